@@ -1,0 +1,1 @@
+"""What every layer shares: vectors, errors, input checks, kernels and threads."""

@@ -1,0 +1,8 @@
+"""The stated limits. A call that goes past one is refused at once."""
+
+MAX_SIDE = 8192  # cells
+MAX_AGENTS = 1_000_000
+MAX_FILE_BYTES = 256 * 2**20
+MAX_BODY_RADIUS = 64  # cells
+MAX_TRAVERSALS = 63  # a level's, so that a set of them is one integer
+MAX_MAGNITUDE = 1e12  # of any finite number, so that no product in a kernel overflows
