@@ -1,0 +1,261 @@
+"""The level, as its users see and edit it."""
+
+from fnmatch import fnmatchcase
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from waymind.core import checks
+from waymind.core.errors import RemovedError, bad_input
+from waymind.core.limits import MAX_SIDE
+from waymind.core.vec2 import Cell, PointLike, Vec2
+from waymind.level.clearance import nearest_free_cell
+from waymind.level.frame import Frame
+from waymind.level.grid import Grid
+from waymind.level.obstacles import Obstacle
+from waymind.level.raster import patch_of
+from waymind.level.shapes import Link, Marker, Matter, Shape, placed
+from waymind.level.stacks import FREE, PLAIN, Terrain
+from waymind.level.text import walls_in_text
+from waymind.level.traversals import Traversal
+
+
+class Level:
+    """A grid of cells that sight, routes and motion all read. The very next query sees an edit.
+
+    Args:
+        columns: Its width in cells.
+        rows: Its height in cells.
+        cell_size: The side of a cell in world units.
+        origin: Where cell (0, 0) starts.
+        tile_size: What default lengths scale with, if that is not the cell.
+
+    Attributes:
+        markers: The named places of the file that it was loaded from.
+    """
+
+    def __init__(
+        self,
+        columns: int,
+        rows: int,
+        cell_size: float = 1.0,
+        origin: PointLike = (0, 0),
+        *,
+        tile_size: float | None = None,
+    ) -> None:
+        frame = Frame(
+            checks.whole(columns, "columns", least=1, limit=MAX_SIDE),
+            checks.whole(rows, "rows", least=1, limit=MAX_SIDE),
+            checks.positive(cell_size, "cell_size"),
+            checks.point(origin, "origin"),
+            checks.positive(cell_size if tile_size is None else tile_size, "tile_size"),
+        )
+        self._frame = frame
+        self._grid = Grid(frame)
+        self._obstacles: dict[int, Obstacle] = {}
+        self._terrains: dict[str, Terrain] = {}
+        self._next_id = 0
+        self.markers: tuple[Marker, ...] = ()
+
+    @classmethod
+    def from_array(
+        cls,
+        walls: ArrayLike,
+        cell_size: float = 1.0,
+        origin: PointLike = (0, 0),
+        *,
+        tile_size: float | None = None,
+    ) -> Self:
+        """A level from a grid indexed `[y, x]`, in which true is a wall."""
+        grid = checks.grid(walls, "walls")
+        level = cls(grid.shape[1], grid.shape[0], cell_size, origin, tile_size=tile_size)
+        level._grid.fill(grid != 0)
+        return level
+
+    @classmethod
+    def from_text(cls, text: str, cell_size: float = 1.0, origin: PointLike = (0, 0)) -> Self:
+        """A level from a drawing, in which `#` is a wall."""
+        return cls.from_array(walls_in_text(checks.instance(text, "text", str)), cell_size, origin)
+
+    def __repr__(self) -> str:
+        return f"<Level of {self.columns} x {self.rows} cells of size {self.cell_size:g}>"
+
+    @property
+    def columns(self) -> int:
+        """The width in cells."""
+        return self._frame.columns
+
+    @property
+    def rows(self) -> int:
+        """The height in cells."""
+        return self._frame.rows
+
+    @property
+    def cell_size(self) -> float:
+        """The side of a cell in world units."""
+        return self._frame.cell_size
+
+    @property
+    def tile_size(self) -> float:
+        """What default lengths scale with: the side of a cell before any subdividing."""
+        return self._frame.tile_size
+
+    @property
+    def origin(self) -> Vec2:
+        """Where cell (0, 0) starts."""
+        return self._frame.origin
+
+    @property
+    def size(self) -> Vec2:
+        """The width and height in world units."""
+        return Vec2(self.columns, self.rows) * self.cell_size
+
+    @property
+    def version(self) -> int:
+        """A number that grows with every edit, to tell when a picture of the level is out of date."""
+        return self._grid.version
+
+    @property
+    def cell_states(self) -> NDArray[np.uint8]:
+        """A new `[y, x]` grid: 0 is free, 1 blocked, and 2 crossed by a traversal."""
+        return self._grid.states.copy()
+
+    @property
+    def cell_costs(self) -> NDArray[np.float64]:
+        """A new `[y, x]` grid of terrain costs."""
+        stacks = self._grid.stacks
+        costs = np.array([terrain.cost for terrain in stacks.terrains])
+        return np.asarray(costs[stacks.table["terrain"]][self._grid.stack_ids])
+
+    def contains(self, point: PointLike) -> bool:
+        """Whether a point is on the level."""
+        x, y = self._frame.to_cells(point, "point")
+        return 0 <= x < self.columns and 0 <= y < self.rows
+
+    def cell_at(self, point: PointLike) -> Cell:
+        """The (column, row) that holds a point."""
+        x, y = self._frame.locate(point, "point")
+        return int(x), int(y)
+
+    def center_of_cell(self, cell: PointLike) -> Vec2:
+        """The point in the middle of a (column, row)."""
+        column, row = self._frame.locate_cell(cell, "cell")
+        return self._frame.to_world(column + 0.5, row + 0.5)
+
+    def is_free(self, point: PointLike) -> bool:
+        """Whether a point is on ground that can be walked. Off the level, it is not."""
+        return self.contains(point) and bool(self._grid.states[self.cell_at(point)[::-1]] == FREE)
+
+    def nearest_free(self, point: PointLike) -> Vec2 | None:
+        """The point itself if it is free, or else the nearest centre of a free cell.
+
+        The point may be off the level. The answer is `None` only if no cell is free.
+        """
+        if self.is_free(point):
+            return checks.point(point, "point")
+        cell = nearest_free_cell(self._grid.states, *self._frame.to_cells(point, "point"))
+        return None if cell is None else self.center_of_cell(cell)
+
+    def add(self, shape: Shape | Link) -> Obstacle:
+        """Lay a `Box`, `Circle`, `Polygon` or `Link` on the level, and return a handle on it."""
+        if not isinstance(shape, Shape | Link):
+            raise bad_input("shape", "a Box, Circle, Polygon or Link", shape)
+        obstacle = Obstacle(self._grid, self._next_id, shape)
+        obstacle._lay()
+        self._obstacles[obstacle.id] = obstacle
+        self._next_id += 1
+        return obstacle
+
+    def move(self, obstacle: Obstacle, center: PointLike | None = None, angle: float | None = None) -> None:
+        """Give an obstacle another centre, another angle or both."""
+        shape = self._own(obstacle).shape
+        if isinstance(shape, Link):
+            raise bad_input("obstacle", "a shape: to move a link, remove it and add another", obstacle)
+        moved = placed(shape, center, angle, obstacle.angle)
+        obstacle._reshape(moved, obstacle.angle if angle is None else float(angle))
+
+    def set_enabled(self, obstacle: Obstacle, enabled: bool) -> None:
+        """Switch an obstacle off or on, as a door opens or shuts."""
+        if self._own(obstacle).enabled != checks.flag(enabled, "enabled"):
+            (obstacle._lay if enabled else obstacle._lift)()
+
+    def remove(self, obstacle: Obstacle) -> None:
+        """Take an obstacle away for good, restoring what lay under it."""
+        self.set_enabled(obstacle, False)
+        del self._obstacles[obstacle.id]
+
+    def obstacles(self, name: str | None = None) -> list[Obstacle]:
+        """The obstacles and links in the order of adding. `name` may hold the wildcards `*` and `?`."""
+        if name is None:
+            return list(self._obstacles.values())
+        pattern = checks.instance(name, "name", str).replace("[", "[[]")
+        return [obstacle for obstacle in self._obstacles.values() if fnmatchcase(obstacle.name, pattern)]
+
+    def set_cells(
+        self,
+        where: Shape | ArrayLike,
+        blocks_movement: bool = False,
+        blocks_sight: bool = False,
+        *,
+        height: float = np.inf,
+        base: float = 0.0,
+        traversal: str | Traversal | None = None,
+    ) -> None:
+        """Dig or build the ground in a cell, under a shape, or where a boolean grid is true.
+
+        The keywords mean what they do for a `Box`. Obstacles lie on top of the ground, and stay.
+        """
+        patch = patch_of(where, self._frame)
+        ground = Matter(
+            blocks_movement=blocks_movement,
+            blocks_sight=blocks_sight,
+            height=height,
+            base=base,
+            traversal=traversal,
+        )
+        if traversal is not None:
+            self._grid.stacks.traversals.index(traversal)
+        self._grid.edit(patch, lambda stack: stack._replace(ground=ground))
+
+    def paint(
+        self, name: str, where: Shape | ArrayLike, cost: float | None = None, speed: float | None = None
+    ) -> None:
+        """Lay a terrain in a cell, under a shape, or where a boolean grid is true.
+
+        Args:
+            name: What `Body.costs` calls it.
+            where: The cells to paint. Their old terrain is replaced.
+            cost: What a route pays for each unit of length on it. Plain ground costs 1, and infinity
+                keeps routes off. By default, what this name was last painted with, or else 1.
+            speed: The share of their top speed that bodies reach on it, with the same default.
+        """
+        last = self._terrains.get(checks.instance(name, "name", str), PLAIN)
+        terrain = Terrain(
+            name,
+            last.cost if cost is None else checks.positive(cost, "cost", infinite=True),
+            last.speed if speed is None else checks.positive(speed, "speed"),
+        )
+        self._grid.edit(patch_of(where, self._frame), lambda stack: stack._replace(terrain=terrain))
+        self._terrains[name] = terrain
+
+    def define(self, traversal: Traversal) -> None:
+        """Make a traversal's name known before any obstacle uses it. Adding one does this too."""
+        self._grid.stacks.traversals.index(checks.instance(traversal, "traversal", Traversal))
+
+    def _own(self, obstacle: Obstacle) -> Obstacle:
+        if checks.instance(obstacle, "obstacle", Obstacle)._grid is not self._grid:
+            raise bad_input("obstacle", "one of this level's", obstacle)
+        if obstacle.id not in self._obstacles:
+            raise RemovedError(f"{obstacle!r} has been removed from the level")
+        return obstacle
+
+
+def grid_of(level: Any) -> Grid:
+    """The arrays behind a user's level, for the layers above."""
+    return checks.instance(level, "level", Level)._grid
+
+
+def obstacle_of(level: Level, obstacle_id: int) -> Obstacle | None:
+    """The handle for an id from a kernel, or `None` for plain ground or a removed obstacle."""
+    return level._obstacles.get(obstacle_id)

@@ -1,0 +1,153 @@
+"""Which cells a shape covers."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from waymind.core import checks
+from waymind.core.arrays import BoolGrid, Points
+from waymind.level.frame import Frame
+from waymind.level.shapes import Box, Circle, Polygon, Shape
+
+_DIGITS = 9  # cell coordinates are rounded, so that an edge meant to lie on a centre does
+
+
+class Rect(NamedTuple):
+    """The cells from (left, top) up to, and not including, (right, bottom)."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+
+class Patch(NamedTuple):
+    """A set of cells, as a mask over the rectangle that bounds them."""
+
+    rect: Rect
+    mask: BoolGrid
+
+
+def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
+    """The cells that a user means by a shape, a cell or a boolean grid."""
+    if isinstance(where, Shape):
+        return rasterize(where, frame)
+    if checks.is_one_point(where):
+        column, row = frame.locate_cell(where, name)
+        return Patch(Rect(column, row, column + 1, row + 1), np.ones((1, 1), np.bool_))
+    mask = checks.mask(where, name, frame.shape)
+    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+    rect = Rect(0, 0, 0, 0)
+    if len(rows):
+        rect = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
+    return Patch(rect, mask[rect.slices].copy())
+
+
+def rasterize(shape: Shape, frame: Frame) -> Patch:
+    """The cells whose centres a shape contains, unbroken where it is thin, and at least one."""
+    x, y = (round(value, _DIGITS) for value in frame.to_cells(shape.center, "center"))
+    if isinstance(shape, Circle):
+        patch = _disc(x, y, round(shape.radius / frame.cell_size, _DIGITS), frame)
+    else:
+        patch = _outline(shape, frame)
+    rect, mask = patch
+    if rect.left <= x < rect.right and rect.top <= y < rect.bottom and not mask.any():
+        mask[int(y) - rect.top, int(x) - rect.left] = True
+    return patch
+
+
+def _bounds(left: float, top: float, right: float, bottom: float, frame: Frame) -> Rect:
+    return Rect(
+        min(max(math.floor(left), 0), frame.columns),
+        min(max(math.floor(top), 0), frame.rows),
+        min(max(math.floor(right) + 1, 0), frame.columns),
+        min(max(math.floor(bottom) + 1, 0), frame.rows),
+    )
+
+
+def _disc(x: float, y: float, radius: float, frame: Frame) -> Patch:
+    rect = _bounds(x - radius, y - radius, x + radius, y + radius, frame)
+    rows, columns = np.ogrid[rect.slices]
+    return Patch(rect, (columns + 0.5 - x) ** 2 <= radius**2 - (rows + 0.5 - y) ** 2)
+
+
+def _outline(shape: Box | Polygon, frame: Frame) -> Patch:
+    points = ((np.array(shape.points) - frame.origin) / frame.cell_size).round(_DIGITS)
+    if isinstance(shape, Polygon) and not shape.closed:
+        points = np.concatenate([points, points[-2:0:-1]])  # there and back: an outline with no inside
+    (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
+    rect = _bounds(left, top, right, bottom, frame)
+    points -= (rect.left, rect.top)
+    inside, slivers = _scan(points, *rect.shape)
+    thin = _is_thin(points)
+    if isinstance(shape, Box) and not thin:
+        return Patch(rect, inside)
+    slivers |= _scan(points[:, ::-1], *rect.shape[::-1])[1].T
+    return Patch(rect, inside | slivers if thin else _without_tips(inside, slivers))
+
+
+def _scan(points: Points, rows: int, columns: int) -> tuple[BoolGrid, BoolGrid]:
+    """Cut an outline along each row of centres.
+
+    Returns the cells whose centres are inside, and those that hold a sliver: a stretch of the inside
+    that slips between two centres, and so would let a body step across the shape.
+    """
+    row, x = _row_crossings(points, rows)
+    row, enter, leave = row[::2], x[::2], x[1::2]
+    first, stop = np.ceil(enter - 0.5), np.ceil(leave - 0.5)
+    toggles = np.zeros((rows, columns + 1), np.bool_)
+    for column in first, stop:
+        np.logical_xor.at(toggles, (row, column.clip(0, columns).astype(np.intp)), True)
+    middle = (enter + leave) / 2
+    slips = (first == stop) & (middle >= 0) & (middle < columns)
+    slivers = np.zeros((rows, columns), np.bool_)
+    slivers[row[slips], middle[slips].astype(np.intp)] = True
+    return np.logical_xor.accumulate(toggles[:, :-1], axis=1), slivers
+
+
+def _row_crossings(points: Points, rows: int) -> tuple[Any, Any]:
+    """The row and the x of each place where an edge meets a row of centres, in reading order."""
+    following = np.concatenate([points[1:], points[:1]])
+    falls = points[:, 1:] < following[:, 1:]
+    low, high = np.where(falls, points, following), np.where(falls, following, points)
+    first, stop = (np.ceil(end[:, 1] - 0.5).clip(0, rows).astype(np.intp) for end in (low, high))
+    counts = stop - first
+    edge = np.repeat(np.arange(len(points)), counts)
+    row = np.arange(len(edge)) + (stop - counts.cumsum())[edge]
+    start, run = low[edge], (high - low)[edge]
+    x = start[:, 0] + (row + 0.5 - start[:, 1]) * run[:, 0] / run[:, 1]
+    order = np.lexsort((x, row))
+    return row[order], x[order]
+
+
+def _is_thin(points: Points) -> bool:
+    """Whether the rectangle of the same area and perimeter is under a cell wide."""
+    dx, dy = (np.concatenate([points[1:], points[:1]]) - points).T
+    perimeter = np.hypot(dx, dy).sum()
+    area = abs(points[:, 0] @ dy - points[:, 1] @ dx) / 2
+    return bool(perimeter - math.sqrt(max(perimeter**2 - 16 * area, 0)) < 4 - 1e-6)
+
+
+def _without_tips(inside: BoolGrid, slivers: BoolGrid) -> BoolGrid:
+    """Keep the slivers of a thick polygon's thin parts, and drop those that its corners leave."""
+    core, covered = np.pad(inside, 1), np.pad(inside | slivers, 1)
+    for row, column in np.argwhere(slivers & ~inside):
+        around = np.s_[row : row + 3, column : column + 3]
+        if core[around].any() and not _joins_pieces(covered[around]):
+            covered[row + 1, column + 1] = False
+    return covered[1:-1, 1:-1].copy()
+
+
+def _joins_pieces(block: BoolGrid) -> bool:
+    """Whether the middle of 3 x 3 cells is all that holds its neighbours together."""
+    ring = block.ravel()[[1, 2, 5, 8, 7, 6, 3, 0, 1]].tolist()  # sides at the even places
+    return sum(not ring[side] and (ring[side + 1] or ring[side + 2]) for side in (0, 2, 4, 6)) > 1
