@@ -1,0 +1,3 @@
+"""The paths layer."""
+
+__all__: list[str] = []

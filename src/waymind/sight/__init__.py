@@ -1,0 +1,3 @@
+"""The sight layer."""
+
+__all__: list[str] = []
