@@ -1,3 +1,5 @@
-"""The formats layer."""
+"""Level files: Tiled, LDtk, Moving AI maps, pictures and text."""
 
-__all__: list[str] = []
+from waymind.formats.load import load_level
+
+__all__ = ["load_level"]
