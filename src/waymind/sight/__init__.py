@@ -1,3 +1,5 @@
-"""The sight layer."""
+"""What can be seen: sight lines, ray casts and fields of view, all by one rule."""
 
-__all__: list[str] = []
+from waymind.sight.rays import Hit, line_of_sight, raycast
+
+__all__ = ["Hit", "line_of_sight", "raycast"]
