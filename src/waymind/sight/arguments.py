@@ -1,5 +1,6 @@
-"""Checks for the arguments that sight takes once for all, or once for each of many points."""
+"""Checks for the arguments of sight, which may be given once for all or once for each of many points."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,10 @@ import numpy as np
 from waymind.core import checks
 from waymind.core.arrays import Floats
 from waymind.core.errors import bad_input
+from waymind.core.limits import MAX_AGENTS
+from waymind.level.frame import Frame
+from waymind.sight.looks import Eye, frame_windows
+from waymind.sight.spiral import EYE, Eyes
 
 
 def one_or_each(value: Any, name: str, count: int, check: Callable[[Any, str], float]) -> float | Floats:
@@ -21,3 +26,41 @@ def one_or_each(value: Any, name: str, count: int, check: Callable[[Any, str], f
         for extreme in values.min(), values.max():
             check(float(extreme), name)
     return values
+
+
+def checked_eye(
+    frame: Frame, eye: Any, facing: Any, fov: Any, radius: Any, height: Any, target_height: Any
+) -> Eye:
+    return Eye(
+        *frame.locate(eye, "eye"),
+        checks.non_negative(height, "height"),
+        checks.non_negative(target_height, "target_height"),
+        checks.number(facing, "facing"),
+        _checked_fov(fov, "fov"),
+        _checked_radius(radius, "radius") / frame.cell_size,
+    )
+
+
+def checked_eyes(
+    frame: Frame, eyes: Any, facing: Any, fov: Any, radius: Any, height: Any, target_height: Any
+) -> Eyes:
+    """A new table of eyes, each with its window."""
+    points = frame.locate_many(eyes, "eyes")
+    count = checks.whole(len(points), "the number of eyes", limit=MAX_AGENTS)
+    table = np.zeros(count, EYE)
+    table["x"], table["y"] = points.T
+    table["height"] = one_or_each(height, "height", count, checks.non_negative)
+    table["target_height"] = one_or_each(target_height, "target_height", count, checks.non_negative)
+    table["facing"] = one_or_each(facing, "facing", count, checks.number)
+    table["fov"] = one_or_each(fov, "fov", count, _checked_fov)
+    table["radius"] = one_or_each(radius, "radius", count, _checked_radius) / frame.cell_size
+    frame_windows(table, frame)
+    return table
+
+
+def _checked_fov(value: Any, name: str) -> float:
+    return checks.between(value, name, 0, 360)
+
+
+def _checked_radius(value: Any, name: str) -> float:
+    return math.inf if value is None else checks.non_negative(value, name, infinite=True)

@@ -20,7 +20,7 @@ from waymind.sight.blocks import (
 
 GRAZE = 1e-10  # a line that cuts this little off a block only grazes it
 NO_STOP = (math.inf, -1, -1)
-_ANY_LENGTH = 1 << 30
+ANY_LENGTH = 1 << 30
 
 
 class Line(NamedTuple):
@@ -59,16 +59,8 @@ def any_stop(occluders: Occluders, line: Line) -> tuple[float, int, int]:
     x, y, height, to_x, to_y, to_height = line
     forward = x < to_x or (x == to_x and (y < to_y or (y == to_y and height <= to_height)))
     walked = line if forward else Line(to_x, to_y, to_height, x, y, height)
-    share, column, row = first_stop(occluders, walked, _ANY_LENGTH)
+    share, column, row = first_stop(occluders, walked, ANY_LENGTH)
     return share if forward or share == math.inf else 1.0 - share, column, row
-
-
-@inlined
-def nearest_stop(occluders: Occluders, line: Line) -> tuple[float, int, int]:
-    """The first stop of a line, which has one exactly if `sight_is_clear` is false."""
-    stop = any_stop(occluders, line)
-    first = stop if stop[0] == math.inf else first_stop(occluders, line, _ANY_LENGTH)
-    return stop if first[0] == math.inf else first
 
 
 @inlined

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from waymind.core import checks
 from waymind.core.arrays import FloatGrid
 from waymind.core.errors import bad_input
-from waymind.core.kernels import kernel
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.body import STANDING_HEIGHT
 from waymind.level.frame import Frame
@@ -18,8 +17,9 @@ from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of, obstacle_of
 from waymind.level.obstacles import Obstacle
 from waymind.sight.arguments import one_or_each
-from waymind.sight.blocks import Occluders, occluders_of
-from waymind.sight.lines import Line, any_stop, nearest_stop, rounding_of, snapped
+from waymind.sight.blocks import occluders_of
+from waymind.sight.lines import rounding_of
+from waymind.sight.stops import Search, stops_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,8 +58,8 @@ def line_of_sight(
     grid = grid_of(level)
     if checks.is_one_point(a) and checks.is_one_point(b):
         line = _one_line(grid.frame, a, b, height, target_height)
-        return _stops(grid, np.array([line]), nearest=False).item(0) == math.inf
-    return _stops(grid, _many_lines(grid.frame, a, b, height, target_height), nearest=False)[:, 0] == math.inf
+        return _stops(grid, np.array([line]), Search.ANY).item(0) == math.inf
+    return _stops(grid, _many_lines(grid.frame, a, b, height, target_height), Search.ANY)[:, 0] == math.inf
 
 
 def raycast(
@@ -72,7 +72,7 @@ def raycast(
     """The first thing that stops the line from `a` to `b`, or `None` if `line_of_sight` is true."""
     grid = grid_of(level)
     line = _one_line(grid.frame, a, b, height, target_height)
-    share, column, row = _stops(grid, np.array([line]), nearest=True)[0].tolist()
+    share, column, row = _stops(grid, np.array([line]), Search.FIRST)[0].tolist()
     if share == math.inf:
         return None
     x, y, height, to_x, to_y, to_height = line
@@ -113,20 +113,5 @@ def _blocker_at(grid: Grid, cell: Cell, height: float) -> int:
     )[-1]
 
 
-def _stops(grid: Grid, lines: FloatGrid, *, nearest: bool) -> FloatGrid:
-    """For each line, the share of it before a stop, which is infinite if it has none, and the cell."""
-    stops = np.empty((len(lines), 3))
-    _find_stops(occluders_of(grid), lines, rounding_of(grid.frame), nearest, stops)
-    return stops
-
-
-@kernel
-def _find_stops(
-    occluders: Occluders, lines: FloatGrid, rounding: float, nearest: bool, stops: FloatGrid
-) -> None:
-    for i in range(len(lines)):
-        x, y = snapped(lines[i, 0], rounding), snapped(lines[i, 1], rounding)
-        to_x, to_y = snapped(lines[i, 3], rounding), snapped(lines[i, 4], rounding)
-        line = Line(x, y, lines[i, 2], to_x, to_y, lines[i, 5])
-        stop = nearest_stop(occluders, line) if nearest else any_stop(occluders, line)
-        stops[i, 0], stops[i, 1], stops[i, 2] = stop
+def _stops(grid: Grid, lines: FloatGrid, search: Search) -> FloatGrid:
+    return stops_of(occluders_of(grid), lines, rounding_of(grid.frame), search)

@@ -25,18 +25,20 @@ def sector_of(facing: float, fov: float, radius: float) -> Sector:
 
 @inlined
 def is_in_sector(sector: Sector, dx: float, dy: float) -> bool:
-    """Whether a point at this offset from the eye is in the sector. The eye itself always is."""
-    return (dx * dx + dy * dy <= squared_reach(sector)) & is_in_cone(sector, dx, dy)
+    """Whether a point at this offset from the eye is in the sector. The eye itself always is.
+
+    Called from Python, it takes arrays of offsets too.
+    """
+    return (dx * dx + dy * dy <= squared_reach(sector.radius)) & _is_in_cone(sector, dx, dy)
 
 
 @inlined
-def squared_reach(sector: Sector) -> float:
-    return sector.radius * sector.radius * (1.0 + 2.0 * RIM)
+def squared_reach(radius: float) -> float:
+    return radius * radius * (1.0 + 2.0 * RIM)
 
 
 @inlined
-def is_in_cone(sector: Sector, dx: float, dy: float) -> bool:
-    """As `is_in_sector`, at any distance. It takes arrays too, from Python."""
+def _is_in_cone(sector: Sector, dx: float, dy: float) -> bool:
     ahead = dx * sector.facing_x + dy * sector.facing_y
     aside = abs(dy * sector.facing_x - dx * sector.facing_y)
     is_within = aside * sector.cos_half - ahead * sector.sin_half <= RIM * (abs(ahead) + aside)

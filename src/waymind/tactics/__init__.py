@@ -1,0 +1,1 @@
+"""What sight means for a plan: exposure and cover."""
