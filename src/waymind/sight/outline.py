@@ -38,7 +38,7 @@ def outline_of(look: Look) -> Points:
     points = origin + rays * np.minimum(stops_of(occluders, lines, 0.0, Search.FIRST)[:, :1], 1.0)
     if eye.fov < 360:
         points = np.concatenate([[origin], points])
-    return _simplified(points) + np.array([rect.left, rect.top])
+    return np.asarray(_simplified(points) + np.array([rect.left, rect.top]))
 
 
 def _solid_at(occluders: Occluders, height: float) -> BoolGrid:
