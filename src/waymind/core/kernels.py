@@ -15,7 +15,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core.typing.templates import infer_global, make_overload_template
 
 from waymind.core.arrays import Layout
 from waymind.core.cache import KernelCache, fingerprint
@@ -42,14 +42,14 @@ def long_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Let kernels call a function. From Python it stays the plain function that it was."""
-    register_jitable(**_OPTIONS)(function)
+    _register(function, forceinline=False)
     return function
 
 
 def inlined(function: Function) -> Function:
     """A helper that is always inlined: for one in a hot loop that takes many arrays."""
     vars(function)["inlined"] = True  # seen by the fingerprint
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    _register(function, forceinline=True)
     return function
 
 
@@ -71,6 +71,22 @@ def warm_up(*, progress: bool | None = None) -> None:
         loaders = track(_loaders, title, console=Console(stderr=True), transient=True)
     for load in loaders:
         load()
+
+
+def _register(function: Callable[..., Any], *, forceinline: bool) -> None:
+    """As Numba's `register_jitable`, which would compile it anew for each kind of caller."""
+    options = {"forceinline": forceinline, "no_cpython_wrapper": True, **_OPTIONS}
+    template: Any = make_overload_template(function, lambda *_, **__: function, options, False, "never")
+    compiled: dict[object, object] = {}
+
+    class Once(template):  # type: ignore[misc]
+        def _get_impl(self, arguments: Any, keywords: Any) -> object:
+            key = tuple(arguments), tuple(keywords.items())
+            if key not in compiled:
+                compiled[key] = super()._get_impl(arguments, keywords)
+            return compiled[key]
+
+    infer_global(function, numba.types.Function(Once))
 
 
 def _lazily_compiled(function: Function, *, nogil: bool) -> Function:
