@@ -1,3 +1,8 @@
-"""The paths layer."""
+"""Routes for any body on a changing level."""
 
-__all__: list[str] = []
+from waymind.paths.field import FlowField
+from waymind.paths.finder import Pathfinder
+from waymind.paths.path import Crossing, Path
+from waymind.paths.records import PathStatus
+
+__all__ = ["Crossing", "FlowField", "Path", "PathStatus", "Pathfinder"]

@@ -1,0 +1,287 @@
+"""The pathfinder: checks what users ask, and has the planner answer it."""
+
+import math
+import threading
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from waymind.core import checks
+from waymind.core.arrays import FloatGrid, Points
+from waymind.core.errors import bad_input
+from waymind.core.limits import MAX_MAGNITUDE
+from waymind.core.threads import run_in_parts, thread_count
+from waymind.core.vec2 import PointLike
+from waymind.level.body import Body, body_or_default
+from waymind.level.frame import Frame
+from waymind.level.level import Level, grid_of
+from waymind.level.raster import Patch, patch_of
+from waymind.level.shapes import Shape
+from waymind.paths.chart import Chart
+from waymind.paths.field import FlowField, Recipe
+from waymind.paths.job import UNLIMITED, Rules
+from waymind.paths.lattice import DIAGONAL, Lattice
+from waymind.paths.path import Path
+from waymind.paths.planner import Planner
+from waymind.paths.profile import Profile
+from waymind.paths.records import FOUND, REQUEST, WAYPOINT, Requests
+
+_SMOOTH, _UNSMOOTHED = Rules(smooth=True, exact_goal=True), Rules(smooth=False, exact_goal=True)
+_REACH = Rules(status_only=True)
+_PATHS_A_THREAD = 8  # at least
+
+
+class Pathfinder:
+    """Finds routes on a level, and keeps up with its edits. Make one and keep it.
+
+    The first query for each kind of body reads the whole level. Later ones read only what has changed.
+    """
+
+    def __init__(self, level: Level) -> None:
+        self._grid = grid_of(level)
+        self._level = level
+        self._planner = Planner(self._grid)
+        self._request = np.zeros(1, REQUEST)
+        self._latest: tuple[object, int, Profile] | None = None
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._level,)
+
+    def __repr__(self) -> str:
+        return f"<Pathfinder on {self._level!r}>"
+
+    @property
+    def level(self) -> Level:
+        """The level that it searches."""
+        return self._level
+
+    def find(
+        self,
+        start: PointLike,
+        goal: PointLike,
+        body: Body | None = None,
+        smooth: bool = True,
+        partial: bool = False,
+        extra_cost: ArrayLike | None = None,
+        blocked: Shape | ArrayLike | None = None,
+        *,
+        budget: int | None = None,
+    ) -> Path:
+        """The cheapest route between two points.
+
+        Args:
+            start: Where it begins.
+            goal: Where it ends.
+            body: Its size, abilities and terrain costs. By default, `Body()`.
+            smooth: Whether it goes at any angle, or only from cell to neighbouring cell.
+            partial: If the goal cannot be reached, whether to go to the nearest place that can.
+            extra_cost: A `[y, x]` grid, none of it negative, that is added to the costs of the cells.
+            blocked: A shape, a cell or a boolean grid that is wall for this query alone.
+            budget: The most cells to expand before giving up with `OUT_OF_BUDGET`.
+        """
+        ends = checks.pair(start, "start") + checks.pair(goal, "goal")
+        frame = self._grid.frame
+        (left, top), size = frame.origin, frame.cell_size
+        x, y, to_x, to_y = (
+            (ends[0] - left) / size,
+            (ends[1] - top) / size,
+            (ends[2] - left) / size,
+            (ends[3] - top) / size,
+        )
+        if not (0 <= x < frame.columns > to_x >= 0 and 0 <= y < frame.rows > to_y >= 0):
+            frame.locate(start, "start")
+            frame.locate(goal, "goal")
+        request = x, y, to_x, to_y, partial is not False and checks.flag(partial, "partial")
+        return self._find_one(request, ends, self._profile(body), _rules(smooth, budget), extra_cost, blocked)
+
+    def find_cells(
+        self,
+        start_cell: PointLike,
+        goal_cell: PointLike,
+        diagonal_cost: float | None = DIAGONAL,
+        cut_corners: bool = False,
+        *,
+        body: Body | None = None,
+        partial: bool = False,
+        extra_cost: ArrayLike | None = None,
+        blocked: Shape | ArrayLike | None = None,
+        budget: int | None = None,
+    ) -> Path:
+        """The cheapest steps from one (column, row) to another, for turn-based games: see `path.cells`.
+
+        Args:
+            start_cell: Where it begins.
+            goal_cell: Where it ends.
+            diagonal_cost: The length that a diagonal step counts as. With `None`, there are none.
+            cut_corners: Whether a diagonal step may pass a wall's corner. It never passes between two.
+            body: As for `find`, as are the rest. One with no radius of its own fits in a cell.
+        """
+        frame = self._grid.frame
+        x, y = (index + 0.5 for index in frame.locate_cell(start_cell, "start_cell"))
+        to_x, to_y = (index + 0.5 for index in frame.locate_cell(goal_cell, "goal_cell"))
+        rules = _rules(False, budget)._replace(
+            diagonal_cost=math.inf
+            if diagonal_cost is None
+            else checks.positive(diagonal_cost, "diagonal_cost"),
+            cut_corners=checks.flag(cut_corners, "cut_corners"),
+        )
+        profile = self._profile(body)
+        if body is None or body.radius is None:
+            profile = profile._replace(radius=min(profile.radius, 0.5))
+        request = x, y, to_x, to_y, checks.flag(partial, "partial")
+        ends = (*frame.to_world(x, y), *frame.to_world(to_x, to_y))
+        return self._find_one(request, ends, profile, rules, extra_cost, blocked)
+
+    def find_many(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike,
+        body: Body | None = None,
+        smooth: bool = True,
+        partial: bool = False,
+        extra_cost: ArrayLike | None = None,
+        blocked: Shape | ArrayLike | None = None,
+        *,
+        budget: int | None = None,
+        threads: int | None = None,
+    ) -> list[Path]:
+        """What `find` gives for each start and its goal, on several threads: by default one for each core.
+
+        Either `starts` or `goals` may be a single point. The budget is for each path.
+        """
+        frame = self._grid.frame
+        requests, ends = _requests(frame, starts, goals)
+        requests["partial"] = checks.flag(partial, "partial")
+        rules, threads = _rules(smooth, budget), thread_count(threads)
+        threads = max(min(threads, len(requests) // _PATHS_A_THREAD), 1)
+        paths: list[Any] = [None] * len(requests)
+
+        def find_part(part: int, *_: int) -> None:
+            # Every so many, and not a range: lists are often sorted by distance.
+            router, share = routers[part], np.ascontiguousarray(requests[part::threads])
+            answered, written, _spent = router.run(chart, lattice, rules, share, UNLIMITED)
+            packed, size = router.desk.waypoints[:written].tobytes(), WAYPOINT.itemsize
+            results = zip(router.desk.results[:answered].tolist(), ends[part::threads].tolist(), strict=True)
+            paths[part::threads] = [
+                Path(frame, status, cost, expanded, packed[first * size : (first + count) * size], own_ends)
+                for (status, first, count, cost, expanded), own_ends in results
+            ]
+
+        with self._lock:
+            chart, lattice = self._lattice(self._profile(body), extra_cost, blocked)
+            if threads > 1:
+                chart.regions()  # now, as threads must only read
+            routers = [self._planner.router(part) for part in range(threads)]
+            run_in_parts(find_part, threads, threads, 1)
+        for path in paths if len(lattice.hops) else ():
+            path._name_crossings(self._level)
+        return paths
+
+    def reachable(
+        self,
+        starts: ArrayLike,
+        goals: ArrayLike,
+        blocked: Shape | ArrayLike | None = None,
+        *,
+        body: Body | None = None,
+    ) -> Any:
+        """Whether a route joins each start to its goal, with no search. `blocked` is as for `find`.
+
+        Either side may be a single point. Two single points give a `bool`, and all else an array of them.
+        """
+        requests, _ = _requests(self._grid.frame, starts, goals)
+        with self._lock:
+            chart, lattice = self._lattice(self._profile(body), None, blocked)
+            router = self._planner.router()
+            router.run(chart, lattice, _REACH, requests, UNLIMITED)
+            found = router.desk.results["status"][: len(requests)] == FOUND
+        return bool(found[0]) if checks.is_one_point(starts) and checks.is_one_point(goals) else found
+
+    def flow_field(
+        self,
+        goals: ArrayLike,
+        body: Body | None = None,
+        *,
+        extra_cost: ArrayLike | None = None,
+        blocked: Shape | ArrayLike | None = None,
+    ) -> FlowField:
+        """The way from everywhere to one goal, or to the nearest of many. The options are as for `find`."""
+        frame, profile = self._grid.frame, self._profile(body)
+        places = frame.locate_many(goals, "goals")
+        extra, closed = _overlays(frame, extra_cost, blocked)
+        with self._lock:
+            flow = self._planner.flow(profile, places, extra_cost=extra, closed=closed)
+            lattice = self._planner.chart(profile).lattice(profile.radius, extra, closed)
+            return FlowField(Recipe(self._grid, places, body_or_default(body), extra, closed), flow, lattice)
+
+    def _profile(self, body: Body | None) -> Profile:
+        latest, traversals = self._latest, len(self._grid.stacks.traversals.known)
+        if latest is None or latest[0] is not body or latest[1] != traversals:
+            latest = self._latest = body, traversals, self._planner.profile(body_or_default(body))
+        return latest[2]
+
+    def _lattice(self, profile: Profile, extra_cost: Any, blocked: Any) -> tuple[Chart, Lattice]:
+        if extra_cost is not None or blocked is not None:
+            extra_cost, blocked = _overlays(self._grid.frame, extra_cost, blocked)
+        chart = self._planner.chart(profile)
+        return chart, chart.lattice(profile.radius, extra_cost, blocked)
+
+    def _find_one(
+        self,
+        request: tuple[Any, ...],
+        ends: Any,
+        profile: Profile,
+        rules: Rules,
+        extra_cost: Any,
+        blocked: Any,
+    ) -> Path:
+        with self._lock:
+            chart, lattice = self._lattice(profile, extra_cost, blocked)
+            router = self._planner.router()
+            self._request[0] = request
+            router.run(chart, lattice, rules, self._request, UNLIMITED)
+            status, _, count, cost, expanded = router.desk.results.item(0)
+            path = Path(
+                self._grid.frame, status, cost, expanded, router.desk.waypoints[:count].tobytes(), ends
+            )
+        if len(lattice.hops):
+            path._name_crossings(self._level)
+        return path
+
+
+def _rules(smooth: Any, budget: Any) -> Rules:
+    rules = (
+        _SMOOTH if smooth is True or (smooth is not False and checks.flag(smooth, "smooth")) else _UNSMOOTHED
+    )
+    return rules if budget is None else rules._replace(most_expanded=checks.whole(budget, "budget"))
+
+
+def _requests(frame: Frame, starts: Any, goals: Any) -> tuple[Requests, Points]:
+    """A request for each pair, and the pairs in world units as an (n, 4) array."""
+    here, there = frame.locate_many(starts, "starts"), frame.locate_many(goals, "goals")
+    if len(here) != len(there) and 1 not in (len(here), len(there)):
+        raise bad_input("the number of goals", f"1 or {len(here)}, as there are starts", len(there))
+    ends = np.hstack(np.broadcast_arrays(checks.points(starts, "starts"), checks.points(goals, "goals")))
+    requests = np.zeros(len(ends), REQUEST)
+    requests["start_x"], requests["start_y"] = here.T
+    requests["goal_x"], requests["goal_y"] = there.T
+    return requests, ends
+
+
+def _overlays(frame: Frame, extra_cost: Any, blocked: Any) -> tuple[FloatGrid | None, Patch | None]:
+    """The finite extra costs and the closed cells. An infinite cost closes its cell."""
+    closed = None if blocked is None else patch_of(blocked, frame, "blocked")
+    if extra_cost is None:
+        return None, closed
+    extra = np.array(checks.grid(extra_cost, "extra_cost", frame.shape), np.float64, order="C")
+    checks.non_negative(float(extra.min()), "every value of extra_cost", infinite=True)
+    if extra.max() > MAX_MAGNITUDE:
+        infinite = np.isinf(extra)
+        extra[infinite] = 0.0
+        checks.number(float(extra.max()), "every value of extra_cost", infinite=True)
+        if closed:
+            infinite[closed.rect.slices] |= closed.mask
+        closed = patch_of(infinite, frame)
+    return extra, closed
