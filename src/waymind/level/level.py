@@ -16,8 +16,8 @@ from waymind.level.grid import Grid
 from waymind.level.obstacles import Obstacle
 from waymind.level.raster import patch_of
 from waymind.level.shapes import Link, Marker, Matter, Shape, placed
-from waymind.level.stacks import FREE, PLAIN, Terrain
-from waymind.level.text import walls_in_text
+from waymind.level.stacks import FREE, PLAIN, WALL, Terrain
+from waymind.level.text import Legend, read_drawing, read_legend
 from waymind.level.traversals import Traversal
 
 
@@ -74,9 +74,36 @@ class Level:
         return level
 
     @classmethod
-    def from_text(cls, text: str, cell_size: float = 1.0, origin: PointLike = (0, 0)) -> Self:
-        """A level from a drawing, in which `#` is a wall."""
-        return cls.from_array(walls_in_text(checks.instance(text, "text", str)), cell_size, origin)
+    def from_text(
+        cls, text: str, cell_size: float = 1.0, origin: PointLike = (0, 0), *, legend: Legend | None = None
+    ) -> Self:
+        """A level from a drawing, in which `#` is a wall, and `.` and a space are floor.
+
+        Blank lines and margins round the drawing are dropped, so it may be an indented string.
+
+        Args:
+            text: One line for each row, all of one length.
+            cell_size: The side of a cell in world units.
+            origin: Where the first character's cell starts.
+            legend: What other characters mean: `"wall"`, `"floor"`, or a dictionary of a `Box`'s
+                keywords, of `terrain`, `cost` and `speed`, or of a `marker`'s name. If it has a space
+                among its keys, margins are kept.
+        """
+        drawing = read_drawing(checks.instance(text, "text", str), read_legend(legend))
+        rows, columns = drawing.codes.shape
+        level = cls(columns, rows, cell_size, origin)
+        walls = [code for code, symbol in drawing.symbols.items() if symbol.matter == WALL]
+        level._grid.fill(np.isin(drawing.codes, walls))
+        for code, (matter, terrain, _) in drawing.symbols.items():
+            if matter and matter != WALL:
+                level.set_cells(drawing.codes == code, **vars(matter))
+            if terrain:
+                level.paint(terrain.name, drawing.codes == code, terrain.cost, terrain.speed)
+        level.markers = tuple(
+            Marker(index, name, "", level.center_of_cell((column, row)))
+            for index, (column, row, name) in enumerate(drawing.markers())
+        )
+        return level
 
     def __repr__(self) -> str:
         return f"<Level of {self.columns} x {self.rows} cells of size {self.cell_size:g}>"

@@ -1,0 +1,99 @@
+"""The level's grid in the file's own pixels, and which of its cells a layer's tiles cover."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.core.arrays import BoolGrid
+from waymind.core.errors import InputError
+from waymind.core.limits import MAX_SIDE
+from waymind.core.vec2 import Vec2
+from waymind.formats.document import Document, Tiles
+from waymind.formats.files import Allowance
+from waymind.formats.outlines import ZERO, Affine, Outline
+from waymind.level.frame import Frame
+from waymind.level.raster import rasterize
+
+_DIGITS = 9
+_FINEST_EXACT_SPLIT = 8  # cells to a tile's side
+_ROUGH_SPLIT = 4
+_MOST_WORK = 16 * MAX_SIDE**2  # cells visited
+_EDGE_WORK = 64  # what a cell's length of outline costs, against a cell inside it
+
+
+def frame_of(document: Document, grids: Sequence[Vec2], subdivide: int) -> Frame:
+    """The coarsest square grid that fits tiles of these sizes, split `subdivide` times."""
+    grids = grids or [document.tile_size]
+    sides = [int(side) for size in grids for side in size]
+    exact = math.gcd(*sides)
+    cell = (exact if min(sides) <= exact * _FINEST_EXACT_SPLIT else min(sides) / _ROUGH_SPLIT) / subdivide
+    low, high = document.bounds or (ZERO, document.size)
+    columns, rows = (math.ceil(round(length / cell, _DIGITS)) for length in high - low)
+    if not 0 < min(columns, rows) <= max(columns, rows) <= MAX_SIDE:
+        raise InputError(f"the level's sides must be from 1 to {MAX_SIDE} cells, got {columns} x {rows}")
+    return Frame(columns, rows, cell, low, max(min(size) for size in grids))
+
+
+class Canvas:
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self._work = Allowance(_MOST_WORK, f"its tiles and shapes cover more than {_MOST_WORK} cells in all")
+
+    def blank(self) -> BoolGrid:
+        self._work.spend(self.frame.rows * self.frame.columns)
+        return np.zeros(self.frame.shape, np.bool_)
+
+    def admit(self, outline: Outline) -> None:
+        """Count the work of laying a shape on the level."""
+        corners = np.array(outline.corners()) - self.frame.origin
+        self._spend_on((corners / self.frame.cell_size).clip(0, self.frame.shape[::-1]))
+
+    def cover(self, cells: BoolGrid, tiles: Tiles, numbers: list[int], outline: Outline | None) -> None:
+        """Mark the cells under each tile with one of these numbers, or under a shape that it bears."""
+        self._work.spend(tiles.grid.size // 8)
+        chosen = np.isin(tiles.grid, numbers)
+        if outline is not None:
+            self._stamp(cells, tiles, chosen, outline)
+            return
+        (rows, from_rows), (columns, from_columns) = (self._overlap(tiles, axis) for axis in (1, 0))
+        self._work.spend(len(from_rows) * len(from_columns) // 8)
+        cells[rows, columns] |= chosen.take(from_rows, axis=0).take(from_columns, axis=1)
+
+    def _overlap(self, tiles: Tiles, axis: int) -> tuple[slice, NDArray[np.intp]]:
+        """Along x or y, the cells whose centres lie on a layer, and the tile that each lies in."""
+        frame = self.frame
+        centers = frame.origin[axis] + (np.arange(frame.shape[1 - axis]) + 0.5) * frame.cell_size
+        index = np.floor(((centers - tiles.origin[axis]) / tiles.size[axis]).round(_DIGITS))
+        start, stop = np.searchsorted(index, (0, tiles.grid.shape[1 - axis])).tolist()
+        return slice(start, stop), index[start:stop].astype(np.intp)
+
+    def _stamp(self, cells: BoolGrid, tiles: Tiles, chosen: BoolGrid, outline: Outline) -> None:
+        """Find the shape's cells for the first tile alone, and repeat them at every other."""
+        pitch = np.array(tiles.size[::-1]) / self.frame.cell_size
+        places = np.rint(np.argwhere(chosen) * pitch).astype(np.int64)
+        stencil = self._stencil(outline.moved(Affine(origin=tiles.origin)))
+        self._work.spend(4 * len(places) * len(stencil))
+        few, many = sorted((places, stencil), key=len)
+        for shift in few:
+            rows, columns = (many + shift).T
+            inside = (rows >= 0) & (rows < self.frame.rows) & (columns >= 0) & (columns < self.frame.columns)
+            cells[rows[inside], columns[inside]] = True
+
+    def _stencil(self, outline: Outline) -> NDArray[np.int64]:
+        """The (row, column) of each cell under a shape, on the level or off it."""
+        frame = self.frame
+        corners = frame.many_to_cells(outline.corners(), "a tile's shape")
+        left, top = (np.floor(corners.min(axis=0)) - 1).tolist()
+        columns, rows = (np.ceil(corners.max(axis=0)) + 1 - (left, top)).tolist()
+        if max(columns, rows) > MAX_SIDE or max(abs(left), abs(top)) > 2**40:
+            raise InputError(f"a tile or its shape is larger than {MAX_SIDE} cells, or far off the level")
+        self._spend_on(corners)
+        window = Frame(int(columns), int(rows), frame.cell_size, frame.to_world(left, top), frame.tile_size)
+        rect, mask = rasterize(outline.shape(), window)
+        return np.asarray(np.argwhere(mask) + np.array([int(top) + rect.top, int(left) + rect.left]))
+
+    def _spend_on(self, corners: NDArray[Any]) -> None:
+        self._work.spend(np.ptp(corners, axis=0).prod() + _EDGE_WORK * np.abs(np.diff(corners, axis=0)).sum())

@@ -1,0 +1,120 @@
+"""A plain account of a level file, and of what was made of it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from waymind.formats.document import Document
+from waymind.formats.fields import listed
+from waymind.formats.plan import Plan
+from waymind.formats.rules import Rules, names_of
+from waymind.level.shapes import Matter
+from waymind.level.stacks import WALL, Terrain
+
+
+@dataclass(frozen=True)
+class Taken:
+    """Some tiles or objects of a layer that became one thing for one reason."""
+
+    what: str  # such as "wall", "obstacle (height 1, traversal jump)" or "terrain mud (cost 3)"
+    reason: str  # such as "the name 'Walls'" or "the property 'collides'"
+    count: int
+
+
+@dataclass(frozen=True)
+class LayerReport:
+    name: str
+    kind: str  # tiles, objects, group, image, IntGrid, entities or markers
+    count: int  # of its tiles or objects
+    taken: tuple[Taken, ...]
+    markers: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """`dataclasses.asdict` makes it ready for JSON.
+
+    Attributes:
+        format: What kind of file it is.
+        level: Which of an LDtk project's `levels` this is.
+        layers: From the bottom up.
+        names: Everything that `solid=` can match.
+        unmatched: Those of the names in `solid=` that match nothing.
+        problem: If nothing at all matches, the message with which `load_level` refuses the file.
+    """
+
+    format: str
+    level: str | None
+    levels: tuple[str, ...]
+    layers: tuple[LayerReport, ...]
+    names: tuple[str, ...]
+    unmatched: tuple[str, ...]
+    problem: str | None
+
+
+def report_on(document: Document, plans: Sequence[Plan], rules: Rules) -> Report:
+    names = names_in(document)
+    return Report(
+        document.format,
+        document.level,
+        tuple(document.levels),
+        tuple(_layer_report(plan) for plan in plans),
+        tuple(names),
+        tuple(rules.unmatched(names)),
+        mismatch(document, plans, rules),
+    )
+
+
+def names_in(document: Document) -> list[str]:
+    """The layers' names first, so that a message that has to cut the list short keeps them."""
+    labels = dict.fromkeys(label for layer in document.layers for label in layer.labels)
+    labels |= dict.fromkeys(label for layer in document.layers for label in layer.all_labels())
+    return list(dict.fromkeys(name for label in labels for name in names_of(label)))
+
+
+def mismatch(document: Document, plans: Sequence[Plan], rules: Rules) -> str | None:
+    """Why the level would have none of the walls that were asked for, if so."""
+    names = names_in(document)
+    if rules.solid is None:
+        has_matter = any(isinstance(effect.filling, Matter) for plan in plans for effect in plan.effects())
+        if has_matter or any(map(rules.matches, names)):
+            return None
+        cause = "nothing is plainly marked as solid: name the walls with solid=, or pass solid=[] for none"
+    elif rules.solid and len(rules.unmatched(names)) == len(rules.solid):
+        cause = f"nothing matches the solid name {listed(rules.solid)}"
+    else:
+        return None
+    return f"{cause}. The file's names (* is a wildcard): {listed(names)}"
+
+
+def _layer_report(plan: Plan) -> LayerReport:
+    layer = plan.layer
+    counts: dict[int, int] = {}
+    if layer.tiles:
+        numbers, totals = np.unique(layer.tiles.grid, return_counts=True)
+        pairs = zip(numbers.tolist(), totals.tolist(), strict=True)
+        counts = {number: total for number, total in pairs if number in layer.tiles.kinds}
+    # A tile or an object counts once, however many colliders it has.
+    weights: defaultdict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for effect, alike in plan.tiles.items():
+        weights[_described(effect.filling), effect.reason].update({n: counts.get(n, 0) for n in alike})
+    for item, effect in plan.objects:
+        weights[_described(effect.filling), effect.reason][id(item)] = 1
+    totals_by_cause = +Counter({cause: sum(found.values()) for cause, found in weights.items()})
+    taken = tuple(Taken(what, reason, count) for (what, reason), count in totals_by_cause.items())
+    return LayerReport(
+        layer.name, layer.kind, sum(counts.values()) + len(layer.items), taken, len(plan.markers)
+    )
+
+
+def _described(filling: Matter | Terrain) -> str:
+    if isinstance(filling, Terrain):
+        return f"terrain {filling.name} (cost {filling.cost:g})"
+    unusual = [
+        f"{key} {getattr(value, 'name', value)}"
+        for key, value in vars(filling).items()
+        if value != getattr(WALL, key)
+    ]
+    return f"obstacle ({', '.join(unusual)})" if unusual else "wall"

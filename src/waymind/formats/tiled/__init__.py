@@ -1,0 +1,1 @@
+"""Tiled maps, as TMX and as JSON."""

@@ -1,0 +1,75 @@
+import json
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import waymind as wm
+from tests.real_levels import DATA, land_of, needs_real_levels
+
+pytestmark = needs_real_levels
+
+TILED = DATA / "tiled"
+
+
+def test_every_orthogonal_map_loads_and_twins_agree():
+    twins = 0
+    for path in sorted(TILED.rglob("*.tmx")):
+        if ElementTree.parse(path).getroot().get("orientation") != "orthogonal":
+            with pytest.raises(wm.LevelFileError, match="orthogonal"):
+                wm.load_level(path, "*")
+            continue
+        walled, bare = wm.load_level(path, "*"), wm.load_level(path, [])
+        assert not bare.cell_states.any()
+        for twin in filter(lambda twin: twin.exists(), map(path.with_suffix, (".json", ".tmj"))):
+            twins += 1
+            assert np.array_equal(wm.load_level(twin, "*").cell_states, walled.cell_states), twin
+            for ours, theirs in zip(bare.markers, wm.load_level(twin, []).markers, strict=True):
+                assert (ours.id, ours.name, ours.properties) == (theirs.id, theirs.name, theirs.properties)
+                assert ours.position == pytest.approx(theirs.position, abs=0.01)
+    assert twins
+
+
+def test_moving_ai_maps():
+    for path in sorted(DATA.rglob("*.map")):
+        assert np.array_equal(wm.load_level(path).cell_states == 0, land_of(path)), path
+
+
+@pytest.mark.parametrize("solid", [None, "wall"])
+def test_spawn_points_that_share_a_layer_with_walls_stay_free(solid):
+    level = wm.load_level(TILED / "kidscancode_zombie/maps/level1.tmx", solid, subdivide=4)
+    spawns = [marker for marker in level.markers if marker.name in ("player", "zombie")]
+    assert (len(level.obstacles(name="wall")), len(spawns)) == (58, 31)
+    assert all(level.is_free(marker.position) for marker in spawns)
+
+
+def test_blocking_layers_and_not_the_nonblocking():
+    for path in sorted((TILED / "arcade_community_rpg/resources/maps").iterdir()):
+        with pytest.raises(wm.LevelFileError, match="_blocking"):
+            wm.load_level(path)
+    path = TILED / "arcade_community_rpg/resources/maps/graveyard_dungeon.json"
+    layers = [
+        layer["name"] for layer in json.loads(path.read_text())["layers"] if "_blocking" in layer["name"]
+    ]
+    level = wm.load_level(path, "*_blocking")
+    assert level.cell_states.any()
+    assert np.array_equal(level.cell_states, wm.load_level(path, layers).cell_states)
+
+
+def test_blockers_with_no_size_stand_on_their_y():
+    for path in sorted((TILED / "stolen_crown/resources/tmx").iterdir()):
+        level = wm.load_level(path, "blocker")
+        expected = np.zeros_like(level.cell_states)
+        for blocker in ElementTree.parse(path).iterfind(".//object[@name='blocker']"):
+            row, column = int(blocker.get("y")) // 16 - 1, int(blocker.get("x")) // 16
+            if 0 <= row < level.rows and 0 <= column < level.columns:
+                expected[row, column] = 1
+        assert np.array_equal(level.cell_states, expected), path
+
+
+@pytest.mark.parametrize("solid", [None, "Collisions", "walls"])
+def test_ldtk_collisions_and_not_the_wall_tops(solid):
+    path = DATA / "ldtk/Typical_TopDown_example.ldtk"
+    for record in json.loads(path.read_text())["levels"]:
+        (walls,) = (layer["intGridCsv"] for layer in record["layerInstances"] if layer["__type"] == "IntGrid")
+        assert wm.load_level(path, solid, level=record["identifier"]).cell_states.ravel().tolist() == walls
