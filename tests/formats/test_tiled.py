@@ -90,6 +90,10 @@ def test_a_layer_of_xml_tiles(load):
     assert drawn(load(tmx(tag("layer", tag("data", *tiles), name="Walls")))) == DRAWN_ROOM
 
 
+def test_tile_numbers_that_a_script_saved_as_floats(load):
+    assert drawn(load(tmj(json_layer("Walls", ROOM * 1.0)))) == DRAWN_ROOM
+
+
 def test_an_empty_cell_with_flip_bits_is_empty(load):
     assert not blocked(load(tmx(layer("Walls", one_tile(1, 1, FLIP_X)))))
 

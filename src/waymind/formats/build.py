@@ -71,7 +71,7 @@ class Builder:
         for matter, patches in ground.items():
             cells = self._cells(patches) & ~walls
             level.set_cells(cells & ~taken, **vars(matter))
-            for row, start, stop in _runs(cells & taken):
+            for row, start, stop in self._canvas.runs(cells & taken):
                 first, last = level.center_of_cell((start, row)), level.center_of_cell((stop - 1, row))
                 level.add(Box((first + last) / 2, Vec2(stop - start, 1) * level.cell_size, **vars(matter)))
             taken |= cells
@@ -103,9 +103,3 @@ class Builder:
         if isinstance(value, list):
             return [self._placed(member) for member in value]
         return self._to_world(value) if isinstance(value, Vec2) else value
-
-
-def _runs(cells: BoolGrid) -> list[tuple[int, int, int]]:
-    """The row, start and stop of each stretch of true cells."""
-    rows, columns = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
-    return list(zip(rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True))

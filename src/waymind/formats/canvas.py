@@ -21,6 +21,8 @@ _DIGITS = 9
 _FINEST_EXACT_SPLIT = 8  # cells to a tile's side
 _ROUGH_SPLIT = 4
 _MOST_WORK = 16 * MAX_SIDE**2  # cells visited
+_LARGEST_TILE = 2048  # cells
+_MOST_BOXES = 2**16
 _EDGE_WORK = 64  # what a cell's length of outline costs, against a cell inside it
 
 
@@ -41,6 +43,7 @@ class Canvas:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
         self._work = Allowance(_MOST_WORK, f"its tiles and shapes cover more than {_MOST_WORK} cells in all")
+        self._boxes = Allowance(_MOST_BOXES, f"unlike obstacle tiles overlap in over {_MOST_BOXES} places")
 
     def blank(self) -> BoolGrid:
         self._work.spend(self.frame.rows * self.frame.columns)
@@ -50,6 +53,12 @@ class Canvas:
         """Count the work of laying a shape on the level."""
         corners = np.array(outline.corners()) - self.frame.origin
         self._spend_on((corners / self.frame.cell_size).clip(0, self.frame.shape[::-1]))
+
+    def runs(self, cells: BoolGrid) -> list[tuple[int, int, int]]:
+        """The row, start and stop of each stretch of true cells, which is to become a box."""
+        rows, columns = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
+        self._boxes.spend(len(rows) // 2)
+        return list(zip(rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True))
 
     def cover(self, cells: BoolGrid, tiles: Tiles, numbers: list[int], outline: Outline | None) -> None:
         """Mark the cells under each tile with one of these numbers, or under a shape that it bears."""
@@ -73,7 +82,9 @@ class Canvas:
     def _stamp(self, cells: BoolGrid, tiles: Tiles, chosen: BoolGrid, outline: Outline) -> None:
         """Find the shape's cells for the first tile alone, and repeat them at every other."""
         pitch = np.array(tiles.size[::-1]) / self.frame.cell_size
-        places = np.rint(np.argwhere(chosen) * pitch).astype(np.int64)
+        places = np.rint(np.column_stack(np.divmod(np.flatnonzero(chosen), chosen.shape[1])) * pitch).astype(
+            np.int64
+        )
         stencil = self._stencil(outline.moved(Affine(origin=tiles.origin)))
         self._work.spend(4 * len(places) * len(stencil))
         few, many = sorted((places, stencil), key=len)
@@ -88,8 +99,8 @@ class Canvas:
         corners = frame.many_to_cells(outline.corners(), "a tile's shape")
         left, top = (np.floor(corners.min(axis=0)) - 1).tolist()
         columns, rows = (np.ceil(corners.max(axis=0)) + 1 - (left, top)).tolist()
-        if max(columns, rows) > MAX_SIDE or max(abs(left), abs(top)) > 2**40:
-            raise InputError(f"a tile or its shape is larger than {MAX_SIDE} cells, or far off the level")
+        if max(columns, rows) > _LARGEST_TILE or max(abs(left), abs(top)) > 2**40:
+            raise InputError(f"a tile or its shape is over {_LARGEST_TILE} cells long, or far off the level")
         self._spend_on(corners)
         window = Frame(int(columns), int(rows), frame.cell_size, frame.to_world(left, top), frame.tile_size)
         rect, mask = rasterize(outline.shape(), window)

@@ -52,7 +52,8 @@ def whole_numbers(values: Any, name: str, rows: int, columns: int) -> NDArray[np
     flat = checks.array(values, name)
     if flat.shape != (rows * columns,):
         raise InputError(f"{name} must hold {columns} x {rows} = {rows * columns} tiles, got {flat.size}")
-    if flat.size and (flat.dtype.kind not in "iu" or flat.min() < 0 or flat.max() >= 2**32):
+    in_range = not flat.size or (flat.min() >= 0 and float(flat.max()) < 2**32)
+    if not in_range or (flat.dtype.kind == "f" and (flat % 1).any()):
         raise InputError(f"{name} must hold whole numbers from 0 to {2**32 - 1}")
     return flat.astype(np.uint32, copy=False).reshape(rows, columns)
 

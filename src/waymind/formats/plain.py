@@ -10,7 +10,7 @@ from waymind.core.vec2 import Vec2
 from waymind.formats.document import Document, Item, Label, Layer, Piece, Tiles
 from waymind.formats.fields import Fields
 from waymind.formats.outlines import Affine, Outline
-from waymind.level.text import Symbol, check_characters, code_points, read_drawing
+from waymind.level.text import Symbol, check_characters, code_points, lines_of, read_drawing
 
 _LONGEST_HEADER = 8  # lines
 _MOVING_AI = {
@@ -28,7 +28,7 @@ def one_grid(file_format: str, grid: NDArray[Any], labels: Mapping[int, Label], 
 
 
 def read_moving_ai(text: str) -> Document:
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    lines = [line.strip() for line in lines_of(text) if line.strip()]
     opening = [line.lower().split() for line in lines[:_LONGEST_HEADER]]
     if ["map"] not in opening:
         raise InputError("a Moving AI map must open with the lines type, height, width and map")

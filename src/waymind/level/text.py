@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core import checks
-from waymind.core.errors import InputError, bad_input
+from waymind.core.errors import InputError, LimitError, bad_input
 from waymind.core.limits import MAX_SIDE
 from waymind.level.shapes import Matter
 from waymind.level.stacks import WALL, Terrain
@@ -53,6 +53,13 @@ def read_drawing(text: str, legend: Mapping[str, Symbol]) -> Drawing:
     return Drawing(codes, {code: known[chr(code)] for code in np.unique(codes).tolist()})
 
 
+def lines_of(text: str) -> list[str]:
+    """Refuses far too many lines before making a list of them."""
+    if max(text.count("\n"), text.count("\r")) > 4 * MAX_SIDE:
+        raise LimitError(f"the number of rows must be at most {MAX_SIDE}, got over {4 * MAX_SIDE} lines")
+    return text.splitlines()
+
+
 def code_points(rows: list[str]) -> NDArray[np.uint32]:
     """Rows of one length as a grid."""
     checks.whole(len(rows), "the number of rows", least=1, limit=MAX_SIDE)
@@ -72,7 +79,7 @@ def check_characters(codes: NDArray[np.uint32], known: str, expected: str) -> No
 
 
 def _rows(text: str, keep_spaces: bool) -> list[str]:
-    text = "\n".join(text.removeprefix("\ufeff").splitlines())
+    text = "\n".join(lines_of(text.removeprefix("\ufeff")))
     if keep_spaces:
         return text.strip("\n").splitlines()
     rows = textwrap.dedent(text).strip("\n").splitlines()
