@@ -9,10 +9,12 @@ import numpy as np
 from waymind.core import checks
 from waymind.core.arrays import Floats
 from waymind.core.errors import bad_input
-from waymind.core.limits import MAX_AGENTS
+from waymind.core.limits import MAX_AGENTS, MAX_MAGNITUDE
 from waymind.level.frame import Frame
 from waymind.sight.looks import Eye, frame_windows
-from waymind.sight.spiral import EYE, Eyes
+from waymind.sight.quarters import EYE, Eyes
+
+_PLAIN = frozenset({int, float})
 
 
 def one_or_each(value: Any, name: str, count: int, check: Callable[[Any, str], float]) -> float | Floats:
@@ -31,8 +33,20 @@ def one_or_each(value: Any, name: str, count: int, check: Callable[[Any, str], f
 def checked_eye(
     frame: Frame, eye: Any, facing: Any, fov: Any, radius: Any, height: Any, target_height: Any
 ) -> Eye:
+    x, y = frame.locate(eye, "eye")
+    reach = math.inf if radius is None else radius
+    # Plain numbers in range need no check by name, which would cost a tenth of a view.
+    if _PLAIN.issuperset((type(facing), type(fov), type(reach), type(height), type(target_height))) and (
+        0 <= height <= MAX_MAGNITUDE
+        and 0 <= target_height <= MAX_MAGNITUDE
+        and -MAX_MAGNITUDE <= facing <= MAX_MAGNITUDE
+        and 0 <= fov <= 360
+        and (0 <= reach <= MAX_MAGNITUDE or radius is None)
+    ):
+        return Eye(x, y, height, target_height, facing, fov, reach / frame.cell_size)
     return Eye(
-        *frame.locate(eye, "eye"),
+        x,
+        y,
         checks.non_negative(height, "height"),
         checks.non_negative(target_height, "target_height"),
         checks.number(facing, "facing"),

@@ -50,17 +50,12 @@ def sight_is_clear(
     occluders: Occluders, x: float, y: float, height: float, to_x: float, to_y: float, to_height: float
 ) -> bool:
     """Whether nothing stops the line between two points. Swapping them never changes the answer."""
-    return any_stop(occluders, Line(x, y, height, to_x, to_y, to_height))[0] == math.inf
-
-
-@inlined
-def any_stop(occluders: Occluders, line: Line) -> tuple[float, int, int]:
-    """As `first_stop`, but walked from the lesser end, so that both directions round alike."""
-    x, y, height, to_x, to_y, to_height = line
-    forward = x < to_x or (x == to_x and (y < to_y or (y == to_y and height <= to_height)))
-    walked = line if forward else Line(to_x, to_y, to_height, x, y, height)
-    share, column, row = first_stop(occluders, walked, ANY_LENGTH)
-    return share if forward or share == math.inf else 1.0 - share, column, row
+    # Always from the lesser end, so that both directions round alike.
+    is_forward = x < to_x or (x == to_x and (y < to_y or (y == to_y and height <= to_height)))
+    line = (
+        Line(x, y, height, to_x, to_y, to_height) if is_forward else Line(to_x, to_y, to_height, x, y, height)
+    )
+    return first_stop(occluders, line, ANY_LENGTH)[0] == math.inf
 
 
 @inlined

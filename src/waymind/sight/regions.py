@@ -47,7 +47,7 @@ def occluded_cells(look: Look, rect: Rect) -> Patch:
 
 def lit_walls(look: Look) -> Patch:
     """Over the light's own rectangle."""
-    rect, seen, _ = look.light
+    rect, seen = look.light.rect, look.light.seen
     walls = look.snapshot.occluders_in(rect).opacity != CLEAR
     return Patch(rect, walls & _beside(seen) & sector_cells(look, rect).mask)
 

@@ -1,5 +1,6 @@
 """What a view keeps of the level, so that the grids it makes later show the level as it was."""
 
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,16 +12,18 @@ from waymind.level.frame import Frame
 from waymind.level.grid import Grid
 from waymind.level.raster import Rect
 from waymind.level.stacks import Spans, StackTable
-from waymind.sight.blocks import Occluders
+from waymind.sight.blocks import Occluders, occluders_of
+from waymind.sight.lines import rounding_of
+from waymind.sight.spiral import light_windows
 
 _WHOLE_LEVEL_SHARE = 0.25  # views that cover this much share one copy of the whole level
+_SMALL_LEVEL = 2**20  # cells: so quick to copy that views taken one by one may add up to that share
 
 
 class Snapshot(NamedTuple):
     """The stacks in a rectangle of cells, at one version. It is never written to, so views can share it."""
 
     frame: Frame
-    version: int
     stacks: StackTable
     spans: Spans
     rect: Rect
@@ -32,27 +35,47 @@ class Snapshot(NamedTuple):
         return Occluders(self.stacks["opacity"].take(stack_ids), stack_ids, self.stacks, self.spans)
 
 
-_latest: WeakKeyDictionary[Grid, Snapshot] = WeakKeyDictionary()  # spares copies, and changes no answer
+class Scenery:
+    """What all the views of a grid at one version share."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.frame, self.version = grid.frame, grid.version
+        occluders = occluders_of(grid)
+        self.light_windows = partial(light_windows, *occluders, grid.opacity.ravel(), rounding_of(grid.frame))
+        self._stack_ids = grid.stack_ids
+        self._tables = grid.stacks.table.copy(), grid.stacks.spans.copy()
+        self._whole: Snapshot | None = None
+        self._copied = 0
+
+    def snapshot(self, rect: Rect) -> Snapshot:
+        """One that holds a rectangle."""
+        if self._whole is not None:
+            return self._whole
+        area = (rect.right - rect.left) * (rect.bottom - rect.top)
+        self._copied += area
+        is_small = self._stack_ids.size <= _SMALL_LEVEL
+        return self.shared_snapshot(self._copied if is_small else area) or self._copy(rect)
+
+    def shared_snapshot(self, area: int) -> Snapshot | None:
+        """One of the whole level, if there is one or if views of this many cells in all are worth one."""
+        if self._whole is None and area >= _WHOLE_LEVEL_SHARE * self._stack_ids.size:
+            self._whole = self._copy(Rect(0, 0, self.frame.columns, self.frame.rows))
+        return self._whole
+
+    def _copy(self, rect: Rect) -> Snapshot:
+        stacks, spans = self._tables
+        stack_ids = self._stack_ids[rect.slices].astype(np.uint8 if len(stacks) <= 256 else np.int32)
+        return Snapshot(self.frame, stacks, spans, rect, stack_ids)
 
 
-def snapshot_of(grid: Grid, rect: Rect, area: int) -> Snapshot:
-    """A snapshot that holds a rectangle. `area` is how many cells the caller's views span in all."""
-    frame, latest = grid.frame, _latest.get(grid)
-    is_fresh = latest is None or latest.version != grid.version
-    if latest is None or is_fresh:
-        stacks, spans = grid.stacks.table.copy(), grid.stacks.spans.copy()
-    elif latest.stack_ids.shape == frame.shape:
-        return latest
-    else:
-        stacks, spans = latest.stacks, latest.spans
-    is_whole = area >= _WHOLE_LEVEL_SHARE * frame.columns * frame.rows
-    if is_whole:
-        rect = Rect(0, 0, frame.columns, frame.rows)
-    stack_ids = grid.stack_ids[rect.slices].astype(np.uint8 if len(stacks) <= 256 else np.int32)
-    snapshot = Snapshot(frame, grid.version, stacks, spans, rect, stack_ids)
-    if is_fresh or is_whole:
-        _latest[grid] = snapshot
-    return snapshot
+_sceneries: WeakKeyDictionary[Grid, Scenery] = WeakKeyDictionary()  # spares copies, and changes no answer
+
+
+def scenery_of(grid: Grid) -> Scenery:
+    scenery = _sceneries.get(grid)
+    if scenery is None or scenery.version != grid.version:
+        scenery = _sceneries[grid] = Scenery(grid)
+    return scenery
 
 
 def slices_within(outer: Rect, inner: Rect) -> tuple[slice, slice]:

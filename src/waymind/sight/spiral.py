@@ -1,256 +1,203 @@
 """The field of view, by spiral and ray, in cell units.
 
-The rings round an eye have four sides, and so the view has four quarters. Each is swept outward a row at a
-time, keeping the beams: the ranges of slope that no block has darkened. Only cells in a beam are looked at.
-Beams are kept a little too wide, and a centre that is not well inside one is left to the sight line. So
-the view equals the sight line in every cell, however the wedges round.
+Each quarter is swept outward ring by ring. Only the cells in a beam are looked at, and each block among
+them takes its whole wedge out of the beam. Beams are kept a little too wide, and a centre that is not well
+inside one is left to the sight line. So the view equals the sight line, however the wedges round.
 """
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, Flags, Floats, Layout, Row, Table, record
-from waymind.core.kernels import helper, inlined, long_kernel
-from waymind.level.stacks import CLEAR, OPAQUE
+from waymind.core.arrays import ByteGrid, Bytes, Flags, Floats, IntGrid, Row
+from waymind.core.kernels import inlined, long_kernel
+from waymind.level.stacks import CLEAR, OPAQUE, Spans, StackTable
 from waymind.sight.blocks import Occluders
 from waymind.sight.lines import GRAZE, sight_is_clear, snapped
+from waymind.sight.quarters import Eyes, Quarter, Ring, cell_of, open_beams, quarter_of, ring_of
 from waymind.sight.sectors import is_in_sector, sector_of, squared_reach
-from waymind.sight.shadows import DOUBT_BINS, EDGE, bin_of, cast_doubt, reach_of_shade, wedge_of
+from waymind.sight.shadows import DOUBT_BINS, EDGE, SOLID, bin_of, cast_doubt, reach_of_shade, wedge_of
 
-EYE = record(
-    x=np.float64,
-    y=np.float64,
-    height=np.float64,
-    target_height=np.float64,
-    facing=np.float64,
-    fov=np.float64,
-    radius=np.float64,
-    # Its window, which must hold it and lie on the level, and where that starts among the flags.
-    left=np.int64,
-    top=np.int64,
-    right=np.int64,
-    bottom=np.int64,
-    offset=np.int64,
-    rings=np.int64,  # filled in: how many rings the light entered
-)
-Eyes: TypeAlias = Annotated[Table, Layout(EYE)]
-
-_HALF_QUARTER = 45.001  # degrees, with room for the diagonals to be well inside
-_DIAGONAL_SLACK = GRAZE / 8  # so that no centre falls between two quarters
+# From a centre, slopes to centres and corners no deeper than this are equal or many `EDGE`s apart.
+_EXACT_DEPTH = 128.0
 
 
-class Quarter(NamedTuple):
-    """A quarter's own axes: depth runs away from the eye, and side along each row."""
+class Canvas(NamedTuple):
+    """The arrays of a sweep."""
 
-    is_upright: bool  # whether depth is along y
-    step: int  # of the cell's index, from one row to the next
-    x: float
-    y: float
-    side: float  # of the eye
-    first: int  # the window's cells along a row
+    occluders: Occluders
+    opacity: Bytes  # flattened
+    scratch: Floats  # the doubts, and then two lists of beams
+    seen: Flags
+
+
+class Beam(NamedTuple):
+    low: float
+    high: float
+    first: int  # the centres that it reaches in the present ring
     last: int
 
 
-def scratch_for(side: int) -> Floats:
-    """Room for the doubts and two lists of beams. A shadow between beams is at least 1 / depth wide."""
-    return np.empty(DOUBT_BINS + 4 * (3 * side + 16))
+def scratch_for(depth: int) -> Floats:
+    """A shadow between two beams is about 1 / depth wide or more, which bounds their number."""
+    return np.empty(DOUBT_BINS + 4 * (3 * depth + 16))
 
 
 @long_kernel
-def light_windows(occluders: Occluders, eyes: Eyes, rounding: float, scratch: Floats, seen: Flags) -> None:
-    """Set the flag of every visible cell in each eye's window. The flags must start clear."""
+def light_windows(
+    opacity: ByteGrid,
+    stack_ids: IntGrid,
+    stacks: StackTable,
+    spans: Spans,
+    flat_opacity: Bytes,
+    rounding: float,
+    eyes: Eyes,
+    scratch: Floats,
+    seen: Flags,
+) -> int:
+    """Set the flag of every visible cell in each eye's window. Returns the last eye's rings."""
+    occluders = Occluders(opacity, stack_ids, stacks, spans)  # they come apart, which Numba takes in sooner
+    canvas, rings = Canvas(occluders, flat_opacity, scratch, seen), 0
     for index in range(len(eyes)):
-        eye = eyes[index]
+        eye, rings = eyes[index], 0
         x, y = snapped(eye.x, rounding), snapped(eye.y, rounding)
-        column, row = int(eye.x), int(eye.y)
+        for turn in range(4):
+            quarter = quarter_of(eye, x, y, turn, opacity.shape[1])
+            rings = max(rings, _sweep(canvas, eye, quarter, turn))
+        column, row = int(eye.x), int(eye.y)  # its own cell is in the sector, whichever way it faces
         is_seen = sight_is_clear(occluders, x, y, eye.height, column + 0.5, row + 0.5, eye.target_height)
         seen[eye.offset + (row - eye.top) * (eye.right - eye.left) + column - eye.left] = is_seen
-        eye.rings = 0
-        for turn in range(4):
-            step = 1 if turn < 2 else -1
-            if turn & 1:
-                quarter = Quarter(True, step, x, y, x, eye.left, eye.right - 1)
-            else:
-                quarter = Quarter(False, step, x, y, y, eye.top, eye.bottom - 1)
-            eye.rings = max(eye.rings, _sweep(occluders, eye, quarter, scratch, seen))
-
-
-@inlined
-def _open_beams(eye: Row, quarter: Quarter, scratch: Floats) -> int:
-    """List the parts of the eye's cone that lie in a quarter, and return where the list ends."""
-    facing = eye.facing % 360.0
-    off_axis = (facing - 90.0 * quarter.is_upright - 180.0 * (quarter.step < 0)) * quarter.step
-    off_axis = ((-off_axis if quarter.is_upright else off_axis) + 180.0) % 360.0 - 180.0
-    half = eye.fov / 2.0
-    end = DOUBT_BINS
-    for turn in range(-1, 2):
-        middle = off_axis + 360.0 * turn if half < 180.0 else 360.0 * turn
-        low, high = max(middle - half, -_HALF_QUARTER), min(middle + half, _HALF_QUARTER)
-        if low <= high:
-            scratch[end], scratch[end + 1] = (
-                math.tan(math.radians(low)) - EDGE,
-                math.tan(math.radians(high)) + EDGE,
-            )
-            end += 2
-    return end
-
-
-@inlined
-def _cell_of(quarter: Quarter, row: int, along: int) -> tuple[int, int]:
-    return (along, row) if quarter.is_upright else (row, along)
-
-
-@inlined
-def _opacity_of(opacity: ByteGrid, quarter: Quarter, row: int, along: int) -> int:
-    x, y = _cell_of(quarter, row, along)
-    return int(opacity[np.uint64(y), np.uint64(x)])  # unsigned, which spares a test for wrapping round
-
-
-@inlined
-def _sweep(occluders: Occluders, eye: Row, quarter: Quarter, scratch: Floats, seen: Flags) -> int:
-    """Light one quarter, and return how many rows the light entered."""
-    depth = quarter.y if quarter.is_upright else quarter.x
-    top, bottom = (eye.top, eye.bottom) if quarter.is_upright else (eye.left, eye.right)
-    row = math.floor(depth) if quarter.step > 0 else math.ceil(depth) - 1
-    reach = squared_reach(eye.radius)
-    beams, spare = DOUBT_BINS, (DOUBT_BINS + len(scratch)) // 2
-    end = _open_beams(eye, quarter, scratch)
-    for index in range(DOUBT_BINS):
-        scratch[index] = 0.0
-    doubt, rings = 0.0, 0  # the depth at which the last doubt ends
-    while top <= row < bottom and end > beams:
-        near = max((row + (quarter.step < 0) - depth) * quarter.step, 0.0)
-        far = (row + (quarter.step > 0) - depth) * quarter.step
-        middle = (row + 0.5 - depth) * quarter.step
-        if near * near > reach:
-            break
-        first, last = _centres_in_reach(quarter, middle, reach)
-        breadth = math.sqrt(reach - near * near)
-        kept = spare
-        for beam in range(beams, end, 2):
-            low, high = scratch[beam], scratch[beam + 1]
-            kept, doubt = _cast_shadows(
-                occluders, eye, quarter, row, near, far, breadth, low, high, scratch, kept, doubt
-            )
-            if first <= last:
-                _light_centres(
-                    occluders, eye, quarter, row, middle, first, last, low, high, scratch, doubt, seen
-                )
-        beams, spare, end = spare, beams, kept
-        row, rings = row + quarter.step, rings + 1
+        eye.rings = rings
     return rings
 
 
 @inlined
-def _centres_in_reach(quarter: Quarter, depth: float, reach: float) -> tuple[int, int]:
-    """The first and the last cell of a row whose centre is in the quarter, the window and the radius."""
-    if depth <= 0.0 or depth * depth > reach:
-        return 0, -1
-    breadth = min(depth + _DIAGONAL_SLACK, math.sqrt(reach - depth * depth) + EDGE)
-    first = max(math.ceil(quarter.side - breadth - 0.5), quarter.first)
-    last = min(math.floor(quarter.side + breadth - 0.5), quarter.last)
-    before, after = first + 0.5 - quarter.side, last + 0.5 - quarter.side
-    return first + (before * before + depth * depth > reach), last - (after * after + depth * depth > reach)
+def _sweep(canvas: Canvas, eye: Row, quarter: Quarter, turn: int) -> int:
+    """Light one quarter, and return how many rings the light entered."""
+    scratch, depth, side = canvas.scratch, quarter.depth.eye, quarter.side.eye
+    reach = squared_reach(eye.radius)
+    is_exact = depth - math.floor(depth) == 0.5 and side - math.floor(side) == 0.5 and eye.fov >= 360.0
+    beams, spare = DOUBT_BINS, (DOUBT_BINS + len(scratch)) // 2
+    end = open_beams(eye.facing, eye.fov, turn, scratch, beams)
+    following = ring_of(quarter, math.floor(depth) if quarter.step > 0 else math.ceil(depth) - 1, reach)
+    doubt, rings = 0.0, 0
+    while end > beams and following.first <= following.last:
+        # Worked out a ring ahead, its square root is ready by the time that it is needed.
+        ring, following = following, ring_of(quarter, following.row + quarter.step, reach)
+        kept = spare
+        for index in range(beams, end, 2):
+            low, high = scratch[index], scratch[index + 1]
+            first = max(math.ceil(side - 0.5 + low * ring.middle), ring.first_centre)
+            beam = Beam(low, high, first, min(math.floor(side - 0.5 + high * ring.middle), ring.last_centre))
+            kept, doubt = _shine(canvas, eye, quarter, ring, beam, kept, doubt)
+            is_doubted = doubt >= ring.middle
+            if is_doubted or _has_close_call(canvas, quarter, ring, beam, is_exact):
+                _settle(canvas, eye, quarter, ring, beam, is_doubted)
+        beams, spare, end, rings = spare, beams, kept, rings + 1
+    return rings
 
 
 @inlined
-def _cast_shadows(
-    occluders: Occluders,
-    eye: Row,
-    quarter: Quarter,
-    row: int,
-    near: float,
-    far: float,
-    breadth: float,
-    low: float,
-    high: float,
-    scratch: Floats,
-    kept: int,
-    doubt: float,
+def _opacity_at(canvas: Canvas, quarter: Quarter, ring: Ring, along: int) -> int:
+    index = ring.row * quarter.depth.level_stride + along * quarter.side.level_stride
+    return int(canvas.opacity[np.uint64(index)])  # unsigned, which spares a test for wrapping round
+
+
+@inlined
+def _flag_of(quarter: Quarter, ring: Ring, along: int) -> np.uint64:
+    start = quarter.window_start + ring.row * quarter.depth.window_stride
+    return np.uint64(start + along * quarter.side.window_stride)
+
+
+@inlined
+def _shine(
+    canvas: Canvas, eye: Row, quarter: Quarter, ring: Ring, beam: Beam, kept: int, doubt: float
 ) -> tuple[int, float]:
-    """List at `kept` what a row's blocks leave of a beam. Returns the list's new end, and the new doubt."""
-    along = max(math.floor(quarter.side + max(min(low * near, low * far), -breadth)), quarter.first)
-    last = min(math.floor(quarter.side + min(max(high * near, high * far), breadth)), quarter.last)
+    """Flag the open centres that a beam reaches in a ring, and list at `kept` what gets past its blocks.
+
+    Within its own ring a block hides no centre but its own. Returns the list's new end, and the new doubt.
+    """
+    side, beams, low, high = quarter.side.eye, canvas.scratch, beam.low, beam.high
+    along = max(math.floor(side + min(low * ring.near, low * ring.far)), ring.first)
+    last = min(math.floor(side + max(high * ring.near, high * ring.far)), ring.last)
     if along > last:
         return kept, doubt  # the beam has left the window or the radius
-    per_near, per_far = 1.0 / max(near, 1e-200), 1.0 / far
-    # What the sight line forgives as grazing is a wide angle at a corner that all but touches the eye.
-    blur = 4.0 * GRAZE * (per_near if near > 0.0 else per_far)
     while along <= last:
-        if _opacity_of(occluders.opacity, quarter, row, along) == CLEAR:
+        start = along
+        while along <= last and _opacity_at(canvas, quarter, ring, along) == CLEAR:
             along += 1
-            continue
-        start, shade = along, _shade_of(occluders, eye, quarter, row, along)
-        along += 1
-        while along <= last and _shade_of(occluders, eye, quarter, row, along) == shade:
+        for lit in range(max(start, beam.first), min(along, beam.last + 1)):
+            canvas.seen[_flag_of(quarter, ring, lit)] = True
+        if along > last:
+            break
+        start, shade = along, SOLID
+        while along <= last and _opacity_at(canvas, quarter, ring, along) == OPAQUE:
             along += 1
-        dark_from, dark_to = wedge_of(start - quarter.side, along - quarter.side, per_near, per_far)
-        if shade > 0.0 or (shade < 0.0 and blur > EDGE / 2):
-            until = shade * (far + EDGE) if shade > 0.0 else math.inf
-            cast_doubt(scratch, dark_from - blur - EDGE, dark_to + blur + EDGE, until)
-            doubt = max(doubt, until)
-        dark_from, dark_to = dark_from + max(blur, EDGE), dark_to - max(blur, EDGE)
-        if shade < 0.0 and dark_from < min(dark_to, high) and dark_to > low:
-            if low <= dark_from:
-                scratch[kept], scratch[kept + 1] = low, dark_from
-                kept += 2
-            low = dark_to
-    if low <= high:
-        scratch[kept], scratch[kept + 1] = low, high
-        kept += 2
-    return kept, doubt
+        if along == start:  # a low or raised block
+            column, row = cell_of(quarter, ring.row, start)
+            shade = reach_of_shade(canvas.occluders, column, row, eye.height, eye.target_height)
+            canvas.seen[_flag_of(quarter, ring, start)] |= shade != SOLID and beam.first <= start <= beam.last
+            along += 1
+        dark_from, dark_to = wedge_of(start - side, along - side, ring.near, ring.far)
+        # What the sight line forgives as grazing is a wide angle at a corner that all but touches the eye.
+        blur = EDGE if ring.near > 0.01 else max(8.0 * GRAZE / (ring.near or ring.far), EDGE)
+        if shade > 0.0 or (shade == SOLID and blur > EDGE):
+            until = shade * (ring.far + EDGE) if shade > 0.0 else math.inf
+            doubt = cast_doubt(canvas.scratch, dark_from - blur, dark_to + blur, until, doubt)
+        dark_from, dark_to = dark_from + blur, dark_to - blur
+        is_cut = (shade == SOLID) & (dark_from < min(dark_to, high)) & (dark_to > low)
+        beams[kept], beams[kept + 1] = low, dark_from
+        kept, low = kept + 2 * (is_cut & (low <= dark_from)), dark_to if is_cut else low
+    beams[kept], beams[kept + 1] = low, high
+    return kept + 2 * (low <= high), doubt
 
 
 @inlined
-def _shade_of(occluders: Occluders, eye: Row, quarter: Quarter, row: int, along: int) -> float:
-    """As `reach_of_shade`, for any cell."""
-    opacity = _opacity_of(occluders.opacity, quarter, row, along)
-    if opacity <= OPAQUE:
-        return -1.0 if opacity == OPAQUE else 0.0
-    x, y = _cell_of(quarter, row, along)
-    return reach_of_shade(occluders, x, y, eye.height, eye.target_height)
+def _is_on_edge(quarter: Quarter, ring: Ring, beam: Beam, along: int) -> bool:
+    offset, depth = along + 0.5 - quarter.side.eye, ring.middle
+    return (
+        (offset < (beam.low + 3.0 * EDGE) * depth)
+        | (offset > (beam.high - 3.0 * EDGE) * depth)
+        | (depth <= 0.5)
+    )
 
 
 @inlined
-def _light_centres(
-    occluders: Occluders,
-    eye: Row,
-    quarter: Quarter,
-    row: int,
-    depth: float,
-    first: int,
-    last: int,
-    low: float,
-    high: float,
-    doubts: Floats,
-    doubt: float,
-    seen: Flags,
-) -> None:
-    """Flag the centres of a row that a beam reaches. A block in the row can hide no centre but its own."""
-    from_side, to_side = quarter.side + low * depth - 0.5, quarter.side + high * depth - 0.5
-    margin = 3.0 * EDGE * depth if depth > 0.5 else 2.0
-    sure_from, sure_to = math.ceil(from_side + margin), math.floor(to_side - margin)
-    width = eye.right - eye.left
-    stride = 1 if quarter.is_upright else width
-    x, y = _cell_of(quarter, row, 0)
-    start = eye.offset + (y - eye.top) * width + x - eye.left
-    for along in range(max(math.ceil(from_side), first), min(math.floor(to_side), last) + 1):
-        is_seen = _shade_of(occluders, eye, quarter, row, along) >= 0.0
-        is_doubted = doubt >= depth and doubts[bin_of((along + 0.5 - quarter.side) / depth)] >= depth
-        if is_seen and (is_doubted or along < sure_from or along > sure_to):
-            x, y = _cell_of(quarter, row, along)
-            is_seen = _sees_centre(occluders, eye, quarter, x, y)
-        if is_seen:
-            seen[np.uint64(start + along * stride)] = True
-
-
-@helper
-def _sees_centre(occluders: Occluders, eye: Row, quarter: Quarter, column: int, row: int) -> bool:
-    x, y = column + 0.5, row + 0.5
-    if eye.fov < 360.0 and not is_in_sector(
-        sector_of(eye.facing, eye.fov, eye.radius), x - quarter.x, y - quarter.y
-    ):
+def _has_close_call(canvas: Canvas, quarter: Quarter, ring: Ring, beam: Beam, is_exact: bool) -> bool:
+    """Whether the first or the last centre in a beam needs the sight line."""
+    if beam.first > beam.last:
         return False
-    return sight_is_clear(occluders, quarter.x, quarter.y, eye.height, x, y, eye.target_height)
+    if is_exact and ring.middle < _EXACT_DEPTH and beam.high - beam.low > 4.0 * EDGE:
+        # A line on the edge grazes a corner exactly. Only a gap of no width could stop it, and one in an
+        # earlier ring would have left the beam no width. One in this ring lies on a diagonal.
+        if (
+            abs(beam.high - 1.0) < 2.0 * EDGE
+            and _opacity_at(canvas, quarter, ring, max(beam.last - 1, ring.first)) != CLEAR
+        ):
+            return True
+        return (
+            abs(beam.low + 1.0) < 2.0 * EDGE
+            and _opacity_at(canvas, quarter, ring, min(beam.first + 1, ring.last)) != CLEAR
+        )
+    return _is_on_edge(quarter, ring, beam, beam.first) | _is_on_edge(quarter, ring, beam, beam.last)
+
+
+@inlined
+def _settle(canvas: Canvas, eye: Row, quarter: Quarter, ring: Ring, beam: Beam, is_doubted: bool) -> None:
+    """Let the sight line decide the centres on a beam's edges, and those that are in doubt."""
+    side, depth = quarter.side.eye, quarter.depth.eye
+    x, y = (side, depth) if quarter.is_upright else (depth, side)
+    for along in range(beam.first, beam.last + 1):
+        flag, is_on_edge = _flag_of(quarter, ring, along), _is_on_edge(quarter, ring, beam, along)
+        is_in_doubt = (
+            is_doubted
+            and canvas.scratch[bin_of((along + 0.5 - side) / max(ring.middle, EDGE))] >= ring.middle
+        )
+        if (is_on_edge or is_in_doubt) and canvas.seen[flag]:
+            column, row = cell_of(quarter, ring.row, along)
+            to_x, to_y = column + 0.5, row + 0.5
+            is_seen = sight_is_clear(canvas.occluders, x, y, eye.height, to_x, to_y, eye.target_height)
+            if is_seen and is_on_edge and eye.fov < 360.0:
+                is_seen = is_in_sector(sector_of(eye.facing, eye.fov, eye.radius), to_x - x, to_y - y)
+            canvas.seen[flag] = is_seen

@@ -5,17 +5,17 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid
+from waymind.core.arrays import ByteGrid, FloatGrid, IntGrid
 from waymind.core.kernels import kernel
-from waymind.level.stacks import CLEAR
+from waymind.level.stacks import CLEAR, Spans, StackTable
 from waymind.sight.blocks import Occluders
-from waymind.sight.lines import ANY_LENGTH, Line, any_stop, first_stop, snapped
+from waymind.sight.lines import ANY_LENGTH, NO_STOP, Line, first_stop, sight_is_clear, snapped
 
 _CELLS_NEXT_DOOR = 3  # the most that a line from a centre visits among that cell and its neighbours
 
 
 class Search(enum.IntEnum):
-    ANY = 0
+    ANY = 0  # only whether there is one
     FIRST = 1
     # The first stop near the start, not counting the start's own cell, which must be on the level.
     # It writes to the opacity for a moment, so that must not be a level's own.
@@ -28,26 +28,37 @@ def stops_of(occluders: Occluders, lines: FloatGrid, rounding: float, search: Se
     The share is infinite where there is no stop.
     """
     stops = np.empty((len(lines), 3))
-    _find_stops(occluders, lines, rounding, int(search), stops)
+    _find_stops(*occluders, lines, rounding, int(search), stops)
     return stops
 
 
 @kernel
 def _find_stops(
-    occluders: Occluders, lines: FloatGrid, rounding: float, search: int, stops: FloatGrid
+    opacity: ByteGrid,
+    stack_ids: IntGrid,
+    stacks: StackTable,
+    spans: Spans,
+    lines: FloatGrid,
+    rounding: float,
+    search: int,
+    stops: FloatGrid,
 ) -> None:
+    occluders = Occluders(opacity, stack_ids, stacks, spans)
     for i in range(len(lines)):
         x, y = snapped(lines[i, 0], rounding), snapped(lines[i, 1], rounding)
         to_x, to_y = snapped(lines[i, 3], rounding), snapped(lines[i, 4], rounding)
-        line = Line(x, y, lines[i, 2], to_x, to_y, lines[i, 5])
+        height, to_height = lines[i, 2], lines[i, 5]
+        line, stop = Line(x, y, height, to_x, to_y, to_height), NO_STOP
         if search == Search.NEXT_DOOR:
-            own = occluders.opacity[int(y), int(x)]
-            occluders.opacity[int(y), int(x)] = CLEAR
+            own = opacity[int(y), int(x)]
+            opacity[int(y), int(x)] = CLEAR
             stop = first_stop(occluders, line, _CELLS_NEXT_DOOR)
-            occluders.opacity[int(y), int(x)] = own
-        else:
-            stop = any_stop(occluders, line)  # it alone says whether there is one, so that all searches agree
-            if search == Search.FIRST and stop[0] != math.inf:
-                first = first_stop(occluders, line, ANY_LENGTH)
-                stop = stop if first[0] == math.inf else first
+            opacity[int(y), int(x)] = own
+        elif not sight_is_clear(occluders, x, y, height, to_x, to_y, to_height):
+            stop = first_stop(occluders, line, ANY_LENGTH) if search == Search.FIRST else (0.0, 0, 0)
+            if stop[0] == math.inf:  # on the very limit of grazing, only the walk back finds it
+                share, column, row = first_stop(
+                    occluders, Line(to_x, to_y, to_height, x, y, height), ANY_LENGTH
+                )
+                stop = 1.0 - share, column, row
         stops[i, 0], stops[i, 1], stops[i, 2] = stop

@@ -17,9 +17,9 @@ from waymind.level.raster import Patch, Rect
 from waymind.sight.arguments import checked_eye, checked_eyes
 from waymind.sight.looks import Lights, Look, areas_of, look_from
 from waymind.sight.outline import outline_of
+from waymind.sight.quarters import Eyes
 from waymind.sight.regions import firing_points, lit_walls, occluded_cells, sector_cells, sector_rect
-from waymind.sight.snapshots import snapshot_of
-from waymind.sight.spiral import Eyes
+from waymind.sight.snapshots import scenery_of
 
 MAX_VIEWED_CELLS = 2**32  # in the squares round the radii of one call's eyes: a byte each, at worst
 
@@ -33,6 +33,7 @@ class View:
 
     def __init__(self, look: Look) -> None:
         self._look = look
+        self._window: NDArray[np.bool_] | None = None
 
     def __repr__(self) -> str:
         x, y = self.eye
@@ -43,10 +44,12 @@ class View:
         """Where the view was taken from."""
         return self._look.snapshot.frame.to_world(self._look.eye.x, self._look.eye.y)
 
-    @cached_property
+    @property
     def window(self) -> NDArray[np.bool_]:
         """`visible[window_slices]`, at the cost of the view's area and not the level's."""
-        return self._look.light.seen.copy()
+        if self._window is None:  # by hand, since `cached_property` would add a twentieth to a view's cost
+            self._window = self._look.light.seen.copy()
+        return self._window
 
     @property
     def window_slices(self) -> tuple[slice, slice]:
@@ -101,10 +104,11 @@ class Views(Sequence[View]):
             expected = f"at most {MAX_VIEWED_CELLS} (give a smaller radius, or fewer eyes at a time)"
             raise bad_input("the cells within reach of all the eyes", expected, area, LimitError)
         self._lights = Lights(grid, eyes, threads)
-        rects = map(Rect._make, eyes[list(Rect._fields)].tolist())
-        whole = Rect(0, 0, grid.frame.columns, grid.frame.rows)
-        first = snapshot_of(grid, Rect(0, 0, 0, 0), area)
-        self._snapshots = [first if first.rect == whole else snapshot_of(grid, rect, 0) for rect in rects]
+        scenery = scenery_of(grid)
+        if shared := scenery.shared_snapshot(area):
+            self._snapshots = [shared] * len(eyes)
+        else:
+            self._snapshots = [scenery.snapshot(Rect(*rect)) for rect in eyes[list(Rect._fields)].tolist()]
         self._views: dict[int, View] = {}
 
     def __repr__(self) -> str:
@@ -118,13 +122,11 @@ class Views(Sequence[View]):
     @overload
     def __getitem__(self, index: slice) -> list[View]: ...
     def __getitem__(self, index: int | slice) -> View | list[View]:
-        picked = range(len(self))[index]
+        picked = range(len(self._snapshots))[index]
         if isinstance(picked, range):
             return [self[each] for each in picked]
         if picked not in self._views:
-            self._views[picked] = View(
-                Look(self._lights.eye(picked), self._lights[picked], self._snapshots[picked])
-            )
+            self._views[picked] = View(Look(*self._lights[picked], self._snapshots[picked]))
         return self._views[picked]
 
 

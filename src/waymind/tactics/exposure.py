@@ -10,7 +10,7 @@ from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of
 from waymind.sight.arguments import checked_eyes
 from waymind.sight.looks import Lights, areas_of
-from waymind.sight.spiral import Eyes
+from waymind.sight.quarters import Eyes
 
 _CELLS_AT_ONCE = 1 << 23  # of windows, so that memory does not grow with the number of eyes
 
@@ -40,6 +40,6 @@ def count_eyes(grid: Grid, eyes: Eyes, threads: int) -> IntGrid:
     counts = np.zeros(grid.frame.shape, np.int32)
     batches = areas_of(eyes).cumsum() // _CELLS_AT_ONCE
     for batch in np.split(eyes, np.flatnonzero(np.diff(batches)) + 1):
-        for rect, seen, _ in Lights(grid, batch, threads):
-            counts[rect.slices] += seen
+        for _, light in Lights(grid, batch, threads):
+            counts[light.rect.slices] += light.seen
     return counts
