@@ -27,6 +27,7 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SCALARS = {bool: numba.boolean, int: numba.int64, float: numba.float64}
 
 _loaders: list[Callable[[], object]] = []
+_dispatchers: list[object] = []  # they own the code behind their entry points
 _loading = threading.RLock()
 
 
@@ -38,6 +39,16 @@ def kernel(function: Function) -> Function:
 def long_kernel(function: Function) -> Function:
     """A kernel that releases the GIL. For long work only: taking the GIL back can cost milliseconds."""
     return _lazily_compiled(function, nogil=True)
+
+
+def trusting(function: Function) -> Function:
+    """Spare a kernel's calls the check of their types, which costs about 2 µs for each named tuple.
+
+    It goes under `kernel` or `long_kernel`. A wrong type would corrupt memory, so this is only for kernels
+    whose every array the library makes itself. A `NUMBA_BOUNDSCHECK=1` run still checks.
+    """
+    vars(function)["trusting"] = True
+    return function
 
 
 def helper(function: Function) -> Function:
@@ -113,9 +124,10 @@ def _compile(function: Callable[..., Any], nogil: bool) -> Any:
     signature = tuple(_argument_types(function))
     dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function, fingerprint(function, (signature, nogil, _OPTIONS)))
-    dispatcher.compile(signature)
+    entry_point = dispatcher.compile(signature)
     dispatcher.disable_compile()
-    return dispatcher
+    _dispatchers.append(dispatcher)
+    return entry_point if "trusting" in vars(function) and not numba.config.BOUNDSCHECK else dispatcher
 
 
 def _argument_types(annotated: Any) -> list[Any]:
