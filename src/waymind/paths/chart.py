@@ -59,7 +59,8 @@ class Chart:
             self._fitted = self._lattice._replace(radius=radius)
         if extra_cost is None:
             return self._fitted
-        return self._fitted._replace(extra_costs=extra_cost.reshape(-1), uniform=False)
+        extra_costs = np.ascontiguousarray(extra_cost, np.float64).reshape(len(self._fitted.nodes))
+        return self._fitted._replace(extra_costs=extra_costs, uniform=False)
 
     @property
     def known_regions(self) -> Regions:
@@ -84,7 +85,12 @@ class Chart:
         if tariff:
             for rect in affected:
                 crossings = with_crossings_renewed(crossings, lattice, tariff, rect)
+        old_ends = set(self.links["source"].tolist())
         self._attach_links(radius, crossings)
+        # To block one end of a link is to take a hop from the other too, however far off that is.
+        for node in old_ends.symmetric_difference(self.links["source"].tolist()):
+            row, column = divmod(node, lattice.columns)
+            affected.append(Rect(column, row, column + 1, row + 1))
         for rect in affected:
             join_nodes(self._lattice, rect)
         self._fitted = self._lattice._replace(radius=radius)

@@ -104,7 +104,7 @@ class Planner:
 
         chart, router = self.chart(profile), self.router()
         lattice = chart.lattice(profile.radius, extra_cost, closed)
-        requests, last = np.ascontiguousarray(requests), self._suspended
+        requests, last = np.ascontiguousarray(requests, REQUEST), self._suspended
         resume = last is not None and len(requests) > 0 and last.matches(search_for(0))
         if last and resume:
             router.prepare_to_resume(edited=last.version != self.grid.version)
@@ -133,7 +133,7 @@ class Planner:
         """Smoothed routes down a field from the requests' starts. A suspended search is left as it is."""
         chart, router = self.chart(flow.profile), self.router(1 if self._suspended else 0)
         lattice = chart.lattice(flow.profile.radius, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
-        requests = np.ascontiguousarray(requests)
+        requests = np.ascontiguousarray(requests, REQUEST)
         answered, written, spent = router.run(chart, lattice, _RULES, requests, budget, flow.field)
         return *router.answers(answered, written), spent
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import Longs, Row
-from waymind.core.kernels import inlined, long_kernel
+from waymind.core.kernels import inlined, long_kernel, trusting
 from waymind.paths.estimate import Portals, least_by_portal, list_portals
 from waymind.paths.footing import footing
 from waymind.paths.job import (
@@ -233,6 +233,7 @@ def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, trail:
 
 
 @long_kernel
+@trusting
 def serve(
     lattice: Lattice,
     links: Hops,
