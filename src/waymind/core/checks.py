@@ -124,6 +124,13 @@ def points(value: Any, name: str) -> Points:
     return result.reshape(-1, 2)
 
 
+def one_or_each(rows: NDArray[Any], count: int, name: str) -> NDArray[Any]:
+    """Values for many: one row that serves all, or a row for each."""
+    if len(rows) not in (1, count):
+        raise bad_input(f"the number of rows in {name}", f"1 or {count}", len(rows))
+    return rows
+
+
 def is_one_point(value: Any) -> bool:
     """Whether an argument that may be one point or many is a single pair."""
     try:

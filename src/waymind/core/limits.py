@@ -4,5 +4,6 @@ MAX_SIDE = 8192  # cells
 MAX_AGENTS = 1_000_000
 MAX_FILE_BYTES = 256 * 2**20
 MAX_BODY_RADIUS = 64  # cells
+MAX_STEP = 3600  # seconds
 MAX_TRAVERSALS = 63  # a level's, so that a set of them is one integer
 MAX_MAGNITUDE = 1e12  # of any finite number, so that no product in a kernel overflows

@@ -7,10 +7,13 @@ import functools
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
 
 from waymind.core import checks
 
 MAX_THREADS = 256
+
+Result = TypeVar("Result")
 
 
 def thread_count(threads: int | None) -> int:
@@ -20,23 +23,23 @@ def thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def run_in_parts(work: Callable[[int, int, int], object], count: int, threads: int, grain: int) -> None:
+def run_in_parts(
+    work: Callable[[int, int, int], Result], count: int, threads: int, grain: int
+) -> list[Result]:
     """Call `work(part, start, stop)` on ranges that cover `count` items, one range to a thread.
 
     A hand-off takes tens of microseconds, so no thread gets fewer than `grain` items.
     """
     parts = min(threads, count // grain)
     if parts <= 1:
-        work(0, 0, count)
-        return
+        return [work(0, 0, count)]
     ends = [count * part // parts for part in range(parts + 1)]
     others = [_pool().submit(work, part, ends[part], ends[part + 1]) for part in range(1, parts)]
     try:
-        work(0, 0, ends[1])
+        first = work(0, 0, ends[1])
     finally:
         wait(others)
-    for other in others:
-        other.result()
+    return [first, *(other.result() for other in others)]
 
 
 @functools.cache

@@ -29,12 +29,30 @@ class Rect(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top, self.right - self.left
 
+    def shifted(self, columns: int, rows: int) -> "Rect":
+        return Rect(self.left + columns, self.top + rows, self.right + columns, self.bottom + rows)
+
 
 class Patch(NamedTuple):
     """A set of cells, as a mask over the rectangle that bounds them."""
 
     rect: Rect
     mask: BoolGrid
+
+    def trimmed(self) -> "Patch":
+        """The same cells in the smallest rectangle."""
+        rows, columns = np.flatnonzero(self.mask.any(axis=1)), np.flatnonzero(self.mask.any(axis=0))
+        if not len(rows):
+            return Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
+        inner = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
+        return Patch(inner.shifted(*self.rect[:2]), self.mask[inner.slices].copy())
+
+    def joined(self, other: "Patch") -> "Patch":
+        rect = Rect(*map(min, self.rect[:2], other.rect[:2]), *map(max, self.rect[2:], other.rect[2:]))
+        mask = np.zeros(rect.shape, np.bool_)
+        for patch in self, other:
+            mask[patch.rect.shifted(-rect.left, -rect.top).slices] |= patch.mask
+        return Patch(rect, mask)
 
 
 def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
@@ -44,12 +62,7 @@ def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
     if checks.is_one_point(where):
         column, row = frame.locate_cell(where, name)
         return Patch(Rect(column, row, column + 1, row + 1), np.ones((1, 1), np.bool_))
-    mask = checks.mask(where, name, frame.shape)
-    rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-    rect = Rect(0, 0, 0, 0)
-    if len(rows):
-        rect = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
-    return Patch(rect, mask[rect.slices].copy())
+    return Patch(Rect(0, 0, frame.columns, frame.rows), checks.mask(where, name, frame.shape)).trimmed()
 
 
 def rasterize(shape: Shape, frame: Frame) -> Patch:

@@ -1,0 +1,1 @@
+"""Neighbours, avoidance, contact and wall collision, on arrays and in cell units."""

@@ -1,0 +1,160 @@
+"""Turns each body's wish into a velocity that keeps clear of its neighbours and of the walls."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from waymind.core.arrays import Row
+from waymind.core.kernels import helper, inlined, long_kernel
+from waymind.core.planar import Pair, capped, norm, turned
+from waymind.level.clearance import offset_from_cell
+from waymind.level.walls import Walls, is_wall
+from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies
+from waymind.motion.neighbours import NEIGHBOUR, Bins, Neighbours, find_nearest
+from waymind.motion.orca import HALF_PLANE, HalfPlanes, escape, nearest_allowed
+
+_MOST_NEIGHBOURS = 8
+_MOST_WALLS = 6
+_HORIZON = 0.8  # seconds that a body looks ahead at others that move
+_RESTING_HORIZON = 0.35  # and at those that do not, so that it can walk up to them
+_WALL_HORIZON = 0.1
+_MOST_LOOKAHEAD = 10.0  # radii
+_ELBOW_ROOM = 1.04  # bodies steer as if this much wider, so that they seldom touch
+_LEAST_SWERVE = 0.02  # radians: enough to break a perfect tie
+_FULL_SWERVE = 1.2
+_SWERVE_SECONDS = 1.0
+
+
+class Scratch(NamedTuple):
+    """One thread's working memory."""
+
+    neighbours: Neighbours
+    planes: HalfPlanes
+
+
+def new_scratch() -> Scratch:
+    # Cut from longer arrays, so that two threads never write to one cache line.
+    return Scratch(np.zeros(64, NEIGHBOUR)[:_MOST_NEIGHBOURS], np.zeros(64, HALF_PLANE))
+
+
+@long_kernel
+def avoid(
+    bodies: Bodies, bins: Bins, walls: Walls, scratch: Scratch, dt: float, start: int, stop: int
+) -> None:
+    """Accelerate a range of the binned bodies. Each reads the others' old state from the bins."""
+    for index in range(start, stop):
+        slot = np.int64(bins.peers[index].slot)
+        body = bodies[slot]
+        body.blocker, body.crowded, body.nudged = NOBODY, False, False
+        if body.kinematic or body.crossing:
+            continue
+        vx, vy = body.wish_x, body.wish_y
+        if body.solid:
+            vx, vy = _among_others(body, slot, bins, walls, scratch, dt)  # type: ignore[arg-type]
+        change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
+        body.vx += change_x
+        body.vy += change_y
+
+
+@inlined
+def _among_others(body: Row, slot: int, bins: Bins, walls: Walls, scratch: Scratch, dt: float) -> Pair:
+    census = bins.census[0]
+    closing = 2.0 * census.fastest * dt
+    calm = body.manner == RESTING and body.mass >= census.heaviest
+    lookahead = 0.0 if calm else min(1.5 * body.top_speed * _HORIZON, _MOST_LOOKAHEAD * body.radius)
+    count = find_nearest(bins, slot, body.x, body.y, body.radius, max(closing, lookahead), scratch.neighbours)
+    body.crowded = count > 0 and scratch.neighbours[0].gap < closing
+    if calm or count == 0:
+        body.swerve = 0.0
+        return body.wish_x, body.wish_y
+    swerve = _note_blocker(body, bins, scratch.neighbours, count, dt)
+    if body.manner == HEEDLESS:
+        return body.wish_x, body.wish_y
+    planes = _keep_off_walls(body, walls, scratch.planes, dt)
+    wall_planes = planes
+    for neighbour in range(count):
+        peer = bins.peers[scratch.neighbours[neighbour].peer]
+        between_x, between_y = 0.5 * (body.x + peer.x), 0.5 * (body.y + peer.y)
+        if not is_wall(walls, int(between_x), int(between_y)):
+            planes += _keep_off_peer(body, peer, scratch.planes[planes], dt)
+    if planes == wall_planes:
+        return body.wish_x, body.wish_y
+    wish_x, wish_y = turned(body.wish_x, body.wish_y, swerve) if swerve else (body.wish_x, body.wish_y)
+    vx, vy = nearest_allowed(scratch.planes, planes, wish_x, wish_y, body.top_speed)
+    body.nudged = body.manner == RESTING and (vx != 0.0 or vy != 0.0)
+    return vx, vy
+
+
+@inlined
+def _note_blocker(body: Row, bins: Bins, neighbours: Neighbours, count: int, dt: float) -> float:
+    """Find who is in the way, and return the angle by which to try going round them."""
+    wish = norm(body.wish_x, body.wish_y)
+    hand = 0.0
+    for neighbour in range(count if wish > 0.0 else 0):
+        peer = bins.peers[neighbours[neighbour].peer]
+        ahead = ((peer.x - body.x) * body.wish_x + (peer.y - body.y) * body.wish_y) / wish
+        aside = ((peer.y - body.y) * body.wish_x - (peer.x - body.x) * body.wish_y) / wish
+        if ahead > 0.0 and abs(aside) < (body.radius + peer.radius) * _ELBOW_ROOM:
+            body.blocker = peer.slot
+            if peer.manner != WALKING:
+                hand = -1.0 if aside > 0.0 else 1.0
+            elif peer.vx * body.wish_x + peer.vy * body.wish_y < 0.3 * wish * wish:
+                hand = 1.0  # everyone passes on one side, which turns a jam into a roundabout
+            break
+    held_up = hand != 0.0 and body.vx * body.wish_x + body.vy * body.wish_y < 0.6 * wish * wish
+    body.swerve = min(max(body.swerve + (dt if held_up else -dt) / _SWERVE_SECONDS, 0.0), 1.0)
+    if wish < body.top_speed * 0.99:  # it is braking for its goal, or for a bend
+        return hand * _LEAST_SWERVE
+    return hand * (_LEAST_SWERVE + _FULL_SWERVE * float(body.swerve))
+
+
+@inlined
+def _keep_off_peer(body: Row, peer: Row, plane: Row, dt: float) -> int:
+    """Fill in a half-plane for one neighbour. Returns 0 if none is needed."""
+    share = _share_of_effort(body, peer)
+    if share == 0.0:
+        return 0
+    x, y = peer.x - body.x, peer.y - body.y
+    reach, horizon = (body.radius + peer.radius) * _ELBOW_ROOM, _HORIZON
+    if x * x + y * y <= reach * reach:
+        horizon = max(dt, _WALL_HORIZON)
+    elif peer.manner == RESTING:
+        horizon = _RESTING_HORIZON
+    plane.x, plane.y, depth = escape(x, y, body.vx - peer.vx, body.vy - peer.vy, reach, horizon)
+    plane.least = body.vx * plane.x + body.vy * plane.y + share * depth
+    return 1
+
+
+@helper
+def _share_of_effort(body: Row, peer: Row) -> float:
+    """How much of the avoiding falls to this body. The heavier of two has right of way."""
+    if body.manner == RESTING:
+        return 1.0 if peer.manner != RESTING and peer.mass > body.mass else 0.0
+    if peer.manner == HEEDLESS or (peer.manner == RESTING and peer.mass >= body.mass):
+        return 1.0
+    return 0.5 if peer.mass == body.mass else 1.0 / (1.0 + float(body.mass / peer.mass))
+
+
+@inlined
+def _keep_off_walls(body: Row, walls: Walls, planes: HalfPlanes, dt: float) -> int:
+    """Fill in a half-plane for each face or corner that is close. Returns their number."""
+    horizon = max(dt, _WALL_HORIZON)
+    reach = body.radius + min(body.top_speed * horizon, 1.0)
+    count = 0
+    for row in range(math.floor(body.y - reach), math.floor(body.y + reach) + 1):
+        for column in range(math.floor(body.x - reach), math.floor(body.x + reach) + 1):
+            if count < _MOST_WALLS and is_wall(walls, column, row):
+                dx, dy = offset_from_cell(body.x, body.y, column, row)
+                distance = norm(dx, dy)
+                # A cell is hidden by a neighbour that lies nearer.
+                if dx != 0.0 and is_wall(walls, column + (1 if dx > 0.0 else -1), row):
+                    continue
+                if dy != 0.0 and is_wall(walls, column, row + (1 if dy > 0.0 else -1)):
+                    continue
+                if 0.0 < distance < reach:
+                    plane = planes[count]
+                    plane.x, plane.y = dx / distance, dy / distance
+                    plane.least = min(body.radius - distance, 0.0) / horizon
+                    count += 1
+    return count

@@ -1,0 +1,169 @@
+"""Moves and turns bodies, so that none enters a wall or another body."""
+
+import math
+
+import numpy as np
+
+from waymind.core.arrays import Row
+from waymind.core.kernels import helper, inlined, long_kernel
+from waymind.core.planar import Pair, capped, norm
+from waymind.level.clearance import squared_distance_to_segment
+from waymind.level.walls import Walls
+from waymind.motion.bodies import HEEDLESS, Bodies
+from waymind.motion.collision import slide
+from waymind.motion.neighbours import Bins, Neighbours, direction_apart, find_nearest
+
+MOST_CONTACTS = 24
+_GIVE = 0.005  # the share of their radii by which two bodies may press into each other
+_PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
+
+
+@long_kernel
+def move(
+    bodies: Bodies,
+    bins: Bins,
+    walls: Walls,
+    bounces: bool,
+    contacts: Neighbours,
+    crowded: bool,
+    dt: float,
+    start: int,
+    stop: int,
+) -> int:
+    """Move the bodies in a range of slots that are, or are not, crowded. Returns how many others there are.
+
+    Those with room to spare may move all at once. The crowded must go one at a time, each against
+    where the others are by then, which is why no two can end up overlapping.
+    """
+    others = 0
+    for slot in range(start, stop):
+        body = bodies[slot]
+        if body.crowded != crowded:
+            others += 1
+        elif body.alive:
+            if not (body.kinematic or body.crossing):
+                count = _find_contacts(body, slot, bins, contacts, dt) if crowded else 0
+                _advance(body, slot, bodies, walls, bounces, contacts, np.int64(count), dt)  # type: ignore[arg-type]
+            _turn(body, dt)
+    return others
+
+
+@inlined
+def _find_contacts(body: Row, slot: int, bins: Bins, contacts: Neighbours, dt: float) -> int:
+    """List the slots of the bodies that this one could touch."""
+    census = bins.census[0]
+    reach = 2.0 * (census.fastest + _PARTING_SPEED * census.widest) * dt
+    count = find_nearest(bins, slot, body.x, body.y, body.radius, reach, contacts)
+    for index in range(count):
+        contacts[index].peer = bins.peers[contacts[index].peer].slot
+    return count
+
+
+@inlined
+def _advance(
+    body: Row,
+    slot: int,
+    bodies: Bodies,
+    walls: Walls,
+    bounces: bool,
+    contacts: Neighbours,
+    count: int,
+    dt: float,
+) -> None:
+    rows, columns = walls.states.shape
+    dx, dy = body.vx * dt, body.vy * dt
+    if bounces:
+        dx, body.vx = _bounced(body.x, dx, body.vx, body.radius, columns)
+        dy, body.vy = _bounced(body.y, dy, body.vy, body.radius, rows)
+    push_x, push_y = _parting(body, slot, bodies, contacts, count, dt)
+    dx, dy = dx + push_x, dy + push_y
+    if dx == 0.0 and dy == 0.0:
+        return
+    free_x, free_y = _deflected(body, bodies, contacts, count, dx, dy)
+    x, y, hindered = slide(walls, body.x, body.y, free_x, free_y, body.radius)
+    if _presses_into_any(body, bodies, contacts, count, x, y):
+        x, y, hindered = body.x, body.y, True
+    if hindered or free_x != dx or free_y != dy:
+        body.vx, body.vy = capped((x - body.x) / dt, (y - body.y) / dt, norm(body.vx, body.vy))
+    body.x, body.y = (_wrapped(x, columns), _wrapped(y, rows)) if walls.wraps else (x, y)
+
+
+@helper
+def _bounced(position: float, move: float, velocity: float, radius: float, size: int) -> Pair:
+    """A move and a velocity along one axis, mirrored in the level's edge if they reach it."""
+    edge = radius if move < 0.0 else size - radius
+    if (position + move - edge) * move > 0.0:
+        return 2.0 * (edge - position) - move, -velocity
+    return move, velocity
+
+
+@helper
+def _wrapped(position: float, size: int) -> float:
+    position -= size * math.floor(position / size)
+    return position if 0.0 <= position < size else 0.0  # rounding can land on the far edge
+
+
+@inlined
+def _parting(body: Row, slot: int, bodies: Bodies, contacts: Neighbours, count: int, dt: float) -> Pair:
+    """The move that eases a body out of those that a spawn, a teleport or a landing has put it in."""
+    push_x = push_y = 0.0
+    for index in range(count if body.mass < math.inf else 0):
+        other = bodies[contacts[index].peer]
+        dx, dy = body.x - other.x, body.y - other.y
+        distance, reach = norm(dx, dy), body.radius + other.radius
+        if distance < reach * (1.0 - 2.0 * _GIVE):
+            away_x, away_y = direction_apart(dx, dy, distance, slot, contacts[index].peer)
+            share = 1.0 if other.kinematic or other.crossing else min(other.mass / body.mass, 1.0)
+            push_x += away_x * (reach - distance) * share
+            push_y += away_y * (reach - distance) * share
+    return capped(push_x, push_y, _PARTING_SPEED * body.radius * dt)
+
+
+@inlined
+def _deflected(body: Row, bodies: Bodies, contacts: Neighbours, count: int, dx: float, dy: float) -> Pair:
+    """A move, less whatever would take it into other bodies."""
+    for _ in range(3):
+        for index in range(count):
+            other = bodies[contacts[index].peer]
+            x, y, reach = other.x - body.x, other.y - body.y, body.radius + other.radius
+            distance = norm(x, y)
+            if distance > reach * 0.9 and squared_distance_to_segment(x, y, dx, dy) < reach * reach:
+                excess = max((dx * x + dy * y) / distance - max(distance - reach, 0.0), 0.0)
+                dx, dy = dx - excess * x / distance, dy - excess * y / distance
+    return dx, dy
+
+
+@inlined
+def _presses_into_any(
+    body: Row, bodies: Bodies, contacts: Neighbours, count: int, x: float, y: float
+) -> bool:
+    """Whether a move makes a new overlap. A heap that is coming apart may shuffle as it needs."""
+    for index in range(count):
+        other = bodies[contacts[index].peer]
+        reach = body.radius + other.radius
+        before = norm(other.x - body.x, other.y - body.y)
+        if before > reach * 0.9 and norm(other.x - x, other.y - y) < min(before, reach * (1.0 - _GIVE)):
+            return True
+    return False
+
+
+@helper
+def _turn(body: Row, dt: float) -> None:
+    """Turn toward where a body was told to look, or else the way it goes or is trying to."""
+    target = body.look
+    if math.isnan(target):
+        x, y = body.vx, body.vy
+        steered_by_game = body.manner == HEEDLESS and not body.kinematic
+        if steered_by_game or x * x + y * y < (0.3 * body.top_speed) ** 2:
+            x, y = body.wish_x, body.wish_y
+        if x * x + y * y <= (0.02 * body.top_speed) ** 2 or (body.wish_x == 0.0 and body.wish_y == 0.0):
+            return
+        target = math.degrees(math.atan2(y, x))
+    turn, most = _signed(target - body.facing), body.turn_rate * dt
+    body.facing = target if abs(turn) <= most else _signed(body.facing + math.copysign(most, turn))
+
+
+@helper
+def _signed(degrees: float) -> float:
+    """The same angle, from -180 to 180."""
+    return degrees - 360.0 * math.floor(degrees / 360.0 + 0.5)

@@ -1,0 +1,81 @@
+"""Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha, 2011).
+
+Each neighbour rules out a half-plane of velocities, and a body takes the allowed one nearest its wish.
+"""
+
+import math
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from waymind.core.arrays import Layout, Table, record
+from waymind.core.kernels import helper, inlined
+from waymind.core.planar import Pair, capped, norm
+
+# Allows the velocities v with v . (x, y) >= least, where (x, y) is a unit vector.
+HALF_PLANE = record(x=np.float64, y=np.float64, least=np.float64)
+HalfPlanes: TypeAlias = Annotated[Table, Layout(HALF_PLANE)]
+
+_PARALLEL = 1e-9
+
+
+@inlined
+def escape(
+    x: float, y: float, vx: float, vy: float, reach: float, horizon: float
+) -> tuple[float, float, float]:
+    """The quickest way out of the velocities that hit a disc at (x, y) within `horizon` seconds.
+
+    Those form a cone with a rounded tip. Returns the outward normal where its edge is nearest to
+    (vx, vy), and how deep inside that velocity is: negative if it is safe.
+    """
+    tip_x, tip_y = vx - x / horizon, vy - y / horizon
+    from_tip = norm(tip_x, tip_y)
+    squared_distance = x * x + y * y
+    if squared_distance <= reach * reach or tip_x * x + tip_y * y < -reach * from_tip:
+        if from_tip == 0.0:
+            return 1.0, 0.0, reach / horizon
+        return tip_x / from_tip, tip_y / from_tip, reach / horizon - from_tip
+    leg = math.copysign(math.sqrt(squared_distance - reach * reach), x * vy - y * vx)
+    normal_x = (-x * reach - y * leg) / squared_distance
+    normal_y = (x * leg - y * reach) / squared_distance
+    return normal_x, normal_y, -(vx * normal_x + vy * normal_y)
+
+
+@helper
+def nearest_allowed(planes: HalfPlanes, count: int, wish_x: float, wish_y: float, speed: float) -> Pair:
+    """The velocity nearest a wish that is no faster than `speed` and lies in the half-planes.
+
+    They come most urgent first. One that cannot be met along with those before it is dropped.
+    """
+    vx, vy = capped(wish_x, wish_y, speed)
+    for index in range(count):
+        plane = planes[index]
+        if vx * plane.x + vy * plane.y < plane.least:
+            low, high = _allowed_stretch(planes, index, speed)
+            if low <= high:
+                along = min(max(wish_y * plane.x - wish_x * plane.y, low), high)
+                vx, vy = plane.x * plane.least - plane.y * along, plane.y * plane.least + plane.x * along
+            else:
+                plane.least = -math.inf
+    return vx, vy
+
+
+@inlined
+def _allowed_stretch(planes: HalfPlanes, index: int, speed: float) -> Pair:
+    """The part of one half-plane's edge that the speed and the earlier half-planes leave."""
+    plane = planes[index]
+    if abs(plane.least) > speed:
+        return 1.0, -1.0
+    high = math.sqrt(speed * speed - plane.least * plane.least)
+    low = -high
+    for earlier in range(index):
+        other = planes[earlier]
+        slope = other.y * plane.x - other.x * plane.y
+        shortfall = other.least - plane.least * (other.x * plane.x + other.y * plane.y)
+        if slope > _PARALLEL:
+            low = max(low, shortfall / slope)
+        elif slope < -_PARALLEL:
+            high = min(high, shortfall / slope)
+        elif shortfall > _PARALLEL:
+            return 1.0, -1.0
+    return low, high
