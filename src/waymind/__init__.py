@@ -1,6 +1,6 @@
 """Game characters that see, plan and move on one grid model of the level."""
 
-from waymind import formats, paths, sight
+from waymind import events, formats, paths, sight, steering
 from waymind.core.errors import (
     InputError,
     LevelFileError,
@@ -19,11 +19,20 @@ from waymind.level.shapes import Box, Circle, Link, Marker, Polygon
 from waymind.level.traversals import Phase, Traversal
 from waymind.paths import *  # noqa: F403
 from waymind.sight import *  # noqa: F403
+from waymind.tactics.exposure import exposure
+from waymind.world.agent import Agent, Brain
+from waymind.world.group import Group
+from waymind.world.tables import AgentStatus
+from waymind.world.world import World
 
 __all__ = [
+    "Agent",
+    "AgentStatus",
     "Body",
     "Box",
+    "Brain",
     "Circle",
+    "Group",
     "InputError",
     "Level",
     "LevelFileError",
@@ -38,6 +47,10 @@ __all__ = [
     "Traversal",
     "Vec2",
     "WaymindError",
+    "World",
+    "events",
+    "exposure",
+    "steering",
     "warm_up",
 ]
 __all__ += formats.__all__

@@ -1,0 +1,1 @@
+"""Agents, and a step as a short list of passes over their tables."""

@@ -1,0 +1,276 @@
+"""The world: it holds the agents and orders the passes of a step."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from typing import Any, Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from waymind.core import checks
+from waymind.core.arrays import Longs, Points
+from waymind.core.errors import LimitError, RemovedError, WaymindError, bad_input
+from waymind.core.limits import MAX_STEP
+from waymind.core.threads import thread_count
+from waymind.core.vec2 import PointLike
+from waymind.level.body import Body, body_or_default
+from waymind.level.level import Level
+from waymind.motion.neighbours import sort_into_bins
+from waymind.world.agent import Agent, Brain
+from waymind.world.behaviours import Behaviours
+from waymind.world.courtesy import Courtesy
+from waymind.world.crossings import Crossings
+from waymind.world.edits import catch_up
+from waymind.world.events import Event
+from waymind.world.exploring import Explorer, look_around
+from waymind.world.group import Group
+from waymind.world.moving import Motion, free_the_misplaced, infer_kinematic_velocities
+from waymind.world.navigation import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_wishes
+from waymind.world.obstruction import watch_for_immovables
+from waymind.world.planning import Planning
+from waymind.world.reports import report_statuses
+from waymind.world.spawning import add_bodies
+from waymind.world.state import State
+
+Edges = Literal["stop", "bounce", "wrap"]
+
+_LONGEST_SUBSTEP = 0.05
+_SHORTEST_STEP = 1e-9
+
+
+class World:
+    """Agents on a level. The same seed and the same calls give the same bits, with any number of threads.
+
+    Args:
+        level: What they walk on. It may be edited between steps.
+        seed: Decides all that is random.
+        edges: What a body does at the level's edge: `"stop"`, `"bounce"` or `"wrap"` round to the
+            other side. This affects motion alone: routes and sight end at the edge.
+        threads: How many a step may use. By default, one for each core.
+        planning_budget: The work that planning may do in a step, in units of about one cell searched.
+            Orders wait their turn beyond it. By default it is about a millisecond's worth.
+    """
+
+    def __init__(
+        self,
+        level: Level,
+        seed: int = 0,
+        edges: Edges = "stop",
+        threads: int | None = None,
+        *,
+        planning_budget: int | None = None,
+    ) -> None:
+        if not isinstance(edges, str) or edges not in get_args(Edges):
+            raise bad_input("edges", f"one of {', '.join(get_args(Edges))}", edges)
+        if planning_budget is not None:
+            planning_budget = checks.whole(planning_budget, "planning_budget", least=1)
+        self._state = State(level, edges == "wrap", thread_count(threads))
+        self._version = level.version
+        self._planning = Planning(planning_budget)
+        self._behaviours = Behaviours(checks.whole(seed, "seed", least=-(2**64), limit=2**64) % (2**61 - 1))
+        self._courtesy = Courtesy()
+        self._motion = Motion(edges == "bounce")
+        self._crossings = Crossings()
+        self._explorers: dict[int, Explorer] = {}  # by slot
+        self._brains: dict[Agent, Brain] = {}
+        self._stepping = False
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self._state.slot_of)} agents at {self.time:g} s>"
+
+    @property
+    def level(self) -> Level:
+        """The level that it was made with."""
+        return self._state.level
+
+    @property
+    def time(self) -> float:
+        """The seconds that it has been stepped by."""
+        return self._state.time
+
+    @property
+    def agents(self) -> Group:
+        """All who are in it now, in the order of spawning."""
+        slots = self._state.slot_of
+        return Group(self, np.fromiter(slots.values(), np.int64, len(slots)))
+
+    def agent(self, id: int) -> Agent:
+        """The agent with an id."""
+        number = checks.whole(id, "id")
+        if number >= self._state.next_id:
+            raise bad_input("id", f"that of an agent, so under {self._state.next_id}", id)
+        if number not in self._state.slot_of:
+            raise RemovedError(f"agent {number} has been removed from the world")
+        return self._state.handles[self._state.slot_of[number]]
+
+    def group(self, agents: Iterable[Agent]) -> Group:
+        """A group of the given agents, in that order."""
+        if not isinstance(agents, Iterable):
+            raise bad_input("agents", "a collection of agents", agents)
+        slots = [self._state.slot_of_agent(agent, "each of agents") for agent in agents]
+        return Group(self, np.array(slots, np.int64))
+
+    def agents_within(self, point: PointLike, radius: float, team: Hashable = None) -> Group:
+        """Those whose centres are within a radius of a point, nearest first: all, or only one team's."""
+        state, bodies = self._state, self._state.tables.bodies
+        x, y = state.frame.to_cells(point, "point")
+        reach = checks.non_negative(radius, "radius", infinite=True) / state.frame.cell_size
+        squared = (bodies["x"] - x) ** 2 + (bodies["y"] - y) ** 2
+        slots = np.flatnonzero(bodies["alive"] & (squared <= reach**2))
+        if team is not None:
+            slots = slots[state.teams.numbers[slots] == state.teams.number_of(team)]
+        return Group(self, slots[np.argsort(squared[slots], kind="stable")])
+
+    def spawn(
+        self,
+        point: PointLike,
+        body: Body | None = None,
+        senses: None = None,
+        team: Hashable = None,
+        facing: float = 0,
+        velocity: PointLike = (0, 0),
+        *,
+        kinematic: bool = False,
+        knows_level: bool = True,
+    ) -> Agent:
+        """Add an agent. If it does not fit at the point, the next step moves it to where it does.
+
+        Args:
+            point: Where.
+            body: Its size, speed and abilities.
+            senses: What it notices. With `None`, nothing.
+            team: Any hashable value. It notices other teams, or everyone if it has none.
+            facing: Where it looks, in degrees.
+            velocity: How it moves at first. With no order, it brakes.
+            kinematic: Whether only the game moves it, by setting `position`. Others go round it.
+            knows_level: If false, it plans on what it has seen, and takes the rest to be free.
+        """
+        points = np.array([self._state.frame.locate(point, "point")])
+        slots = self._add(points, body, senses, team, facing, velocity, kinematic, knows_level)
+        return self._state.handles[slots[0]]
+
+    def spawn_many(
+        self,
+        points: ArrayLike,
+        body: Body | None = None,
+        senses: None = None,
+        team: Hashable = None,
+        facing: ArrayLike = 0,
+        velocity: ArrayLike = (0, 0),
+        *,
+        kinematic: bool = False,
+        knows_level: bool = True,
+    ) -> Group:
+        """`spawn` at each of (n, 2) points. `facing` and `velocity` may also have a row for each."""
+        located = self._state.frame.locate_many(points, "points")
+        return Group(self, self._add(located, body, senses, team, facing, velocity, kinematic, knows_level))
+
+    def remove(self, agent: Agent | Group) -> None:
+        """Take an agent out, or every agent of a group. A crossing is aborted."""
+        state = self._state
+        ours = isinstance(agent, Group) and agent.world is self
+        for each in dict.fromkeys(agent if ours else [agent]):  # type: ignore[arg-type]
+            slot = state.slot_of_agent(each, "agent")
+            self._crossings.abort(state, slot)
+            self._explorers.pop(slot, None)
+            self._brains.pop(state.handles[slot], None)
+            state.free_slot(slot)
+
+    def step(self, dt: float) -> list[Event]:
+        """Let `dt` seconds pass, and return what happened, in order. Brains are updated last.
+
+        A long step is split into short ones. A step of zero changes nothing.
+        """
+        dt = checks.non_negative(dt, "dt")
+        if dt > MAX_STEP:
+            raise bad_input("dt", f"at most {MAX_STEP} seconds", dt, LimitError)
+        if self._stepping:
+            raise WaymindError("step must not be called from a brain or a steering function")
+        if dt < _SHORTEST_STEP:
+            return []
+        self._stepping = True
+        try:
+            return self._step(dt)
+        finally:
+            self._stepping = False
+
+    def _step(self, dt: float) -> list[Event]:
+        state = self._state
+        self._behaviours.call_functions(state, dt)
+        if self._version != state.grid.version:
+            self._crossings.review(state)
+            catch_up(state, self._version)
+            self._version = state.grid.version
+        if state.has_kinematic:
+            infer_kinematic_velocities(state, dt)
+        substeps = math.ceil(dt / _LONGEST_SUBSTEP * (1 - 1e-9))
+        for _ in range(substeps):
+            self._substep(dt / substeps)
+        events, state.events = state.events, []
+        self._think(events, dt)
+        return events
+
+    def _substep(self, dt: float) -> None:
+        state = self._state
+        free_the_misplaced(state)
+        # Plan.
+        if state.has_immovable:
+            watch_for_immovables(state, dt)
+        if state.has_requests:
+            self._planning.run(state, self._explorers)
+        for slot, explorer in self._explorers.items():
+            look_around(state, slot, explorer)
+        # Steer.
+        needs = set_wishes(state, dt)
+        count = sort_into_bins(state.tables.bodies, state.bins)
+        if self._behaviours.in_use:
+            self._behaviours.run(state, count, dt)
+        if needs & WANTS_ROOM:
+            self._courtesy.run(state)
+        if needs & WANTS_TURN:
+            self._crossings.admit(state, dt)
+        # Avoid, move and cross.
+        self._motion.avoid(state, count, dt)
+        self._motion.move(state, dt)
+        if self._crossings.runs:
+            self._crossings.advance(state, dt)
+            free_the_misplaced(state)
+        # Report.
+        if needs & (HAS_NEWS | WANTS_ROOM) or self._behaviours.in_use:
+            report_statuses(state)
+        state.time += dt
+
+    def _think(self, events: list[Event], dt: float) -> None:
+        if self._brains:
+            by_agent = defaultdict(list)
+            for event in events:
+                by_agent[event.agent].append(event)
+            for agent, brain in list(self._brains.items()):
+                if self._brains.get(agent) is brain:  # an earlier brain may have removed it
+                    brain.update(agent, by_agent[agent], dt)
+
+    def _add(
+        self,
+        points: Points,
+        body: Body | None,
+        senses: None,
+        team: Hashable,
+        facing: Any,
+        velocity: Any,
+        kinematic: bool,
+        knows_level: bool,
+    ) -> Longs:
+        state, body = self._state, body_or_default(body)
+        explores = not checks.flag(knows_level, "knows_level")
+        state.teams.number_of(team)
+        first_id = state.next_id
+        slots = add_bodies(state, points, body, facing, velocity, kinematic, explores)
+        state.teams.assign(slots, team)
+        for agent_id, slot in enumerate(slots.tolist(), first_id):
+            agent = state.handles[slot] = Agent(agent_id, slot)
+            agent._world, agent._state, agent._body = self, state, body
+            if explores:
+                self._explorers[slot] = Explorer(state.grid)
+                look_around(state, slot, self._explorers[slot])
+        return slots
