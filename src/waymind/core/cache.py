@@ -8,6 +8,7 @@ goes into it. The hash reads bytecode, so it also works in a frozen game that sh
 import contextlib
 import enum
 import hashlib
+import pickle
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -17,6 +18,8 @@ import numba
 import numpy as np
 from numba.core import caching
 from numba.misc.appdirs import AppDirs
+
+_CUT_OFF = (EOFError, pickle.UnpicklingError)  # as a crash or a full disk leaves a file
 
 
 def cache_folder() -> Path:
@@ -87,5 +90,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         self._impl_class = Storage
         super().__init__(function)
 
+    def _load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super()._load_overload(signature, context)
+        except _CUT_OFF:
+            self.flush()  # so that the kernel is compiled and saved anew
+            return None
+
     def _guard_against_spurious_io_errors(self) -> contextlib.suppress:
-        return contextlib.suppress(OSError)
+        return contextlib.suppress(OSError, *_CUT_OFF)

@@ -67,12 +67,16 @@ class Vec2(NamedTuple):
         return math.hypot(self.x - other[0], self.y - other[1])
 
     def __add__(self, other: PointLike) -> Vec2:
+        if getattr(other, "ndim", 1) > 1:
+            return NotImplemented  # many points, which NumPy then adds to row by row
         return Vec2(self.x + other[0], self.y + other[1])
 
     def __radd__(self, other: PointLike) -> Vec2:
         return self + other
 
     def __sub__(self, other: PointLike) -> Vec2:
+        if getattr(other, "ndim", 1) > 1:
+            return NotImplemented
         return Vec2(self.x - other[0], self.y - other[1])
 
     def __rsub__(self, other: PointLike) -> Vec2:

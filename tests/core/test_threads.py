@@ -1,0 +1,61 @@
+import multiprocessing
+import os
+import threading
+
+import pytest
+
+import waymind as wm
+from waymind.core.threads import run_in_parts, thread_count
+
+
+def parts_of(count, threads, grain):
+    parts = {}
+    run_in_parts(lambda part, *ends: parts.update({part: range(*ends)}), count, threads, grain)
+    return [parts[part] for part in range(len(parts))]
+
+
+@pytest.mark.parametrize(
+    ("count", "threads", "grain", "expected"),
+    [(0, 4, 1, 1), (19, 4, 10, 1), (20, 4, 10, 2), (1001, 3, 10, 3)],
+)
+def test_parts_cover_every_item_once(count, threads, grain, expected):
+    parts = parts_of(count, threads, grain)
+    assert len(parts) == expected
+    assert [item for part in parts for item in part] == list(range(count))
+
+
+def meet_on_three_threads():
+    barrier = threading.Barrier(3, timeout=20)
+    run_in_parts(lambda *_: barrier.wait(), 3, 3, 1)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_parts_run_side_by_side_even_after_a_fork():
+    meet_on_three_threads()
+    child = multiprocessing.get_context("fork").Process(target=meet_on_three_threads, daemon=True)
+    child.start()
+    child.join(30)
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("failing", [0, 2])
+def test_an_error_in_one_part_is_raised_once_all_have_ended(failing):
+    ended = []
+
+    def work(part, *_):
+        if part == failing:
+            raise KeyError(part)
+        ended.append(part)
+
+    with pytest.raises(KeyError):
+        run_in_parts(work, 3, 3, 1)
+    assert len(ended) == 2
+
+
+def test_the_number_of_threads_is_checked():
+    assert thread_count(None) >= 1
+    assert thread_count(3) == 3
+    for wrong, error in (0, wm.InputError), (1.5, wm.InputError), (10_000, wm.LimitError):
+        with pytest.raises(error, match="threads"):
+            thread_count(wrong)
