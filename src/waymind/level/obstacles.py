@@ -53,7 +53,7 @@ class Obstacle:
         if isinstance(shape, Link):
             self._lay_link(shape)
         else:
-            self._patch = self._patch or rasterize(shape, grid.frame)
+            self._patch = self._patch or rasterize(shape, grid.frame).trimmed()
             if shape.traversal is not None:
                 grid.stacks.traversals.index(shape.traversal)
             grid.stacks.admit(own, shape)
@@ -77,7 +77,7 @@ class Obstacle:
         self._enabled = False
 
     def _reshape(self, shape: Shape, angle: float) -> None:
-        patch = rasterize(shape, self._grid.frame)
+        patch = rasterize(shape, self._grid.frame).trimmed()
         old = self._patch
         # A move within the same cells is no edit, so that nothing has to catch up with it.
         relay = self._enabled and not (old and old.rect == patch.rect and (old.mask == patch.mask).all())
