@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise, product
 
 NEAR = Fraction(1, 10**20)
@@ -37,6 +38,9 @@ def clip(start, run, box, low, high):
 
 def is_stuck(start, run, boxes, share):
     near = [box for box in boxes if clip(start, run, box, share, share)]
+    point = [origin + step * share for origin, step in zip(start, run, strict=True)]
+    if any(all(least < at < most for at, (least, most) in zip(point, box, strict=True)) for box in near):
+        return True
     for nudge in product(NUDGES, repeat=3):
         nudged = [origin + offset for origin, offset in zip(start, nudge, strict=True)]
         if not any(clip(nudged, run, box, share - NEAR, share + NEAR) for box in near):
@@ -44,15 +48,18 @@ def is_stuck(start, run, boxes, share):
     return True
 
 
-def first_stop(boxes, a, b):
-    """The share of the line between two (x, y, height) that lies before its first stop, or None."""
+def stops(boxes, a, b):
+    """For each point or stretch where the line between two (x, y, height) is stopped: its first share,
+    and a function that tells whether some of the boxes alone would stop it there."""
     start = [Fraction(value) for value in a]
     run = [Fraction(end) - origin for origin, end in zip(start, b, strict=True)]
     touches = {box: shares for box in boxes if (shares := clip(start, run, box, Fraction(0), Fraction(1)))}
     shares = sorted({Fraction(0), Fraction(1)}.union(*touches.values()))
     for share, following in pairwise(shares):
-        if share and is_stuck(start, run, touches, share):
-            return share
-        if is_stuck(start, run, touches, (share + following) / 2):
-            return share
-    return None
+        for probe in filter(None, (share, (share + following) / 2)):
+            if is_stuck(start, run, touches, probe):
+                yield share, partial(is_stuck, start, run, share=probe)
+
+
+def first_stop(boxes, a, b):
+    return next((share for share, _ in stops(boxes, a, b)), None)

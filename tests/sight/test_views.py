@@ -218,3 +218,12 @@ def test_bad_eyes_are_refused():
         wm.fields_of_view(level, [(1, 1), (2, 2)], radius=[1, math.nan])
     with pytest.raises(wm.LimitError, match="smaller radius"):
         wm.fields_of_view(wm.Level(1024, 1024), np.ones((5000, 2)))
+
+
+@pytest.mark.parametrize("kind", [int, np.float32, np.int8])
+def test_any_type_of_number_gives_the_same_view(kind):
+    level, options = random_scene(5, side=20).level, (90, 120, 9, 1, 2)
+    expected = wm.field_of_view(level, (0.0, 0.0), *map(float, options))
+    view = wm.field_of_view(level, (kind(0), kind(0)), *map(kind, options))
+    for name in GRIDS:
+        assert np.array_equal(getattr(view, name), getattr(expected, name)), name

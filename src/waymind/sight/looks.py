@@ -15,7 +15,7 @@ from waymind.core.limits import MAX_SIDE
 from waymind.core.threads import run_in_parts
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
-from waymind.level.raster import Rect
+from waymind.level.raster import Patch, Rect
 from waymind.sight.quarters import EYE, Eyes
 from waymind.sight.snapshots import Scenery, Snapshot, grown, overlap, scenery_of, slices_within
 from waymind.sight.spiral import scratch_for
@@ -107,12 +107,8 @@ def _far_light(scenery: Scenery, eye: Eye) -> Light:
 def _fitted(light: Light, eye: Eye, frame: Frame) -> Light:
     """The same light in the rectangle that just holds it, with a cell to spare for the walls round it."""
     rect = overlap(light.rect, square_round(eye, light.rings + 1, frame))
-    seen = light.seen[slices_within(light.rect, rect)]
-    rows, columns = np.flatnonzero(seen.any(axis=1)) + rect.top, np.flatnonzero(seen.any(axis=0)) + rect.left
-    lit = square_round(eye, 0, frame)
-    if len(rows):
-        lit = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
-    rect = overlap(light.rect, grown(lit, 1))
+    lit = Patch(rect, light.seen[slices_within(light.rect, rect)]).trimmed()
+    rect = overlap(light.rect, grown(lit.rect if lit.mask.size else square_round(eye, 0, frame), 1))
     return Light(rect, light.seen[slices_within(light.rect, rect)].copy(), light.rings)
 
 

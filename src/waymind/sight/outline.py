@@ -33,7 +33,7 @@ def outline_of(look: Look) -> Points:
     angles = start + np.sort(np.concatenate([arc, turns[turns < sweep]]))
 
     rays = radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    lines = np.full((len(rays), 6), eye.height)
+    lines = np.full((len(rays), 6), eye.height, np.float64)
     lines[:, 0:2], lines[:, 3:5] = origin, origin + rays
     points = origin + rays * np.minimum(stops_of(occluders, lines, 0.0, Search.FIRST)[:, :1], 1.0)
     if eye.fov < 360:

@@ -40,8 +40,9 @@ class Scenery:
 
     def __init__(self, grid: Grid) -> None:
         self.frame, self.version = grid.frame, grid.version
-        occluders = occluders_of(grid)
-        self.light_windows = partial(light_windows, *occluders, grid.opacity.ravel(), rounding_of(grid.frame))
+        self.light_windows = partial(
+            light_windows, occluders_of(grid), grid.opacity.ravel(), rounding_of(grid.frame)
+        )
         self._stack_ids = grid.stack_ids
         self._tables = grid.stacks.table.copy(), grid.stacks.spans.copy()
         self._whole: Snapshot | None = None

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, Bytes, Flags, Floats, IntGrid, Row
-from waymind.core.kernels import inlined, long_kernel
-from waymind.level.stacks import CLEAR, OPAQUE, Spans, StackTable
+from waymind.core.arrays import Bytes, Flags, Floats, Row
+from waymind.core.kernels import inlined, long_kernel, trusting
+from waymind.level.stacks import CLEAR, OPAQUE
 from waymind.sight.blocks import Occluders
 from waymind.sight.lines import GRAZE, sight_is_clear, snapped
 from waymind.sight.quarters import Eyes, Quarter, Ring, cell_of, open_beams, quarter_of, ring_of
@@ -45,25 +45,17 @@ def scratch_for(depth: int) -> Floats:
 
 
 @long_kernel
+@trusting
 def light_windows(
-    opacity: ByteGrid,
-    stack_ids: IntGrid,
-    stacks: StackTable,
-    spans: Spans,
-    flat_opacity: Bytes,
-    rounding: float,
-    eyes: Eyes,
-    scratch: Floats,
-    seen: Flags,
+    occluders: Occluders, opacity: Bytes, rounding: float, eyes: Eyes, scratch: Floats, seen: Flags
 ) -> int:
     """Set the flag of every visible cell in each eye's window. Returns the last eye's rings."""
-    occluders = Occluders(opacity, stack_ids, stacks, spans)  # they come apart, which Numba takes in sooner
-    canvas, rings = Canvas(occluders, flat_opacity, scratch, seen), 0
+    canvas, rings = Canvas(occluders, opacity, scratch, seen), 0
     for index in range(len(eyes)):
         eye, rings = eyes[index], 0
         x, y = snapped(eye.x, rounding), snapped(eye.y, rounding)
         for turn in range(4):
-            quarter = quarter_of(eye, x, y, turn, opacity.shape[1])
+            quarter = quarter_of(eye, x, y, turn, occluders.opacity.shape[1])
             rings = max(rings, _sweep(canvas, eye, quarter, turn))
         column, row = int(eye.x), int(eye.y)  # its own cell is in the sector, whichever way it faces
         is_seen = sight_is_clear(occluders, x, y, eye.height, column + 0.5, row + 0.5, eye.target_height)

@@ -5,9 +5,9 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, FloatGrid, IntGrid
-from waymind.core.kernels import kernel
-from waymind.level.stacks import CLEAR, Spans, StackTable
+from waymind.core.arrays import FloatGrid
+from waymind.core.kernels import kernel, trusting
+from waymind.level.stacks import CLEAR
 from waymind.sight.blocks import Occluders
 from waymind.sight.lines import ANY_LENGTH, NO_STOP, Line, first_stop, sight_is_clear, snapped
 
@@ -28,22 +28,16 @@ def stops_of(occluders: Occluders, lines: FloatGrid, rounding: float, search: Se
     The share is infinite where there is no stop.
     """
     stops = np.empty((len(lines), 3))
-    _find_stops(*occluders, lines, rounding, int(search), stops)
+    _find_stops(occluders, lines, rounding, int(search), stops)
     return stops
 
 
 @kernel
+@trusting
 def _find_stops(
-    opacity: ByteGrid,
-    stack_ids: IntGrid,
-    stacks: StackTable,
-    spans: Spans,
-    lines: FloatGrid,
-    rounding: float,
-    search: int,
-    stops: FloatGrid,
+    occluders: Occluders, lines: FloatGrid, rounding: float, search: int, stops: FloatGrid
 ) -> None:
-    occluders = Occluders(opacity, stack_ids, stacks, spans)
+    opacity = occluders.opacity
     for i in range(len(lines)):
         x, y = snapped(lines[i, 0], rounding), snapped(lines[i, 1], rounding)
         to_x, to_y = snapped(lines[i, 3], rounding), snapped(lines[i, 4], rounding)
