@@ -59,7 +59,7 @@ class Chart:
             self._fitted = self._lattice._replace(radius=radius)
         if extra_cost is None:
             return self._fitted
-        extra_costs = np.ascontiguousarray(extra_cost, np.float64).reshape(len(self._fitted.nodes))
+        extra_costs = np.require(extra_cost, np.float64, ("C", "W")).reshape(len(self._fitted.nodes))
         return self._fitted._replace(extra_costs=extra_costs, uniform=False)
 
     @property

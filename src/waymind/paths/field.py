@@ -1,7 +1,6 @@
 """A flow field, as users get it."""
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +33,7 @@ class FlowField:
     """
 
     def __init__(self, recipe: Recipe, flow: Flow, lattice: Lattice) -> None:
+        """The flow's arrays are taken over, and changed."""
         self._recipe = recipe
         self._frame = recipe.grid.frame
         self._offset = lattice.offset
@@ -44,22 +44,22 @@ class FlowField:
         self._hop_sources = sources[by_hop]
         self._hop_targets = flow.hops["source"][flow.field.taken[firsts[by_hop]]]
         if lattice.width > 1:
-            self._costs, self._headings = _out_to_the_walls(
-                lattice, self._costs.copy(), self._headings.copy()
-            )
+            self._costs, self._headings = _out_to_the_walls(lattice, self._costs, self._headings)
+        if self._frame.cell_size != 1:
+            self._costs *= self._frame.cell_size
 
     def __repr__(self) -> str:
         return f"<FlowField of {self._frame.columns} x {self._frame.rows} cells, {len(self._goals)} goals>"
 
-    @cached_property
+    @property
     def costs(self) -> NDArray[np.float64]:
         """A `[y, x]` grid of the cost from each cell to its nearest goal, infinite where there is no way."""
-        return self._costs.reshape(self._frame.shape) * self._frame.cell_size
+        return self._costs.reshape(self._frame.shape)
 
     def cost_at(self, point: PointLike) -> float:
         """The cost from the cell that holds a point."""
         x, y = self._frame.locate(point, "point")
-        return float(self._costs[int(y) * self._frame.columns + int(x)]) * self._frame.cell_size
+        return float(self._costs[int(y) * self._frame.columns + int(x)])
 
     def direction_at(self, point: PointLike) -> Vec2:
         """The way to go from a point, at length 1. It is zero on a goal, and where there is no way."""

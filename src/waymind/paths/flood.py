@@ -10,15 +10,17 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from waymind.core.arrays import Bytes, Floats, Ints, Layout, Longs, Table
+from waymind.core.arrays import Bytes, Floats, Ints, Layout, Longs, Points, Table, with_room
 from waymind.core.kernels import inlined, long_kernel
 from waymind.paths.heap import ENTRY, Heap, pop, push
-from waymind.paths.jumps import ONWARD
-from waymind.paths.lattice import DX, DY, HAS_HOPS, NO_NODE, ROUGH, Lattice, cell_cost, first_hop, move_cost
+from waymind.paths.jumps import ONWARD, UNEVEN
+from waymind.paths.lattice import DX, DY, HAS_HOPS, NO_NODE, Lattice, cell_cost, first_hop, move_cost
 from waymind.paths.lines import hop_cost
-from waymind.paths.trail import AT_GOAL, BY_HOP, NO_WAY
+from waymind.paths.search import CHEAPER
+from waymind.paths.trail import AT_GOAL, BY_HOP, NO_WAY, Field
 
-_BUCKETS = 16
+_BUCKETS = 64
+_LONGEST_RUN = 32
 _NO_ROOM = -1
 _LENGTHS = np.hypot(DX, DY)
 
@@ -31,30 +33,52 @@ class _Queue(NamedTuple):
     heap: Heap
 
 
-class Flood:
-    """The cost of each node that the last run reached, and its heading toward the nearest seed."""
+class _Tables(NamedTuple):
+    """What a flood fills in. It goes outward if there is room in `reached`, and else toward its seeds."""
+
+    costs: Floats
+    headings: Bytes
+    reached: Ints
+    taken: Longs
+
+
+class Flooder:
+    """The scratch for floods on a level of one size."""
 
     def __init__(self, columns: int, rows: int) -> None:
-        self.costs: Floats = np.full(columns * rows, math.inf)
-        self.headings: Bytes = np.full(columns * rows, NO_WAY, np.uint8)
-        self._buckets = np.empty((_BUCKETS, 4 * (columns + rows)), ENTRY)
-        self._heap_room = 4096
+        self._buckets = np.zeros((_BUCKETS, columns + rows), ENTRY)
+        self._heap = np.zeros(4096, ENTRY)
+        self._outward: _Tables | None = None
 
-    def run(self, lattice: Lattice, seeds: Longs, limit: float, reached: Ints, taken: Longs) -> int:
-        """Flood nodes whose costs are infinite, in one of two ways.
+    def toward(self, lattice: Lattice, goals: Longs, goal_places: Points) -> tuple[Floats, Field]:
+        """The cost from each node to its nearest goal, and the way there."""
+        tables = _new_tables(len(lattice.nodes), 0, len(lattice.hops))
+        self._run(lattice, goals, math.inf, tables)
+        return tables.costs, Field(tables.headings, tables.taken, goals, goal_places)
 
-        With room in `reached`, go outward from the seeds, list the other nodes there and return how many.
-        Otherwise go toward the seeds, and note in `taken`, at a node's first hop, the row of the one that it
-        takes, as seen from the far end.
-        """
+    def outward(self, lattice: Lattice, starts: Longs, limit: float) -> tuple[Longs, Floats]:
+        """The nodes that cost no more than a limit to reach, and those costs."""
+        tables = self._outward = self._outward or _new_tables(len(lattice.nodes), len(lattice.nodes), 0)
+        nodes = np.concatenate([starts, tables.reached[: self._run(lattice, starts, limit, tables)]])
+        costs = tables.costs[nodes]
+        tables.costs[nodes] = math.inf
+        return nodes, costs
+
+    def _run(self, lattice: Lattice, seeds: Longs, limit: float, tables: _Tables) -> int:
+        room = len(seeds)
         while True:
-            heap = np.empty(self._heap_room + len(seeds), ENTRY)
-            queue = _Queue(self._buckets, np.zeros(_BUCKETS + 1, np.int64), heap)
-            count = _flood(lattice, queue, seeds, limit, self.costs, self.headings, reached, taken)
+            self._heap = with_room(self._heap, room)
+            queue = _Queue(self._buckets, np.zeros(_BUCKETS + 1, np.int64), self._heap)
+            count = _flood(lattice, queue, seeds, limit, tables)
             if count != _NO_ROOM:
                 return count
-            self._heap_room *= 8
-            self.costs.fill(math.inf)
+            room = 8 * len(self._heap)
+            tables.costs.fill(math.inf)
+
+
+def _new_tables(nodes: int, reached: int, hops: int) -> _Tables:
+    headings = np.full(nodes, NO_WAY, np.uint8)
+    return _Tables(np.full(nodes, math.inf), headings, np.zeros(reached, np.int32), np.zeros(hops, np.int64))
 
 
 @inlined
@@ -98,17 +122,25 @@ def _ring_is_empty(queue: _Queue) -> bool:
     return True
 
 
+@inlined
+def _run_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
+    """Improve nodes straight on, for as long as that is the only way on. Returns the last, to be queued."""
+    costs, headings, _, _ = flood
+    step, cost = DY[direction] * lattice.columns + DX[direction], costs[node]
+    for _ in range(_LONGEST_RUN):
+        here = lattice.nodes[np.uint64(node)]
+        if here.flags & UNEVEN or ONWARD[np.uint64(direction), here.moves] != 1 << direction:
+            break
+        node, cost = node + step, cost + step_cost
+        if cost >= costs[np.uint64(node)] * CHEAPER:
+            return NO_NODE
+        costs[np.uint64(node)], headings[np.uint64(node)] = cost, direction ^ 4
+    return node
+
+
 @long_kernel
-def _flood(
-    lattice: Lattice,
-    queue: _Queue,
-    seeds: Longs,
-    limit: float,
-    costs: Floats,
-    headings: Bytes,
-    reached: Ints,
-    taken: Longs,
-) -> int:
+def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
+    costs, headings, reached, taken = flood
     count, width, toward_seeds = 0, lattice.least_cost, len(reached) == 0
     for node in seeds:
         costs[node], headings[node] = 0.0, AT_GOAL
@@ -125,32 +157,38 @@ def _flood(
             continue
         if so_far > costs[node]:
             continue
-        flags, ways = lattice.nodes[node].flags, np.int64(lattice.nodes[node].moves)
-        is_even = not flags & ROUGH and len(lattice.extra_costs) == 0
+        flags, ways = lattice.nodes[node].flags, lattice.nodes[node].moves + 0
+        is_even = not flags & UNEVEN and len(lattice.extra_costs) == 0
         ground = width if lattice.uniform else cell_cost(lattice, node)
         hop = last_hop = 0
         if flags & HAS_HOPS:
             hop, last_hop = first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)
         elif is_even and headings[node] < AT_GOAL:
-            ways = np.int64(ONWARD[headings[node] ^ 4, ways])  # as in jump point search
+            ways &= ONWARD[headings[node] ^ 4, ways]  # as in jump point search
         while ways or hop < last_hop:
             if ways:
                 direction = trailing_zeros(ways)
                 ways &= ways - 1
                 target, heading = node + DY[direction] * lattice.columns + DX[direction], direction ^ 4
-                mean = ground if is_even else move_cost(lattice, node, direction)
+                mean = ground if is_even else move_cost(lattice, node, ground, direction)
                 cost = so_far + mean * _LENGTHS[direction]
             else:
                 way, hop = lattice.hops[hop], hop + 1
                 if not (way.inward if toward_seeds else way.outward):
                     continue
                 target, heading, cost = way.target, BY_HOP, so_far + hop_cost(lattice, way)
-            if cost < costs[target] and cost <= limit:
-                if not toward_seeds and costs[target] == math.inf:
-                    reached[count] = target
-                    count += 1
-                if toward_seeds and heading == BY_HOP:
-                    taken[first_hop(lattice.hops, target)] = hop - 1
-                costs[target], headings[target] = cost, heading
-                if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
-                    return _NO_ROOM
+            if cost >= costs[target] * CHEAPER or cost > limit:
+                continue
+            if not toward_seeds and costs[target] == math.inf:
+                reached[count] = target
+                count += 1
+            costs[target], headings[target] = cost, heading
+            if toward_seeds and heading == BY_HOP:
+                taken[first_hop(lattice.hops, target)] = hop - 1
+            elif toward_seeds and is_even and not heading & 1:
+                target = _run_on(lattice, flood, target, heading ^ 4, ground)
+                if target == NO_NODE:
+                    continue
+                cost = costs[target]
+            if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
+                return _NO_ROOM

@@ -15,12 +15,13 @@ Heap: TypeAlias = Annotated[Table, Layout(ENTRY)]
 def push(heap: Heap, size: int, key: float, node: int) -> None:
     """Add an entry to a heap that has `size` of them, and room for one more."""
     while size > 0:
-        parent = (size - 1) >> 1
-        if heap[parent].key <= key:
+        parent = heap[np.uint64(size - 1 >> 1)]
+        if parent.key <= key:
             break
-        heap[size].key, heap[size].node = heap[parent].key, heap[parent].node
-        size = parent
-    heap[size].key, heap[size].node = key, node
+        entry = heap[np.uint64(size)]
+        entry.key, entry.node, size = parent.key, parent.node, size - 1 >> 1
+    entry = heap[np.uint64(size)]
+    entry.key, entry.node = key, node
 
 
 @inlined
@@ -28,9 +29,9 @@ def pop(heap: Heap, size: int) -> None:
     """Drop the first of `size` entries. The gap sinks to the bottom, which takes no hard-to-guess branch."""
     last, gap = size - 1, 0
     while 2 * gap + 1 < last:
-        child = 2 * gap + 1
-        child += heap[child + 1].key < heap[child].key
-        heap[gap].key, heap[gap].node = heap[child].key, heap[child].node
-        gap = child
+        entry, gap = heap[np.uint64(gap)], 2 * gap + 1
+        gap += heap[np.uint64(gap + 1)].key < heap[np.uint64(gap)].key
+        child = heap[np.uint64(gap)]
+        entry.key, entry.node = child.key, child.node
     if gap != last:
         push(heap, gap, heap[last].key, heap[last].node)

@@ -67,32 +67,39 @@ def _steps_to_landing(lattice: Lattice, column: int, row: int, direction: int, l
 
 
 @helper
-def _free_sides(lattice: Lattice, column: int, row: int, direction: int, span: float) -> int:
-    """If the obstacle is thinner than a span some other way through a cell, how many ends of it are free."""
-    most = 0
-    for axis in range(4):
-        if axis == direction & 3 or axis & 1 > direction & 1:
-            continue
-        cells, free = -1, 0
-        for way in range(axis, 8, 4):
-            steps, flags = 0, SOLID
-            while flags & (SOLID | BARRIER) == SOLID and steps <= span:
-                steps += 1
-                flags = _flags_at(lattice, column + steps * DX[way], row + steps * DY[way])
-            cells += steps
-            free += flags & SOLID == 0
-        if cells * (DIAGONAL if axis & 1 else 1.0) < span - _ROUNDING:
-            most = max(most, free)
+def _thickness(lattice: Lattice, column: int, row: int, axis: int, most: float) -> tuple[int, int]:
+    """How many crossable cells lie in line through one, counted a little past `most`, and its free ends."""
+    cells, free = -1, 0
+    for way in range(axis & 3, 8, 4):
+        steps, flags = 0, SOLID
+        while flags & (SOLID | BARRIER) == SOLID and steps <= most:
+            steps += 1
+            flags = _flags_at(lattice, column + steps * DX[way], row + steps * DY[way])
+        cells += steps
+        free += flags & SOLID == 0
+    return cells, free
+
+
+@inlined
+def _free_sides(lattice: Lattice, column: int, row: int, direction: int, span: int) -> int:
+    """If the obstacle is thinner some other way through a cell, how many ends of that way are free."""
+    cells, free = _thickness(lattice, column, row, direction + 2, span)
+    most = free if cells < span else 0
+    if direction & 1:
+        wide, free_wide = _thickness(lattice, column, row, 0, span * DIAGONAL)
+        tall, free_tall = _thickness(lattice, column, row, 2, span * DIAGONAL)
+        if wide != tall and min(wide, tall) < span * DIAGONAL:  # if they are equal, it lies at 45 degrees
+            most = max(most, free_wide if wide < tall else free_tall)
     return most
 
 
 @inlined
-def _runs_along(lattice: Lattice, column: int, row: int, direction: int, cells: int, span: float) -> bool:
+def _runs_along(lattice: Lattice, column: int, row: int, direction: int, cells: int) -> bool:
     """Whether a stretch of cells follows the length of an obstacle. A pit between walls has no length."""
     thin = 0
     for step in range(cells):
         free = _free_sides(
-            lattice, column + step * DX[direction], row + step * DY[direction], direction, span
+            lattice, column + step * DX[direction], row + step * DY[direction], direction, cells
         )
         if free == 2 and abs(2 * step + 1 - cells) <= 1:
             return True
@@ -125,7 +132,7 @@ def _stack_crossed(lattice: Lattice, tariff: Tariff, x: float, y: float, directi
             span = cells * (DIAGONAL if direction & 1 else 1.0)
             if span > widest + _ROUNDING or steps > longest_crossing(widest, lattice.width):
                 return -1
-            along = _runs_along(lattice, column + first * dx, row + first * dy, direction, cells, span)
+            along = _runs_along(lattice, column + first * dx, row + first * dy, direction, cells)
             return -1 if along else tallest
     return -1
 

@@ -32,7 +32,8 @@ JOB = record(
     status=np.int64,
     cost=np.float64,
     is_straight=np.bool_,
-    traced=np.int64,  # the points that there was no room for
+    steps_traced=np.int64,
+    room_needed=np.int64,  # in the trail
     # Work, in units of about 50 ns.
     spent=np.int64,
     budget=np.int64,

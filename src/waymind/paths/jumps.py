@@ -10,7 +10,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from waymind.core.arrays import Layout, Row, Table, record
+from waymind.core.arrays import Layout, Longs, Row, Table, record
 from waymind.core.kernels import inlined
 from waymind.paths.lattice import (
     DIAGONAL,
@@ -18,15 +18,18 @@ from waymind.paths.lattice import (
     DY,
     HAS_HOPS,
     ROUGH,
-    STOPS_AHEAD,
+    STOPS,
+    TURNS,
     Lattice,
     cell_cost,
+    cell_of,
     line_start,
 )
 
 ANY_WAY = 8  # in place of a direction of arrival: at the start, or by a hop
 UNEVEN = ROUGH | HAS_HOPS
 LONGEST_DIAGONAL = 256
+_OVERSHOOT = 16
 MOST_JUMPS = 4 * (2 * LONGEST_DIAGONAL + 2)
 
 SUCCESSOR = record(node=np.int64, cost=np.float64, arrival=np.int64)
@@ -49,68 +52,74 @@ ONWARD = _onward_moves()  # [arrival, a node's moves]: the moves that are worth 
 
 
 @inlined
-def may_turn(node: Row, direction: int) -> bool:
-    """Whether a route that comes straight to a node may have to turn there."""
-    return bool((node.flags & UNEVEN) | (ONWARD[direction, node.moves] & ~(1 << direction)))
+def _run(boards: Longs, start: int, to_turns: int, along: int, to_goal: int) -> int:
+    """How far it is along a line of a board to the goal or to a turning, or 0 if there is only a dead end."""
+    stop = along + 1
+    word = boards[np.uint64(start + (stop >> 6))] >> (stop & 63)
+    while word == 0:  # the last open node of a line is always a stop
+        stop = (stop | 63) + 1
+        word = boards[np.uint64(start + (stop >> 6))]
+    stop += trailing_zeros(word)
+    if 0 < to_goal <= stop - along:
+        return to_goal
+    return int((stop - along) * (boards[np.uint64(start + to_turns + (stop >> 6))] >> (stop & 63) & 1))
 
 
 @inlined
-def _run(lattice: Lattice, job: Row, column: int, row: int, direction: int) -> int:
-    """How far it is straight on to the goal or to a turning, or 0 if there is only a dead end."""
-    vertical, backward = direction & 2 != 0, direction >> 2
-    line, along, length = (column, row, lattice.rows) if vertical else (row, column, lattice.columns)
-    aside, to_goal = job.goal_row - row, job.goal_column - column
-    if vertical:
-        aside, to_goal = to_goal, aside
-    if backward:
-        along, to_goal = length - 1 - along, -to_goal
-    start = line_start(lattice.columns, lattice.rows, STOPS_AHEAD + backward, vertical, line)
-    stop = along + 1
-    word = lattice.boards[start + (stop >> 6)] >> (stop & 63)
-    while word == 0:  # the last open node of a line is always a stop
-        stop = (stop | 63) + 1
-        word = lattice.boards[start + (stop >> 6)]
-    steps: int = stop + trailing_zeros(word) - along
-    if aside == 0 and 0 < to_goal <= steps:
-        return int(to_goal)
-    end = (row + steps * DY[direction]) * lattice.columns + column + steps * DX[direction]
-    return steps if may_turn(lattice.nodes[end], direction) else 0
+def note(successors: Successors, count: int, node: int, cost: float, arrival: int) -> int:
+    found = successors[np.uint64(count)]
+    found.node, found.cost, found.arrival = node, cost, arrival
+    return count + 1
 
 
 @inlined
 def list_jumps(lattice: Lattice, job: Row, node: int, arrival: int, successors: Successors) -> int:
     """List the turnings that lie straight on, or diagonally and then straight on. Returns how many."""
-    columns, cost, count = lattice.columns, cell_cost(lattice, node), 0
-    from_row = node // columns
-    from_column = node - from_row * columns
-    # Without a bound, a short route in the open would scan the whole level.
-    longest = min(max(abs(job.goal_column - from_column), abs(job.goal_row - from_row)), LONGEST_DIAGONAL)
+    columns, rows, boards = lattice.columns, lattice.rows, lattice.boards
+    to_turns = line_start(columns, rows, TURNS - STOPS, False, 0)
+    cost, count = cell_cost(lattice, node), 0
+    from_column, from_row = cell_of(node, columns)
     onward = np.int64(ONWARD[arrival, lattice.nodes[node].moves])
     while onward:
         heading = trailing_zeros(onward)
         onward &= onward - 1
-        column, row, here, diagonals = from_column, from_row, node, 0
-        runs = 1 << heading
+        dx, dy = DX[heading], DY[heading]
+        # Everything from here on is mirrored, so that both coordinates grow.
+        sideways, upright = (4 if dx < 0 else 0), (6 if dy < 0 else 2)
+        x, y = (
+            (columns - 1 - from_column if dx < 0 else from_column),
+            (rows - 1 - from_row if dy < 0 else from_row),
+        )
+        goal_x, goal_y = (job.goal_column - from_column) * (dx | 1), (job.goal_row - from_row) * (dy | 1)
+        row = line_start(columns, rows, STOPS + 2 * (dx < 0), False, from_row)
+        column = line_start(columns, rows, STOPS + 2 * (dy < 0), True, from_column)
+        # A diagonal breaks off soon after it stops nearing the goal, or a short route would scan the level.
+        longest = min(max(min(goal_x, goal_y), 0) + _OVERSHOOT, LONGEST_DIAGONAL)
+        here, steps, runs = node, 0, 1 << heading
         while True:
             if heading & 1:
-                column, row, diagonals = column + DX[heading], row + DY[heading], diagonals + 1
-                here = row * columns + column
-                if here == job.goal or lattice.nodes[here].flags & UNEVEN or diagonals > longest:
-                    found = successors[count]
-                    found.node, found.cost, found.arrival = here, diagonals * DIAGONAL * cost, heading
-                    count += 1
+                here, steps = here + dy * columns + dx, steps + 1
+                row, column = row + dy * (columns + 63 >> 6), column + dx * (rows + 63 >> 6)
+                runs = lattice.nodes[np.uint64(here)].moves
+                if (
+                    steps == goal_x == goal_y
+                    or lattice.nodes[np.uint64(here)].flags & UNEVEN
+                    or steps > longest
+                ):
+                    count = note(successors, count, here, steps * DIAGONAL * cost, heading)
                     break
-                runs = ONWARD[heading, lattice.nodes[here].moves] & ~(1 << heading)
-            while runs:
-                direction = trailing_zeros(runs)
-                runs &= runs - 1
-                steps = _run(lattice, job, column, row, direction)
-                if steps:
-                    found = successors[count]
-                    found.node = here + steps * (DY[direction] * columns + DX[direction])
-                    found.cost, found.arrival = (diagonals * DIAGONAL + steps) * cost, direction
-                    count += 1
-            if not heading & 1 & (lattice.nodes[here].moves >> heading):
+            if runs >> sideways & 1:
+                run = _run(boards, row, to_turns, x + steps, goal_x - steps if steps == goal_y else 0)
+                if run:
+                    count = note(
+                        successors, count, here + run * dx, (steps * DIAGONAL + run) * cost, sideways
+                    )
+            if runs >> upright & 1:
+                run = _run(boards, column, to_turns, y + steps, goal_y - steps if steps == goal_x else 0)
+                if run:
+                    end = here + run * dy * columns
+                    count = note(successors, count, end, (steps * DIAGONAL + run) * cost, upright)
+            if not heading & 1 & runs >> heading:
                 break
-        job.spent += diagonals >> 1
+        job.spent += steps >> 2
     return count

@@ -18,6 +18,7 @@ from waymind.core.kernels import helper, inlined
 DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 DY = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 DIAGONAL = math.sqrt(2)
+STRAIGHT_MOVES = 0b01010101
 
 NO_NODE = -1
 
@@ -57,9 +58,10 @@ Hops: TypeAlias = Annotated[Table, Layout(HOP)]
 
 # A board holds a bit for each cell, once by rows and once by columns, to be read 64 at a time.
 SOLID_BOARD, BARRIER_BOARD, WALL_BOARD = range(3)  # in the order of their flags
-STOPS_AHEAD = 3  # where a straight run toward +x or +y must stop
-STOPS_BEHIND = 4  # the same toward -x or -y, mirrored
-BOARDS = 5
+# Then a pair for straight runs toward +x or +y, and a mirrored pair for those toward -x or -y.
+STOPS = 3  # where a run ends
+TURNS = 4  # the stops that are no dead ends
+BOARDS = 7
 
 
 class Lattice(NamedTuple):
@@ -87,27 +89,33 @@ def line_start(columns: int, rows: int, board: int, vertical: bool, line: int) -
 
 
 @inlined
+def cell_of(node: int, columns: int) -> tuple[int, int]:
+    row = int((node + 0.5) / columns)  # exact at these sizes, and much quicker than dividing integers
+    return node - row * columns, row
+
+
+@inlined
 def position(lattice: Lattice, node: int) -> tuple[float, float]:
-    row = node // lattice.columns
-    return node - row * lattice.columns + lattice.offset, row + lattice.offset
+    column, row = cell_of(node, lattice.columns)
+    return column + lattice.offset, row + lattice.offset
 
 
 @inlined
 def cell_cost(lattice: Lattice, cell: int) -> float:
-    cost: float = lattice.stack_costs[lattice.stack_ids[cell]]
+    index = np.uint64(cell)  # here and in other hot loops, this spares the test for a negative index
+    cost: float = lattice.stack_costs[np.uint32(lattice.stack_ids[index])]
     if len(lattice.extra_costs):
-        cost += lattice.extra_costs[cell]
+        cost += lattice.extra_costs[index]
     return cost
 
 
 @inlined
-def move_cost(lattice: Lattice, node: int, direction: int) -> float:
+def move_cost(lattice: Lattice, node: int, own_cost: float, direction: int) -> float:
     """The mean cost of the ground under a move."""
-    across, down = DX[direction], DY[direction] * lattice.columns
-    near, far = node, node + across + down
+    across, down = DX[np.uint64(direction)], DY[np.uint64(direction)] * lattice.columns
     if lattice.offset == 0.0:  # from corner to corner, it lies in one cell
-        near = far = node + min(across, 0) + min(down, 0)
-    return 0.5 * (cell_cost(lattice, near) + cell_cost(lattice, far))
+        return cell_cost(lattice, node + min(across, 0) + min(down, 0))
+    return 0.5 * (own_cost + cell_cost(lattice, node + across + down))
 
 
 @helper

@@ -1,17 +1,17 @@
 """Routes in cell units and in batches, for the layers above and for `Pathfinder`. Nothing here is checked."""
 
-import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Floats, IntGrid, Ints, Points
+from waymind.core.arrays import FloatGrid, Floats, IntGrid, Points
 from waymind.level.body import Body
 from waymind.level.grid import Grid
 from waymind.level.raster import Patch
 from waymind.paths.chart import Chart
-from waymind.paths.flood import Flood
+from waymind.paths.flood import Flooder
 from waymind.paths.footing import find_footings
 from waymind.paths.job import UNLIMITED, Rules
 from waymind.paths.lattice import NO_NODE, Hops, Lattice
@@ -73,7 +73,6 @@ class Planner:
         self._latest: tuple[Profile, Chart] | None = None
         self._routers: list[Router] = []
         self._suspended: _Suspended | None = None
-        self._spreading: tuple[Flood, Ints] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """All else follows from the grid, and no answer or count of work depends on having it already."""
@@ -124,10 +123,8 @@ class Planner:
         lattice = self.chart(profile).lattice(profile.radius, extra_cost, closed)
         nodes, places = _footings(lattice, goals, are_starts=False)
         seeds, firsts = np.unique(nodes, return_index=True)
-        flood = Flood(lattice.columns, lattice.rows)
-        field = Field(flood.headings, np.zeros(len(lattice.hops), np.int64), seeds, places[firsts])
-        flood.run(lattice, seeds, math.inf, np.zeros(0, np.int32), field.taken)
-        return Flow(profile, self.grid.version, flood.costs, field, lattice.hops, extra_cost, closed)
+        costs, field = self._flooder.toward(lattice, seeds, places[firsts])
+        return Flow(profile, self.grid.version, costs, field, lattice.hops, extra_cost, closed)
 
     def follow(self, flow: Flow, requests: Requests, budget: int) -> tuple[Results, Waypoints, int]:
         """Smoothed routes down a field from the requests' starts. A suspended search is left as it is."""
@@ -140,13 +137,8 @@ class Planner:
     def spread(self, profile: Profile, x: float, y: float, limit: float) -> tuple[IntGrid, Floats]:
         """Each (column, row) whose node can be reached from a point at a cost up to `limit`, and its cost."""
         lattice = self.chart(profile).lattice(profile.radius, None, None)
-        if self._spreading is None:
-            self._spreading = Flood(lattice.columns, lattice.rows), np.empty(len(lattice.nodes), np.int32)
-        flood, reached = self._spreading
         seeds, _ = _footings(lattice, np.array([[x, y]]), are_starts=True)
-        nodes = np.concatenate([seeds, reached[: flood.run(lattice, seeds, limit, reached, NO_FIELD.taken)]])
-        costs = flood.costs[nodes]
-        flood.costs[nodes] = math.inf
+        nodes, costs = self._flooder.outward(lattice, seeds, limit)
         return np.stack(np.divmod(nodes, lattice.columns)[::-1], axis=1).astype(np.int32), costs
 
     def regions(self, profile: Profile) -> IntGrid:
@@ -169,6 +161,10 @@ class Planner:
         while index >= len(self._routers):
             self._routers.append(Router(self.grid.states.size))
         return self._routers[index]
+
+    @cached_property
+    def _flooder(self) -> Flooder:
+        return Flooder(self.grid.frame.columns, self.grid.frame.rows)
 
 
 def _footings(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Any, Points]:

@@ -12,7 +12,7 @@ import numpy as np
 from waymind.core.arrays import IntGrid, Ints, Layout, Longs, Table, record
 from waymind.core.kernels import helper, inlined, kernel
 from waymind.level.raster import Rect
-from waymind.paths.lattice import NO_NODE, OPEN, Hops, Lattice
+from waymind.paths.lattice import NO_NODE, OPEN, Hops, Lattice, cell_of
 
 CHUNK = 64
 _MOST_PIECES = CHUNK * CHUNK // 2
@@ -147,9 +147,9 @@ def _cut_pieces(lattice: Lattice, chunks: Chunks, seams: Seams, parents: Ints, f
 
 @inlined
 def region_of(lattice: Lattice, regions: Regions, node: int) -> int:
-    row = node // lattice.columns
-    chunk = row // CHUNK * ((lattice.columns + CHUNK - 1) // CHUNK) + (node - row * lattice.columns) // CHUNK
-    return regions.of_piece[regions.first_pieces[chunk] + lattice.nodes[node].piece] + 0  # type: ignore[no-any-return]
+    column, row = cell_of(node, lattice.columns)
+    chunk = row // CHUNK * ((lattice.columns + CHUNK - 1) // CHUNK) + column // CHUNK
+    return int(regions.of_piece[regions.first_pieces[chunk] + lattice.nodes[node].piece] + 0)
 
 
 @kernel

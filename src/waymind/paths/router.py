@@ -77,8 +77,8 @@ class Router:
                 self.desk = desk._replace(frontier=desk.frontier._replace(heap=_doubled(desk.frontier.heap)))
             else:
                 self.desk = desk._replace(
-                    trail=with_room(desk.trail, int(desk.jobs["traced"][0])),
-                    waypoints=with_room(desk.waypoints, written + int(desk.jobs["traced"][0])),
+                    trail=with_room(desk.trail, int(desk.jobs["room_needed"][0])),
+                    waypoints=with_room(desk.waypoints, written + int(desk.jobs["room_needed"][0])),
                 )
 
     def answers(self, answered: int, written: int) -> tuple[Results, Waypoints]:

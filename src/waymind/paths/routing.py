@@ -188,7 +188,7 @@ def _trace(
     lattice: Lattice, frontier: Frontier, field: Field, rules: Rules, job: Row, request: Row, trail: Trail
 ) -> int:
     """Lay out the route from its goal back to its start. Returns the count of its points, or `BROKEN`."""
-    count = 0
+    count = job.steps_traced = 0
     if len(field.headings):
         count = add(trail, count, request.start_x, request.start_y, NO_HOP)
         count = trace_field(lattice, field, job, trail, add(trail, count, job.start_x, job.start_y, NO_HOP))
@@ -208,13 +208,14 @@ def _trace(
 
 
 @inlined
-def _still_walkable(lattice: Lattice, trail: Trail, count: int) -> bool:
+def _still_holds(lattice: Lattice, job: Row, trail: Trail, count: int) -> bool:
+    """Whether an edit has neither blocked a route nor, if it is partial, perhaps opened a better one."""
     for index in range(1, count - 1):  # the last leg is the one from the start to where the body fits
         a, b = trail[index - 1], trail[index]
         is_hop = a.hop != NO_HOP and a.hop == b.hop
         if not is_hop and not is_clear(lattice, SOLID_BOARD, lattice.radius, a.x, a.y, b.x, b.y):
             return False
-    return True
+    return bool(job.status == FOUND)
 
 
 @inlined
@@ -228,7 +229,7 @@ def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, trail:
             reverse(trail, count)
     if rules.diagonal_cost != DIAGONAL and not job.is_straight:  # then length is no measure of cost
         job.cost = frontier.visits[job.goal].cost
-    job.phase, job.spent = DONE, job.spent + count
+    job.phase, job.spent = DONE, job.spent + count + (job.steps_traced >> 3)
     return count
 
 
@@ -274,8 +275,8 @@ def serve(
         else:
             count = _trace(lattice, frontier, field, rules, job, request, trail)
             if count > min(len(trail), len(desk.waypoints) - job.written):
-                outcome, job.traced = NEEDS_TRAIL, count
-            elif count == BROKEN or (job.edited and not _still_walkable(lattice, trail, count)):
+                outcome, job.room_needed = NEEDS_TRAIL, count
+            elif count == BROKEN or (job.edited and not _still_holds(lattice, job, trail, count)):
                 _start_over(job)
             else:
                 count = _finish(lattice, frontier, rules, job, trail, count)

@@ -10,8 +10,19 @@ from waymind.core.kernels import helper, inlined
 from waymind.paths.estimate import Portals, least_by_portal, least_walk
 from waymind.paths.heap import Heap, pop, push
 from waymind.paths.job import NEEDS_HEAP, PAUSED, Rules
-from waymind.paths.jumps import ANY_WAY, UNEVEN, Successors, list_jumps
-from waymind.paths.lattice import DIAGONAL, DX, DY, HAS_HOPS, Lattice, first_hop, move_cost
+from waymind.paths.jumps import ANY_WAY, UNEVEN, Successors, list_jumps, note
+from waymind.paths.lattice import (
+    DIAGONAL,
+    DX,
+    DY,
+    HAS_HOPS,
+    STRAIGHT_MOVES,
+    Lattice,
+    cell_cost,
+    cell_of,
+    first_hop,
+    move_cost,
+)
 from waymind.paths.lines import hop_cost
 
 # A visit's mark holds the stamp of its search, so that nothing is cleared between searches.
@@ -24,7 +35,7 @@ VISIT = record(cost=np.float64, parent=np.int32, mark=np.uint32)
 Visits: TypeAlias = Annotated[Table, Layout(VISIT)]
 
 _TIE_BREAK = 1 + 1e-11  # of equally good nodes, take the one nearer to the goal
-_CHEAPER = 1 - 1e-13  # by more than rounding
+CHEAPER = 1 - 1e-13  # by more than rounding
 
 # How a search ends, besides the reasons for which any kernel comes back.
 ARRIVED, EXHAUSTED, AT_LIMIT = range(-3, 0)
@@ -51,24 +62,32 @@ def open_search(frontier: Frontier, job: Row) -> None:
 
 
 @inlined
+def _moves_past_corners(lattice: Lattice, node: int) -> int:
+    """The diagonals that two straight moves also make: past one corner, but never between two."""
+    moves = 0
+    for direction in range(0, 8, 2):
+        if lattice.nodes[node].moves >> direction & 1:
+            onward = lattice.nodes[node + DY[direction] * lattice.columns + DX[direction]].moves
+            moves |= (onward >> (direction + 2 & 7) & 1) << direction + 1
+            moves |= (onward >> (direction - 2 & 7) & 1) << (direction - 1 & 7)
+    return moves
+
+
+@inlined
 def _list_steps(lattice: Lattice, rules: Rules, node: int, successors: Successors) -> int:
-    moves, count = lattice.nodes[node].moves, 0
+    moves, own_cost, count = lattice.nodes[node].moves + 0, cell_cost(lattice, node), 0
+    if rules.diagonal_cost == math.inf:
+        moves &= STRAIGHT_MOVES
+    elif rules.cut_corners:
+        moves |= _moves_past_corners(lattice, node)
     for direction in range(8):
-        across, down = DX[direction], DY[direction] * lattice.columns
-        allowed = moves >> direction & 1
-        if rules.cut_corners and direction & 1:  # past one corner, but never between two
-            before, after = direction - 1, direction + 1 & 7
-            for first, second in (before, after), (after, before):
-                if moves >> first & 1:
-                    allowed |= (
-                        lattice.nodes[node + DX[first] + DY[first] * lattice.columns].moves >> second & 1
-                    )
-        length = rules.diagonal_cost if direction & 1 else 1.0
-        if allowed and length < math.inf:
-            found = successors[count]
-            found.node, found.arrival = node + across + down, direction
-            found.cost = length * move_cost(lattice, node, direction)
-            count += 1
+        if moves >> direction & 1:
+            cost = move_cost(lattice, node, own_cost, direction) * (
+                rules.diagonal_cost if direction & 1 else 1.0
+            )
+            count = note(
+                successors, count, node + DY[direction] * lattice.columns + DX[direction], cost, direction
+            )
     return count
 
 
@@ -78,9 +97,7 @@ def _list_hops(lattice: Lattice, rules: Rules, node: int, successors: Successors
         hop = lattice.hops[index]
         is_diagonal = not hop.is_link and hop.entry_x != hop.exit_x and hop.entry_y != hop.exit_y
         if hop.outward and not (is_diagonal and rules.diagonal_cost > DIAGONAL):
-            found = successors[count]
-            found.node, found.cost, found.arrival = hop.target, hop_cost(lattice, hop), ANY_WAY
-            count += 1
+            count = note(successors, count, hop.target, hop_cost(lattice, hop), ANY_WAY)
     return count
 
 
@@ -90,11 +107,10 @@ def _relax(frontier: Frontier, job: Row, columns: int, parent: int, count: int) 
     so_far = frontier.visits[parent].cost
     for index in range(count):
         found = frontier.successors[index]
-        visit, cost = frontier.visits[found.node], so_far + found.cost
-        if visit.mark >> _STAMP_SHIFT != job.stamp or cost < visit.cost * _CHEAPER:
+        visit, cost = frontier.visits[np.uint64(found.node)], so_far + found.cost
+        if visit.mark >> _STAMP_SHIFT != job.stamp or cost < visit.cost * CHEAPER:
             visit.cost, visit.parent, visit.mark = cost, parent, job.stamp << _STAMP_SHIFT | found.arrival
-            row = found.node // columns
-            column = found.node - row * columns
+            column, row = cell_of(found.node, columns)
             walk = least_walk(job, job.goal_column - column, job.goal_row - row)
             rest = min(walk, least_by_portal(job, frontier.portals, column, row))
             push(frontier.heap, job.heap_size, cost + rest * _TIE_BREAK, found.node)
@@ -124,7 +140,8 @@ def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, most_e
         visits[node].mark |= _EXPANDED
         job.expanded += 1
         job.spent += 2
-        across, down = node % lattice.columns - job.goal_column, node // lattice.columns - job.goal_row
+        column, row = cell_of(node, lattice.columns)
+        across, down = column - job.goal_column, row - job.goal_row
         if across * across + down * down < job.nearest_distance:
             job.nearest, job.nearest_distance = node, across * across + down * down
         flags = lattice.nodes[node].flags

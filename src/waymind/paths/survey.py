@@ -1,9 +1,9 @@
 """The kernels that bring a rectangle of a lattice up to date, from cells to nodes to moves."""
 
-from waymind.core.arrays import BoolGrid, Bytes, Longs
+from waymind.core.arrays import BoolGrid, Bytes, Longs, Row
 from waymind.core.kernels import inlined, kernel
 from waymind.level.raster import Rect
-from waymind.paths.jumps import may_turn
+from waymind.paths.jumps import ONWARD, UNEVEN
 from waymind.paths.lattice import (
     BARRIER,
     DX,
@@ -13,7 +13,9 @@ from waymind.paths.lattice import (
     ROUGH,
     SOLID,
     SOLID_BOARD,
-    STOPS_AHEAD,
+    STOPS,
+    STRAIGHT_MOVES,
+    TURNS,
     WALL,
     Lattice,
     cell_cost,
@@ -76,28 +78,43 @@ def _look_round(lattice: Lattice, column: int, row: int) -> tuple[int, bool]:
                 if not lattice.uniform:
                     is_rough |= cell_cost(lattice, neighbour) != cell_cost(lattice, node)
     flanked = around << 1 & (around >> 1 | around << 7)
-    return around & (0b01010101 | flanked), is_rough
+    return around & (STRAIGHT_MOVES | flanked), is_rough
+
+
+@inlined
+def _is_landmark(node: Row) -> bool:
+    """Whether any run may stop at a node. Most are in the open or in a wall, and have no bit set."""
+    return bool(node.flags & UNEVEN or 0 < node.moves < 255)
+
+
+@inlined
+def _mark_stops(lattice: Lattice, column: int, row: int, node: Row) -> None:
+    columns, rows = lattice.columns, lattice.rows
+    for direction in range(0, 8, 2):
+        vertical, backward = direction & 2 != 0, direction >> 2
+        line, along, length = (column, row, rows) if vertical else (row, column, columns)
+        turns = node.flags & UNEVEN | ONWARD[direction, node.moves] & ~(1 << direction) != 0
+        stops = turns or (node.moves != 0 and node.moves >> direction & 1 == 0)
+        for board, value in (STOPS, stops), (TURNS, turns):
+            start = line_start(columns, rows, board + 2 * backward, vertical, line)
+            _set_bit(lattice.boards, start, length - 1 - along if backward else along, value)
 
 
 @kernel
 def join_nodes(lattice: Lattice, rect: Rect) -> None:
     """Note the moves from each node, and where straight runs stop."""
-    columns, rows, hops = lattice.columns, lattice.rows, lattice.hops
+    columns, hops = lattice.columns, lattice.hops
     for row in range(rect.top, rect.bottom):
         hop = first_hop(hops, row * columns + rect.left)
         for column in range(rect.left, rect.right):
             node = lattice.nodes[row * columns + column]
-            node.flags &= IMPASSABLE | OPEN
-            node.moves = 0
+            was_landmark = _is_landmark(node)
+            node.flags, node.moves = node.flags & (IMPASSABLE | OPEN), 0
             while hop < len(hops) and hops[hop].source == row * columns + column:
                 node.flags |= HAS_HOPS
                 hop += 1
             if node.flags & OPEN:
                 node.moves, is_rough = _look_round(lattice, column, row)
                 node.flags |= ROUGH * is_rough
-            for direction in range(0, 8, 2):
-                vertical, backward = direction & 2 != 0, direction >> 2
-                line, along, length = (column, row, rows) if vertical else (row, column, columns)
-                stops = may_turn(node, direction) or node.moves >> direction & 1 == 0
-                start = line_start(columns, rows, STOPS_AHEAD + backward, vertical, line)
-                _set_bit(lattice.boards, start, length - 1 - along if backward else along, stops)
+            if was_landmark or _is_landmark(node):
+                _mark_stops(lattice, column, row, node)

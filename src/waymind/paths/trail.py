@@ -116,7 +116,7 @@ def trace_field(lattice: Lattice, field: Field, job: Row, trail: Trail, count: i
             node = hop.source
         else:
             node += DY[heading] * lattice.columns + DX[heading]
-    job.spent += steps >> 3
+    job.steps_traced = steps
     low, high = 0, len(field.goals) - 1
     while low < high:
         middle = (low + high) >> 1
