@@ -22,6 +22,8 @@ from waymind.sight import *  # noqa: F403
 from waymind.tactics.exposure import exposure
 from waymind.world.agent import Agent, Brain
 from waymind.world.group import Group
+from waymind.world.memory import Memory, Recollection
+from waymind.world.senses import Senses
 from waymind.world.tables import AgentStatus
 from waymind.world.world import World
 
@@ -39,11 +41,14 @@ __all__ = [
     "LimitError",
     "Link",
     "Marker",
+    "Memory",
     "Obstacle",
     "OffLevelError",
     "Phase",
     "Polygon",
+    "Recollection",
     "RemovedError",
+    "Senses",
     "Traversal",
     "Vec2",
     "WaymindError",

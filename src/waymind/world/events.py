@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from waymind.core.vec2 import Vec2
 from waymind.level.obstacles import Obstacle
 
 if TYPE_CHECKING:
@@ -51,4 +52,49 @@ class PhaseChanged:
     aborted: bool = False
 
 
-Event = Arrived | Unreachable | Stuck | PhaseChanged
+@dataclass(frozen=True)
+class _Sighting:
+    observer: Agent
+    target: Agent
+
+    @property
+    def agent(self) -> Agent:
+        """Whose event it is: the observer's."""
+        return self.observer
+
+
+@dataclass(frozen=True)
+class Spotted(_Sighting):
+    """An `observer` has become fully aware of a `target` in its view, and now `sees` it."""
+
+
+@dataclass(frozen=True)
+class Lost(_Sighting):
+    """An `observer` no longer sees a `target` that it had spotted. The target may have been removed."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A noise has reached an agent.
+
+    Attributes:
+        listener: Who heard it.
+        point: Where it was made.
+        source: Who made it, if anyone. It may be of the listener's own team, or have been removed since.
+        loudness: What it was made with.
+        distance: How far it travelled, round walls.
+    """
+
+    listener: Agent
+    point: Vec2
+    source: Agent | None
+    loudness: float
+    distance: float
+
+    @property
+    def agent(self) -> Agent:
+        """Whose event it is: the listener's."""
+        return self.listener
+
+
+Event = Arrived | Unreachable | Stuck | PhaseChanged | Spotted | Lost | Heard

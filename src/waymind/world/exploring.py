@@ -13,6 +13,7 @@ from waymind.paths.planner import Planner
 from waymind.sight.looks import Eye, look_from
 from waymind.sight.regions import lit_walls
 from waymind.world.edits import review_routes
+from waymind.world.senses import eye_height
 from waymind.world.state import State
 
 _DEFAULT_SIGHT = 16.0  # tiles, all round, for an explorer with no senses
@@ -57,10 +58,10 @@ class Explorer:
         return grid.stacks.contents[stack_id]
 
 
-def look_around(state: State, slot: int, explorer: Explorer) -> None:
+def look_around(state: State, slot: int, explorer: Explorer, sensor: Row) -> None:
     """Let an explorer see what it now can, and plan again if that is in its way."""
     body, route = state.tables.bodies[slot], state.tables.routes[slot]
-    eye, grid = _eye_of(state, body), state.grid
+    eye, grid = _eye_of(state, body, sensor), state.grid
     glance = eye.facing // _GLANCE if eye.fov < 360 else 0
     outlook = (
         int(eye.x),
@@ -89,12 +90,11 @@ def look_around(state: State, slot: int, explorer: Explorer) -> None:
         review_routes(state, explorer.beliefs, version, slot, slot + 1, explorers=True)
 
 
-def _eye_of(state: State, body: Row) -> Eye:
-    height = float(
-        body["elevation"] + body["crouch_height" if body["crouching"] or body["ducking"] else "height"]
-    )
-    radius = _DEFAULT_SIGHT * state.frame.cells_per_tile
-    return Eye(float(body["x"]), float(body["y"]), height, height, float(body["facing"]), 360.0, radius)
+def _eye_of(state: State, body: Row, sensor: Row) -> Eye:
+    height, fov, radius = eye_height(body), 360.0, _DEFAULT_SIGHT * state.frame.cells_per_tile
+    if sensor["looks"]:
+        fov, radius = float(sensor["fov"]), float(sensor["radius"])
+    return Eye(float(body["x"]), float(body["y"]), height, height, float(body["facing"]), fov, radius)
 
 
 def _around(state: State, x: float, y: float, to_x: float, to_y: float, reach: float) -> Patch:

@@ -25,11 +25,14 @@ from waymind.world.edits import catch_up
 from waymind.world.events import Event
 from waymind.world.exploring import Explorer, look_around
 from waymind.world.group import Group
+from waymind.world.hearing import Noise, sound
 from waymind.world.moving import Motion, free_the_misplaced, infer_kinematic_velocities
 from waymind.world.navigation import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_wishes
 from waymind.world.obstruction import watch_for_immovables
+from waymind.world.perception import Perception
 from waymind.world.planning import Planning
 from waymind.world.reports import report_statuses
+from waymind.world.senses import Senses, checked_senses
 from waymind.world.spawning import add_bodies
 from waymind.world.state import State
 
@@ -72,6 +75,8 @@ class World:
         self._courtesy = Courtesy()
         self._motion = Motion(edges == "bounce")
         self._crossings = Crossings()
+        self._perception = Perception()
+        self._noises: list[Noise] = []  # made since the last step
         self._explorers: dict[int, Explorer] = {}  # by slot
         self._brains: dict[Agent, Brain] = {}
         self._stepping = False
@@ -126,7 +131,7 @@ class World:
         self,
         point: PointLike,
         body: Body | None = None,
-        senses: None = None,
+        senses: Senses | None = None,
         team: Hashable = None,
         facing: float = 0,
         velocity: PointLike = (0, 0),
@@ -154,7 +159,7 @@ class World:
         self,
         points: ArrayLike,
         body: Body | None = None,
-        senses: None = None,
+        senses: Senses | None = None,
         team: Hashable = None,
         facing: ArrayLike = 0,
         velocity: ArrayLike = (0, 0),
@@ -175,7 +180,23 @@ class World:
             self._crossings.abort(state, slot)
             self._explorers.pop(slot, None)
             self._brains.pop(state.handles[slot], None)
+            self._perception.remove(slot, state.handles[slot])
             state.free_slot(slot)
+
+    def make_noise(self, point: PointLike, loudness: float, source: Agent | None = None) -> None:
+        """Make a noise, which the next step reports as `Heard` by each agent with senses that it reaches.
+
+        Args:
+            point: Where.
+            loudness: The walking distance that it carries: round walls and shut doors, but over fences.
+            source: Who made it. It does not hear itself, and other teams remember that it was there.
+        """
+        self._state.frame.locate(point, "point")
+        if source is not None:
+            self._state.slot_of_agent(source, "source")
+        self._noises.append(
+            Noise(checks.point(point, "point"), checks.non_negative(loudness, "loudness"), source)
+        )
 
     def step(self, dt: float) -> list[Event]:
         """Let `dt` seconds pass, and return what happened, in order. Brains are updated last.
@@ -204,6 +225,9 @@ class World:
             self._version = state.grid.version
         if state.has_kinematic:
             infer_kinematic_velocities(state, dt)
+        for noise in self._noises:
+            sound(state, self._perception, noise)
+        self._noises.clear()
         substeps = math.ceil(dt / _LONGEST_SUBSTEP * (1 - 1e-9))
         for _ in range(substeps):
             self._substep(dt / substeps)
@@ -220,7 +244,7 @@ class World:
         if state.has_requests:
             self._planning.run(state, self._explorers)
         for slot, explorer in self._explorers.items():
-            look_around(state, slot, explorer)
+            look_around(state, slot, explorer, self._perception.sensors[slot])
         # Steer.
         needs = set_wishes(state, dt)
         count = sort_into_bins(state.tables.bodies, state.bins)
@@ -240,6 +264,9 @@ class World:
         if needs & (HAS_NEWS | WANTS_ROOM) or self._behaviours.in_use:
             report_statuses(state)
         state.time += dt
+        # Sense last, so that what an agent sees is true of the positions that the game draws.
+        if self._perception.in_use:
+            self._perception.run(state, dt)
 
     def _think(self, events: list[Event], dt: float) -> None:
         if self._brains:
@@ -254,23 +281,24 @@ class World:
         self,
         points: Points,
         body: Body | None,
-        senses: None,
+        senses: Senses | None,
         team: Hashable,
         facing: Any,
         velocity: Any,
         kinematic: bool,
         knows_level: bool,
     ) -> Longs:
-        state, body = self._state, body_or_default(body)
+        state, body, senses = self._state, body_or_default(body), checked_senses(senses)
         explores = not checks.flag(knows_level, "knows_level")
         state.teams.number_of(team)
         first_id = state.next_id
         slots = add_bodies(state, points, body, facing, velocity, kinematic, explores)
         state.teams.assign(slots, team)
+        self._perception.add(state, slots, senses)
         for agent_id, slot in enumerate(slots.tolist(), first_id):
             agent = state.handles[slot] = Agent(agent_id, slot)
             agent._world, agent._state, agent._body = self, state, body
             if explores:
                 self._explorers[slot] = Explorer(state.grid)
-                look_around(state, slot, self._explorers[slot])
+                look_around(state, slot, self._explorers[slot], self._perception.sensors[slot])
         return slots
