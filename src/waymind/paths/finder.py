@@ -84,14 +84,11 @@ class Pathfinder:
         ends = checks.pair(start, "start") + checks.pair(goal, "goal")
         frame = self._grid.frame
         (left, top), size = frame.origin, frame.cell_size
-        x, y, to_x, to_y = (
-            (ends[0] - left) / size,
-            (ends[1] - top) / size,
-            (ends[2] - left) / size,
-            (ends[3] - top) / size,
-        )
-        if not (0 <= x < frame.columns > to_x >= 0 and 0 <= y < frame.rows > to_y >= 0):
-            frame.locate(start, "start")
+        x, y = (ends[0] - left) / size, (ends[1] - top) / size
+        to_x, to_y = (ends[2] - left) / size, (ends[3] - top) / size
+        if not (0 <= x < frame.columns and 0 <= y < frame.rows):
+            frame.locate(start, "start")  # only to raise: the lines above are its quicker form
+        if not (0 <= to_x < frame.columns and 0 <= to_y < frame.rows):
             frame.locate(goal, "goal")
         request = x, y, to_x, to_y, partial is not False and checks.flag(partial, "partial")
         return self._find_one(request, ends, self._profile(body), _rules(smooth, budget), extra_cost, blocked)

@@ -121,5 +121,5 @@ def list_jumps(lattice: Lattice, job: Row, node: int, arrival: int, successors: 
                     count = note(successors, count, end, (steps * DIAGONAL + run) * cost, upright)
             if not heading & 1 & runs >> heading:
                 break
-        job.spent += steps >> 2
+        job.spent += steps >> 1
     return count

@@ -38,7 +38,7 @@ from waymind.paths.records import (
 )
 from waymind.paths.regions import Regions, mark_reachable, nearest_marked, region_of
 from waymind.paths.search import ARRIVED, AT_LIMIT, EXHAUSTED, Frontier, advance, open_search
-from waymind.paths.smoothing import pull
+from waymind.paths.smoothing import PULLS, pull
 from waymind.paths.trail import (
     BROKEN,
     NO_HOP,
@@ -97,7 +97,7 @@ def _start_over(job: Row) -> None:
 @inlined
 def _begin(lattice: Lattice, field: Field, rules: Rules, job: Row, request: Row) -> None:
     """Put the ends of a request on the lattice."""
-    job.spent += 3 + lattice.width
+    job.spent += 10 + lattice.width
     job.phase, job.status, job.checked, job.edited, job.is_straight = AIMING, FOUND, False, False, False
     job.start, job.start_x, job.start_y = footing(lattice, request.start_x, request.start_y, True)
     if job.start == NO_NODE:
@@ -121,7 +121,7 @@ def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Row
         return False
     x, y, to_x, to_y = job.start_x, job.start_y, job.goal_x, job.goal_y
     across, down = abs(to_x - x), abs(to_y - y)
-    job.spent += int(min(across, down) if lattice.uniform else across + down) >> 4
+    job.spent += int(min(across, down) if lattice.uniform else 2 * (across + down)) >> 3
     if not is_clear(lattice, SOLID_BOARD, lattice.radius, x, y, to_x, to_y):
         return False
     least = math.sqrt(across * across + down * down) * lattice.least_cost
@@ -221,15 +221,16 @@ def _still_holds(lattice: Lattice, job: Row, trail: Trail, count: int) -> bool:
 @inlined
 def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, trail: Trail, count: int) -> int:
     """Smooth and price a trail, and turn it to run from the start. Returns the new count."""
-    for stage in range(3):
-        job.cost = price(lattice, trail, count)
-        if stage < 2 and rules.smooth and not job.is_straight:
-            count = pull(lattice, job, trail, count)
-        if stage == 0:
+    reverse(trail, count)
+    for turn in range(PULLS if rules.smooth and not job.is_straight else 0):
+        if turn:
             reverse(trail, count)
+        price(lattice, trail, count)
+        count = pull(lattice, job, trail, count)
+    job.cost = price(lattice, trail, count)
     if rules.diagonal_cost != DIAGONAL and not job.is_straight:  # then length is no measure of cost
         job.cost = frontier.visits[job.goal].cost
-    job.phase, job.spent = DONE, job.spent + count + (job.steps_traced >> 3)
+    job.phase, job.spent = DONE, job.spent + count + (job.steps_traced >> 2)
     return count
 
 

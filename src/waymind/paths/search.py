@@ -139,7 +139,7 @@ def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, most_e
             continue
         visits[node].mark |= _EXPANDED
         job.expanded += 1
-        job.spent += 2
+        job.spent += 4
         column, row = cell_of(node, lattice.columns)
         across, down = column - job.goal_column, row - job.goal_row
         if across * across + down * down < job.nearest_distance:

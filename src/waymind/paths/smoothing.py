@@ -10,6 +10,7 @@ from waymind.paths.lattice import SOLID_BOARD, Lattice
 from waymind.paths.lines import is_clear, line_cost
 from waymind.paths.trail import NO_HOP, Trail
 
+PULLS = 3  # each the other way from the last: an odd number leaves the trail as it ran
 _PRECISION = 0.25  # cells
 _NO_DEARER = 1 + 1e-13
 
@@ -40,10 +41,10 @@ def _farthest_cut(lattice: Lattice, job: Row, trail: Trail, anchor: Row, first: 
             at = 0.5 * (good + bad)
         x, y = _place(trail, at)
         across, down = abs(x - anchor.x), abs(y - anchor.y)
-        job.spent += 1 + (int(min(across, down)) >> 3)
+        job.spent += 2 + (int(min(across, down)) >> 3)
         works = is_clear(lattice, SOLID_BOARD, lattice.radius, anchor.x, anchor.y, x, y)
         if works and not lattice.uniform:
-            job.spent += int(across + down) >> 3
+            job.spent += 2 + (int(across + down) >> 1)
             before = trail[int(at)]
             old = before.cost + line_cost(lattice, before.x, before.y, x, y)
             works = anchor.cost + line_cost(lattice, anchor.x, anchor.y, x, y) <= old * _NO_DEARER
