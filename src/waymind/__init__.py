@@ -1,6 +1,6 @@
 """Game characters that see, plan and move on one grid model of the level."""
 
-from waymind import events, formats, paths, sight, steering
+from waymind import draw, events, formats, paths, sight, steering
 from waymind.core.errors import (
     InputError,
     LevelFileError,
@@ -53,6 +53,7 @@ __all__ = [
     "Vec2",
     "WaymindError",
     "World",
+    "draw",
     "events",
     "exposure",
     "steering",

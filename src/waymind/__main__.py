@@ -1,0 +1,5 @@
+"""`python -m waymind`."""
+
+from waymind.cli import main
+
+raise SystemExit(main())

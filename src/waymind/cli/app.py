@@ -1,0 +1,50 @@
+"""The list of commands, and how they fail."""
+
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from waymind import WaymindError
+from waymind.cli.demo import demo
+from waymind.cli.inspection import inspect
+from waymind.cli.queries import path, sight
+from waymind.cli.run import run
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+# With unknown options left for the arguments, -5,3 is a point.
+_TAKES_POINTS = {"ignore_unknown_options": True}
+app.command()(demo)
+app.command()(run)
+app.command(context_settings=_TAKES_POINTS)(path)
+app.command(context_settings=_TAKES_POINTS)(sight)
+app.command()(inspect)
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Game characters that see, plan and move. Try `waymind demo`."""
+    if show_version or context.invoked_subcommand is None:
+        typer.echo(f"waymind {version('waymind')}" if show_version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code. Any fault of the user's is one line on standard error."""
+    try:
+        return app(arguments, prog_name="waymind", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message(), error.exit_code)
+    except (WaymindError, OSError) as error:
+        return _fail(str(error), 1)
+
+
+def _fail(message: str, code: int) -> int:
+    print("waymind:", *message.splitlines(), file=sys.stderr)
+    return code

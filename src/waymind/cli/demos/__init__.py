@@ -1,0 +1,16 @@
+"""The demos, by name."""
+
+from waymind.cli.demos.arrive import ArriveDemo
+from waymind.cli.demos.crowd import CrowdDemo
+from waymind.cli.demos.flock import FlockDemo
+from waymind.cli.demos.gallery import Gallery
+from waymind.cli.demos.obstacles import ObstacleCourse
+
+GAME = "arrive"
+DEMOS = {
+    "arrive": ArriveDemo,
+    "obstacles": ObstacleCourse,
+    "steering": Gallery,
+    "flock": FlockDemo,
+    "crowd": CrowdDemo,
+}

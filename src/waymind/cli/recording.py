@@ -1,0 +1,105 @@
+"""Playing a scene with no window: for its results alone, or into a GIF or a PNG."""
+
+import math
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from waymind.cli.output import with_progress
+from waymind.cli.scene import STEP, Bars, Scene
+from waymind.draw.palette import FLOOR, INKS, NIGHT, PANEL, YELLOW, mixed
+from waymind.draw.pen import Pen
+from waymind.draw.pillow_canvas import PillowCanvas
+
+_MOST_FRAMES = 600  # a longer scene is speeded up
+_UNCHANGED = 255  # the transparent index, for a pixel that stays as it was
+_LAST_FRAME_MS = 1200
+
+
+class Studio:
+    """Takes pictures of a scene."""
+
+    def __init__(self, scene: Scene, oversampling: int = 3) -> None:
+        width, height = scene.stage_size()
+        self._scene, self._bars = scene, Bars(scene, width, controls=False)
+        scene.fit(width, height)
+        self._backdrop = PillowCanvas((width, height + self._bars.height), NIGHT, oversampling)
+        scene.draw_backdrop(Pen(self._backdrop, scene.camera))
+        footer = PillowCanvas((width, self._bars.footer_height), PANEL)
+        self._bars.draw_footer(footer)
+        self._footer = footer.finished()
+
+    def picture(self) -> Image.Image:
+        canvas = self._backdrop.copy()
+        self._scene.draw(Pen(canvas, self._scene.camera))
+        self._bars.draw_title(canvas)
+        picture = canvas.finished()
+        picture.paste(self._footer, (0, picture.height - self._footer.height))
+        return picture
+
+
+def record(scene: Scene, seconds: float, path: Path | None) -> None:
+    """Play for so long. A GIF shows all of it, and a PNG its last moment."""
+    steps = with_progress(range(1, max(round(seconds / STEP), 1) + 1), "Recording" if path else "Running")
+    if path and path.suffix.lower() == ".gif":
+        every = max(round(1 / (STEP * scene.frames_a_second)), math.ceil(seconds / STEP / _MOST_FRAMES))
+        _save_gif(_frames(scene, steps, every), path, round(1000 / scene.frames_a_second))
+        return
+    for _ in steps:
+        if not scene.is_over:
+            scene.step()
+    if path:
+        Studio(scene).picture().save(path)
+
+
+def _frames(scene: Scene, steps: Iterable[int], every: int) -> Iterator[Image.Image]:
+    studio, is_taken = Studio(scene, oversampling=2), False
+    for number in steps:
+        if not scene.is_over:
+            scene.step()
+            is_taken = (number - 1) % every == 0
+            if is_taken:
+                yield studio.picture()
+    if not is_taken:
+        yield studio.picture()
+
+
+def _save_gif(pictures: Iterator[Image.Image], path: Path, frame_ms: int) -> None:
+    """One palette serves every frame, so that nothing flickers, and a frame holds only what has changed."""
+    frames: list[Image.Image] = []
+    for picture in pictures:
+        if not frames:
+            palette, shown = _palette_for(picture), np.full(picture.size[::-1], _UNCHANGED, np.uint8)
+        indices = np.asarray(picture.quantize(palette=palette, dither=Image.Dither.NONE))
+        frames.append(Image.fromarray(np.where(indices == shown, np.uint8(_UNCHANGED), indices)))
+        frames[-1].putpalette(colors := bytes(palette.getpalette() or ()).ljust(768, b"\xff"))
+        shown = indices
+    frames[0].save(
+        path,
+        save_all=True,
+        append_images=frames[1:],
+        duration=[frame_ms] * (len(frames) - 1) + [_LAST_FRAME_MS],
+        loop=0,
+        palette=colors,
+        transparency=_UNCHANGED,
+        disposal=1,
+        optimize=False,
+    )
+
+
+def _palette_for(first: Image.Image) -> Image.Image:
+    """The colours of the first frame, and the shades of every ink that later ones may bring."""
+    grounds = (NIGHT, FLOOR, mixed(FLOOR, YELLOW, 0.22))
+    shades = {
+        mixed(ground, ink, share)[:3]
+        for ground in grounds
+        for ink in INKS
+        for share in (0, 0.2, 0.45, 0.7, 1)
+    }
+    own = first.quantize(_UNCHANGED - len(shades), Image.Quantize.MEDIANCUT).getpalette() or []
+    colors = sorted(shades | set(zip(own[::3], own[1::3], own[2::3], strict=True)))
+    palette = Image.new("P", (1, 1))
+    palette.putpalette([channel for color in colors for channel in color])
+    return palette

@@ -1,0 +1,72 @@
+"""Playing a scene in a pygame window."""
+
+import math
+
+import pygame
+
+from waymind.cli.scene import STEP, Bars, Scene
+from waymind.draw.palette import NIGHT
+from waymind.draw.pen import Pen
+from waymind.draw.pygame_canvas import PygameCanvas
+
+_MOST_STEPS_A_FRAME = 4  # past this a slow scene slows down, and does not fall ever farther behind
+_DESKTOP_SHARE = 0.88
+
+
+class Window:
+    def __init__(self, scene: Scene, size: tuple[int, int] | None = None) -> None:
+        pygame.display.init()
+        pygame.display.set_caption(f"waymind: {scene.title}")
+        self._scene = scene
+        self.surface = pygame.display.set_mode(size or self._roomy_size(), pygame.RESIZABLE)
+        self._lay_out()
+
+    def play(self, seconds: float | None = None) -> None:
+        """Run in real time, until the window is closed or the seconds have passed."""
+        clock, owed, left = pygame.time.Clock(), 0.0, math.inf if seconds is None else round(seconds / STEP)
+        while left > 0:
+            owed = min(owed + clock.tick(round(1 / STEP)) / 1000 / STEP, _MOST_STEPS_A_FRAME)
+            steps = int(min(max(round(owed), 1), left))
+            owed, left = max(owed - steps, 0), left - steps
+            if not self.frame(steps):
+                break
+
+    def frame(self, steps: int = 1) -> bool:
+        """Take input, step and draw. Returns whether the window is to stay open."""
+        scene = self._scene
+        for event in pygame.event.get():
+            if event.type == pygame.QUIT or (event.type == pygame.KEYDOWN and event.key == pygame.K_ESCAPE):
+                return False
+            scene.handle(event)
+        if self.surface.get_size() != self._size:
+            self._lay_out()
+        for _ in range(steps):
+            scene.step()
+        self.surface.fill(NIGHT)
+        canvas = PygameCanvas(self.surface)
+        pen = Pen(canvas, scene.camera)
+        scene.draw_backdrop(pen)
+        scene.draw(pen)
+        bars = Bars(scene, self._size[0], controls=True)
+        bars.draw_title(canvas)
+        bars.draw_footer(canvas)
+        pygame.display.flip()
+        return True
+
+    def _lay_out(self) -> None:
+        width, height = self._size = self.surface.get_size()
+        self._scene.fit(width, height - Bars(self._scene, width, controls=True).height)
+
+    def _roomy_size(self) -> tuple[int, int]:
+        (width, height), (most_x, most_y) = self._scene.stage_size(), pygame.display.get_desktop_sizes()[0]
+        bars = Bars(self._scene, width, controls=True).height
+        zoom = min(1.5, _DESKTOP_SHARE * most_x / width, (_DESKTOP_SHARE * most_y - bars) / height)
+        width, height = round(width * zoom), round(height * zoom)
+        return width, height + Bars(self._scene, width, controls=True).height
+
+
+def play(scene: Scene, seconds: float | None) -> None:
+    try:
+        Window(scene).play(seconds)
+    finally:
+        pygame.display.quit()

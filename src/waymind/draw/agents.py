@@ -1,0 +1,139 @@
+"""Agents: their bodies, what they see and where they are going."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from waymind.draw.answers import CONE, ROUTE, draw_crossings, draw_firing_points
+from waymind.draw.canvas import Color
+from waymind.draw.grids import cells_between, centers_of
+from waymind.draw.palette import BLUE, GREY, NIGHT, RED, TEAMS, WHITE, YELLOW, faded
+from waymind.draw.pen import Key, Pen, directions
+from waymind.sight import View, fields_of_view
+from waymind.world.agent import Agent
+from waymind.world.group import Group
+from waymind.world.tables import AgentStatus
+
+AGENT = Key("agent", "disc", WHITE)
+STUCK = Key("stuck", "cross", RED)
+VELOCITY = Key("velocity", "line", BLUE)
+
+MOST_DETAILED = 300  # agents on the screen whose cones, routes and status are drawn
+SMALLEST_BODY = 2.6  # pixels of radius
+_FEW = 12  # cones or routes: past this they are drawn ever more lightly
+_NOSED_FROM = 4.5  # pixels of radius
+_VELOCITY_SECONDS = 0.5
+
+
+def draw_bodies(pen: Pen, agents: Group, color: Color | None = None) -> None:
+    """Discs that point the way they face: in one colour, or else in one for each team."""
+    if color is not None:
+        _draw_discs(pen, agents, color)
+        return
+    members: dict[Hashable, list[int]] = {}
+    for index, agent in enumerate(agents):
+        members.setdefault(agent.team, []).append(index)
+    for number, (team, indices) in enumerate(members.items()):
+        key = Key(AGENT.label if team is None else str(team), "disc", TEAMS[number % len(TEAMS)])
+        _draw_discs(pen, agents[indices], key.color)
+        pen.explain(key)
+
+
+def draw_velocities(pen: Pen, agents: Group) -> None:
+    """A line to where each would be in half a second."""
+    positions = agents.positions
+    tips = positions + agents.velocities * _VELOCITY_SECONDS
+    pen.segments(np.stack([positions, tips], axis=1), VELOCITY.color, 2)
+    pen.explain(VELOCITY)
+
+
+def draw_routes(pen: Pen, agents: Group, color: Color = ROUTE.color) -> None:
+    in_sight_first = agents[np.argsort(~pen.shows(agents.positions), kind="stable")[:MOST_DETAILED]]
+    routes = [route for agent in in_sight_first if len(route := agent.route)]
+    if routes:
+        weight = _weight(len(routes))
+        pen.lines(routes, faded(color, 0.95 * weight), 1.5 if weight == 1 else 1)
+        pen.discs([route[-1] for route in routes], pen.pixels(1 + 2 * weight), faded(color, 0.9))
+        pen.explain(ROUTE)
+    crossings = [agent.crossing for agent in in_sight_first[in_sight_first.statuses == AgentStatus.CROSSING]]
+    draw_crossings(pen, np.array([(each.entry, each.exit) for each in crossings if each]), 1.5)
+
+
+def draw_sight(pen: Pen, agents: Group, *, cones: bool = True, firing_points: bool = True) -> None:
+    watchers = [agent for agent in agents if agent.senses is not None]
+    reaches = np.array([_reach_of(agent) for agent in watchers])
+    shown = np.flatnonzero(pen.shows([agent.position for agent in watchers], reaches))[:MOST_DETAILED]
+    if not len(shown):
+        return
+    views, level = views_of([watchers[index] for index in shown]), agents.world.level
+    if cones:
+        outlines = [view.polygon for view in views]
+        pen.fill(outlines, faded(YELLOW, 0.08 + 0.14 * _weight(len(views))))
+        if len(views) <= _FEW:
+            pen.lines(outlines, faded(YELLOW, 0.4), closed=True)
+        pen.explain(CONE)
+    if firing_points:
+        points = [
+            centers_of(level, view.firing_points, cells_between(level, view.eye - spare, view.eye + spare))
+            for view, spare in zip(views, np.outer(reaches[shown], (1, 1)), strict=True)
+        ]
+        draw_firing_points(pen, level, np.unique(np.concatenate(points), axis=0))
+
+
+def views_of(watchers: Sequence[Agent], target_height: float = 1.6) -> Sequence[View]:
+    return fields_of_view(
+        watchers[0].world.level,
+        [agent.position for agent in watchers],
+        [agent.facing for agent in watchers],
+        [agent.senses.fov if agent.senses else 0 for agent in watchers],
+        [_reach_of(agent) for agent in watchers],
+        [_eye_height(agent) for agent in watchers],
+        target_height,
+    )
+
+
+def draw_stuck(pen: Pen, agents: Group) -> None:
+    if len(stuck := agents[agents.statuses == AgentStatus.STUCK]):
+        pen.crosses(stuck.positions, 5, STUCK.color)
+        pen.explain(STUCK)
+
+
+def draw_statuses(pen: Pen, agents: Group) -> None:
+    """A tag over each that is doing anything but walk or stand: its phase, or else its status."""
+    draw_stuck(pen, agents)
+    statuses = agents.statuses
+    remarkable = (statuses != AgentStatus.IDLE) & (statuses != AgentStatus.MOVING)
+    for agent in agents[remarkable & pen.shows(agents.positions)][:MOST_DETAILED]:
+        if agent.radius >= pen.pixels(SMALLEST_BODY) or len(agents) <= _FEW:
+            color = GREY if agent.status is AgentStatus.ARRIVED else WHITE
+            tag(pen, agent, agent.phase or agent.status.name.lower(), color)
+
+
+def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
+    pen.label(agent.position, text, color, lift=max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13)
+
+
+def _draw_discs(pen: Pen, agents: Group, color: Color) -> None:
+    agents = agents[pen.shows(agents.positions, agents.radii)]
+    positions, noses = agents.positions, directions(agents.facings)
+    radii = np.maximum(agents.radii, pen.pixels(SMALLEST_BODY))
+    for radius in np.unique(radii).tolist():
+        centers, ahead = positions[radii == radius], noses[radii == radius] * radius
+        pen.discs(centers, radius + pen.pixels(1), NIGHT)
+        pen.discs(centers, radius, color)
+        if radius >= pen.pixels(_NOSED_FROM):
+            tails, side = centers + 0.05 * ahead, 0.45 * ahead[:, ::-1] * (1, -1)
+            pen.fill(np.stack([centers + 0.85 * ahead, tails + side, tails - side], axis=1), NIGHT)
+
+
+def _weight(count: int) -> float:
+    return float(min(_FEW / count, 1) ** 0.5)
+
+
+def _reach_of(agent: Agent) -> float:
+    radius = agent.senses.radius if agent.senses else 0
+    return min(10 * agent.world.level.tile_size if radius is None else radius, agent.world.level.size.length)
+
+
+def _eye_height(agent: Agent) -> float:
+    return agent.elevation + (agent.body.crouch_height if agent.crouching else agent.body.height)

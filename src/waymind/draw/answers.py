@@ -1,0 +1,102 @@
+"""The answers to queries: views, paths, flow fields and grids of numbers."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.draw.canvas import Color, Coordinates
+from waymind.draw.grids import Mosaic, cells_on_screen, centers_of
+from waymind.draw.palette import CLEAR, GREY, NIGHT, ORANGE, PINK, SKY, WHITE, YELLOW, faded
+from waymind.draw.pen import Key, Pen, legs_of
+from waymind.level.level import Level
+from waymind.paths import FlowField, Path
+from waymind.sight import View
+
+CONE = Key("view cone", "cone", faded(YELLOW, 0.55))
+SEEN = Key("visible", "square", faded(YELLOW, 0.4))
+EYE = Key("eye", "disc", WHITE)
+FIRING_POINT = Key("firing point", "diamond", PINK)
+ROUTE = Key("route", "line", SKY)
+CROSSING = Key("crossing", "dashes", WHITE)
+START = Key("start", "disc", SKY)
+GOAL = Key("goal", "ring", SKY)
+FLOW = Key("flow", "arrow", GREY)
+
+_ARROW_SPACING = 22  # pixels, at least
+_SHADES = 8
+
+
+def draw_view(pen: Pen, level: Level, view: View, *, cone: bool = True, firing_points: bool = True) -> None:
+    if cone:
+        Mosaic(view.visible.view(np.uint8), (CLEAR, SEEN.color)).draw(pen, level)
+        pen.lines([view.polygon], faded(YELLOW, 0.8), closed=True)
+        pen.explain(SEEN)
+    if firing_points:
+        draw_firing_points(pen, level, centers_of(level, view.firing_points, cells_on_screen(pen, level)))
+    pen.discs(view.eye, pen.pixels(6.5), NIGHT)
+    pen.discs(view.eye, pen.pixels(5), EYE.color)
+    pen.explain(EYE)
+
+
+def draw_firing_points(pen: Pen, level: Level, points: Coordinates) -> None:
+    if len(points):
+        size = min(max(0.4 * level.cell_size * pen.camera.zoom, 1.6), 6)
+        pen.diamonds(points, size, FIRING_POINT.color)
+        pen.explain(FIRING_POINT)
+
+
+def draw_path(pen: Pen, path: Path, color: Color = SKY) -> None:
+    if not len(path.points):
+        return
+    legs = legs_of(path.points)
+    crossed = np.reshape([(crossing.entry, crossing.exit) for crossing in path.crossings], (-1, 2, 2))
+    is_crossed = np.isclose(legs[:, None], crossed, rtol=1e-12).all(axis=(2, 3)).any(axis=1)
+    pen.segments(legs[~is_crossed], color, 2.5)
+    pen.discs(path.points, pen.pixels(1.25), color)
+    pen.explain(ROUTE)
+    draw_crossings(pen, crossed, 2.5)
+    draw_ends(pen, path.points[0], path.points[-1], color)
+
+
+def draw_ends(pen: Pen, start: Any, goal: Any, color: Color = SKY) -> None:
+    pen.discs(start, pen.pixels(5.5), color)
+    pen.rings(goal, pen.pixels(6), color, 2)
+    pen.explain(START)
+    pen.explain(GOAL)
+
+
+def draw_crossings(pen: Pen, legs: Coordinates, width: float) -> None:
+    if len(legs):
+        pen.segments(legs, CROSSING.color, width, dashed=True)
+        pen.explain(CROSSING)
+
+
+def draw_flow(pen: Pen, level: Level, field: FlowField) -> None:
+    step = math.ceil(pen.pixels(_ARROW_SPACING) / level.cell_size)
+    rows, columns = (
+        range(part.start // step * step + step // 2, part.stop, step) for part in cells_on_screen(pen, level)
+    )
+    cells = np.reshape([(column + 0.5, row + 0.5) for row in rows for column in columns], (-1, 2))
+    points = cells * level.cell_size + level.origin
+    headings = np.reshape([field.direction_at(point) for point in points.tolist()], (-1, 2))
+    flows = headings.any(axis=1)
+    halves = headings[flows] * min(0.3 * step * level.cell_size, pen.pixels(12))
+    pen.arrows(points[flows] - halves, points[flows] + halves, faded(FLOW.color, 0.8), head=4)
+    pen.explain(FLOW)
+
+
+def draw_heat(pen: Pen, level: Level, grid: NDArray[Any]) -> None:
+    """A tint that deepens with the value. Zero, less and infinity have none."""
+    counted = np.isfinite(grid) & (grid > 0)
+    if not counted.any():
+        return
+    values = grid[counted].astype(np.float64)
+    codes = np.zeros(grid.shape, np.uint8)
+    codes[counted] = np.ceil(values / values.max() * _SHADES)
+    shades = [faded(ORANGE, 0.1 + 0.5 * shade / _SHADES) for shade in range(1, _SHADES + 1)]
+    Mosaic(codes, (CLEAR, *shades)).draw(pen, level)
+    if values.min() < values.max():
+        pen.explain(Key(f"{values.min():.3g}", "square", shades[codes[counted].min() - 1]))
+    pen.explain(Key("true" if grid.dtype == bool else f"{values.max():.3g}", "square", shades[-1]))

@@ -1,0 +1,84 @@
+"""Grids of cells as pictures, at a cost that follows the screen and not the level."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.draw.canvas import Color, Coordinates
+from waymind.draw.pen import Pen
+from waymind.level.level import Level
+
+
+class Mosaic:
+    """A `[y, x]` grid of small numbers, each of which stands for a colour."""
+
+    def __init__(self, codes: NDArray[Any], colors: Sequence[Color]) -> None:
+        self._codes = codes
+        self._colors = np.array(colors, np.uint8)
+        self._coarse: dict[int, NDArray[np.uint8]] = {}
+
+    def draw(self, pen: Pen, level: Level) -> None:
+        block = 2 ** max(math.floor(math.log2(pen.pixels(1) / level.cell_size) + 0.5), 0)
+        rows, columns = cells_on_screen(pen, level)
+        if rows.start >= rows.stop or columns.start >= columns.stop:
+            return
+        low = np.array([columns.start, rows.start]) // block
+        high = -(-np.array([columns.stop, rows.stop]) // block)
+        part = np.s_[low[1] : high[1], low[0] : high[0]]
+        colors = self._colors.take(self._codes[part], axis=0) if block == 1 else self._averaged(block)[part]
+        corners = np.minimum(np.array([low, high]) * block, (level.columns, level.rows))
+        if min(pen.canvas.size) < level.cell_size * pen.camera.zoom:
+            _draw_one_by_one(pen, level, colors, low)
+            return
+        (left, top), (right, bottom) = pen.camera.to_screen(corners * level.cell_size + level.origin).tolist()
+        if pen.camera.y_up:
+            colors, top, bottom = colors[::-1], bottom, top
+        pen.canvas.grid(np.ascontiguousarray(colors), (left, top, right, bottom))
+
+    def _averaged(self, block: int) -> NDArray[np.uint8]:
+        """The mean colour of each square of cells, so that a thin wall fades and does not vanish."""
+        if block not in self._coarse:
+            rows, columns = (np.arange(0, side, block) for side in self._codes.shape)
+            counts = np.outer(*map(np.diff, map(np.append, (rows, columns), self._codes.shape)))
+            paint = np.zeros((len(rows), len(columns), 4), np.float32)
+            for code, color in enumerate(self._colors):
+                if color[3] and (here := self._codes == code).any():
+                    by_column = np.array(
+                        [here[row : row + block].sum(axis=0, dtype=np.int32) for row in rows]
+                    )
+                    cover = np.add.reduceat(by_column, columns, axis=1) / counts * color[3]
+                    paint += cover[..., None] * np.append(color[:3], 1)
+            paint[..., :3] /= np.maximum(paint[..., 3:], 1e-6)
+            self._coarse[block] = np.rint(paint).astype(np.uint8)
+        return self._coarse[block]
+
+
+def cells_on_screen(pen: Pen, level: Level) -> tuple[slice, slice]:
+    """The rows and the columns that show, even in part."""
+    corners = np.array([pen.camera.to_world((0, 0)), pen.camera.to_world(pen.canvas.size)])
+    return cells_between(level, corners.min(axis=0), corners.max(axis=0))
+
+
+def cells_between(level: Level, low: Coordinates, high: Coordinates) -> tuple[slice, slice]:
+    cells = (np.array([low, high]) - level.origin) / level.cell_size
+    left, top = np.floor(cells[0]).clip(0, (level.columns, level.rows)).tolist()
+    right, bottom = np.ceil(cells[1]).clip(0, (level.columns, level.rows)).tolist()
+    return slice(int(top), int(bottom)), slice(int(left), int(right))
+
+
+def centers_of(level: Level, grid: NDArray[np.bool_], part: tuple[slice, slice]) -> Coordinates:
+    """The centres of the true cells in a part of a grid."""
+    cells = np.argwhere(grid[part])[:, ::-1] + (part[1].start + 0.5, part[0].start + 0.5)
+    return np.asarray(cells * level.cell_size + level.origin)
+
+
+def _draw_one_by_one(pen: Pen, level: Level, colors: NDArray[np.uint8], first: NDArray[Any]) -> None:
+    """For cells that are larger than the canvas, and so could not be stretched whole."""
+    for row, column in np.ndindex(colors.shape[:2]):
+        left, top = level.origin + (first + np.array([column, row])) * level.cell_size
+        pen.rectangle(
+            left, top, left + level.cell_size, top + level.cell_size, tuple(colors[row, column].tolist())
+        )

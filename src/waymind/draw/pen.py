@@ -1,0 +1,147 @@
+"""Drawing in world units on any canvas. Widths and the sizes of marks are pixels, whatever the zoom."""
+
+from collections.abc import Iterable
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from waymind.core.vec2 import PointLike
+from waymind.draw.camera import Camera
+from waymind.draw.canvas import Canvas, Color, Coordinates
+from waymind.draw.clipping import clipped_outline, clipped_segments
+from waymind.draw.lettering import text_width
+from waymind.draw.palette import NIGHT, WHITE, faded
+
+Glyph = Literal["square", "disc", "ring", "line", "dashes", "arrow", "diamond", "cone", "cross"]
+
+_MARGIN = 8  # pixels round the canvas in which things are still drawn
+_LARGEST_DISC = 48  # pixels of radius, past which one is a polygon
+_DASH, _GAP = 5, 4
+_DIAMOND = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+_CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
+
+
+class Key(NamedTuple):
+    """An entry in a legend."""
+
+    label: str
+    glyph: Glyph
+    color: Color
+    is_lit: bool = True  # false for what has been switched off
+
+
+class Pen:
+    """A canvas under a camera. It keeps the `keys` that explain what it has drawn."""
+
+    def __init__(self, canvas: Canvas, camera: Camera | None = None) -> None:
+        self.canvas = canvas
+        self.camera = camera or Camera()
+        self.keys: dict[Key, None] = {}
+        self._low, self._high = np.full(2, -float(_MARGIN)), np.add(canvas.size, float(_MARGIN))
+        self._labelled: list[tuple[float, float, float, float]] = []
+
+    def explain(self, key: Key) -> None:
+        self.keys[key] = None
+
+    def pixels(self, count: float) -> float:
+        """So many pixels, in world units."""
+        return count / self.camera.zoom
+
+    def shows(self, points: ArrayLike, reach: ArrayLike = 0) -> NDArray[np.bool_]:
+        """For each point, whether anything within its reach could be on the canvas."""
+        pixels, spare = self._screen(points), np.reshape(reach, (-1, 1)) * self.camera.zoom
+        return np.asarray(((pixels + spare >= self._low) & (pixels - spare <= self._high)).all(axis=1))
+
+    def fill(self, outlines: Iterable[Any], color: Color) -> None:
+        clipped = (clipped_outline(self._screen(outline), self._low, self._high) for outline in outlines)
+        if shown := [outline for outline in clipped if len(outline) >= 3]:
+            self.canvas.polygons(shown, color)
+
+    def rectangle(self, left: float, top: float, right: float, bottom: float, color: Color) -> None:
+        self.fill([[(left, top), (right, top), (right, bottom), (left, bottom)]], color)
+
+    def segments(self, ends: ArrayLike, color: Color, width: float = 1, *, dashed: bool = False) -> None:
+        segments = clipped_segments(self._screen(ends).reshape(-1, 2, 2), self._low, self._high)
+        if len(segments):
+            self.canvas.lines(_dashes(segments) if dashed else segments, color, width)
+
+    def lines(self, lines: Iterable[Any], color: Color, width: float = 1, *, closed: bool = False) -> None:
+        ends = [legs_of(line, closed=closed) for line in lines]
+        if ends:
+            self.segments(np.concatenate(ends), color, width)
+
+    def discs(self, centers: ArrayLike, radius: float, color: Color) -> None:
+        shown = np.reshape(centers, (-1, 2))[self.shows(centers, radius)]
+        if radius > self.pixels(_LARGEST_DISC):
+            self.fill([self.arc(center, radius) for center in shown], color)
+        elif len(shown):
+            self.canvas.discs(self._screen(shown), radius * self.camera.zoom, color)
+
+    def rings(self, centers: ArrayLike, radius: float, color: Color, width: float = 1) -> None:
+        self.lines(np.reshape(centers, (-1, 1, 2)) + self.arc((0, 0), radius), color, width)
+
+    def arc(self, center: PointLike, radius: float, start: float = 0, sweep: float = 360) -> Coordinates:
+        """Enough points of a circle for it to look round."""
+        count = int(np.clip(6 * np.sqrt(radius * self.camera.zoom) * abs(sweep) / 360, 6, 180))
+        return np.asarray(np.asarray(center) + radius * directions(start + np.linspace(0, sweep, count + 1)))
+
+    def diamonds(self, centers: ArrayLike, size: float, color: Color) -> None:
+        if len(shown := self._screen(centers)[self.shows(centers)]):
+            self.canvas.polygons(list(shown[:, None] + _DIAMOND * size), color)
+
+    def crosses(self, centers: ArrayLike, size: float, color: Color, width: float = 2) -> None:
+        self.segments(np.reshape(centers, (-1, 1, 1, 2)) + _CROSS * self.pixels(size), color, width)
+
+    def arrows(
+        self, tails: ArrayLike, tips: ArrayLike, color: Color, width: float = 1, head: float = 5
+    ) -> None:
+        start, end = np.reshape(tails, (-1, 2)), np.reshape(tips, (-1, 2))
+        back = start - end
+        back = back * self.pixels(head) / np.maximum(np.hypot(*back.T), self.pixels(head))[:, None]
+        side = back[:, ::-1] * (0.6, -0.6)
+        self.segments(np.stack([start, end, end + back + side, end, end + back - side, end], 1), color, width)
+
+    def label(
+        self, point: PointLike, text: str, color: Color = WHITE, *, size: int = 12, lift: float = 0
+    ) -> None:
+        """A tag centred `lift` pixels above a point. One that would cover an earlier tag is left out."""
+        if not self.shows(np.asarray(point))[0]:
+            return
+        (x, y), (width, height) = self._screen(np.asarray(point))[0].tolist(), self.canvas.size
+        half_width, half_height = text_width(text, size) / 2 + 3, size / 2 + 2
+        x = min(max(x, half_width), width - half_width)
+        y = round(min(max(y - lift, half_height), height - half_height))
+        left, top, right, bottom = x - half_width, y - half_height, x + half_width, y + half_height
+        if any(left < r and l < right and top < b and t < bottom for l, t, r, b in self._labelled):  # noqa: E741
+            return
+        self._labelled.append((left, top, right, bottom))
+        plate = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        self.canvas.polygons([plate], faded(NIGHT, 0.75))
+        self.canvas.text(left + 3, y, text, color, size)
+
+    def _screen(self, points: ArrayLike) -> Coordinates:
+        return self.camera.to_screen(np.reshape(points, (-1, 2)))
+
+
+def directions(degrees: ArrayLike) -> Coordinates:
+    radians = np.radians(degrees)
+    return np.stack([np.cos(radians), np.sin(radians)], axis=-1)
+
+
+def legs_of(line: ArrayLike, *, closed: bool = False) -> Coordinates:
+    """The (n, 2, 2) ends of the legs of a line through points."""
+    points = np.asarray(line, np.float64).reshape(-1, 2)
+    if closed:
+        points = np.concatenate([points, points[:1]])
+    return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def _dashes(segments: Coordinates) -> Coordinates:
+    dashes = []
+    for start, end in segments:
+        length = max(float(np.hypot(*(end - start))), 1e-9)
+        firsts = np.arange(0, length, _DASH + _GAP)
+        shares = np.stack([firsts, np.minimum(firsts + _DASH, length)], axis=1) / length
+        dashes.append(start + shares[..., None] * (end - start))
+    return np.concatenate(dashes)

@@ -1,0 +1,219 @@
+"""The calls that users make, and the order in which things are drawn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.core import checks
+from waymind.core.errors import bad_input
+from waymind.draw import agents, answers, levels
+from waymind.draw.camera import Camera
+from waymind.draw.canvas import Canvas
+from waymind.draw.legend import TITLE_HEIGHT, Legend, draw_title
+from waymind.draw.palette import NIGHT
+from waymind.draw.pen import Pen
+from waymind.level.level import Level
+from waymind.paths import FlowField, Path
+from waymind.sight import View, Views
+from waymind.world.agent import Agent
+from waymind.world.group import Group
+from waymind.world.world import World
+
+if TYPE_CHECKING:
+    import pygame
+    from PIL import Image
+
+LAYERS = (
+    "cells",
+    "obstacles",
+    "markers",
+    "flow",
+    "cones",
+    "firing_points",
+    "routes",
+    "velocities",
+    "agents",
+    "status",
+)
+"""The names that `show` takes, from the bottom up."""
+
+Subject: TypeAlias = Level | World | Group | Agent
+Extra: TypeAlias = Path | View | FlowField | NDArray[Any] | Iterable[Path | View]
+
+_LONGEST_SIDE = 900  # pixels, by default
+_NARROWEST = 420
+_LARGEST_TILE = 56
+_LARGEST_IMAGE = 8192
+
+
+def overlay(
+    surface: pygame.Surface,
+    subject: Subject,
+    *extras: Extra,
+    camera: Camera | None = None,
+    show: Collection[str] = LAYERS,
+) -> None:
+    """Draw over a pygame surface. Cells are only tinted, so that the game's own art shows through.
+
+    Args:
+        surface: What to draw on, after the game has drawn its frame.
+        subject: A level; a world; or a group or an agent, for the level and those agents alone.
+        extras: Paths, views, flow fields, and `[y, x]` grids such as `exposure`.
+        camera: Where the surface is in the world. By default a world unit is a pixel.
+        show: Which of `LAYERS` to draw.
+    """
+    from waymind.draw.pygame_canvas import PygameCanvas
+
+    paint(PygameCanvas(surface), subject, *extras, camera=camera, show=show)
+
+
+def paint(
+    canvas: Canvas,
+    subject: Subject,
+    *extras: Extra,
+    camera: Camera | None = None,
+    show: Collection[str] = LAYERS,
+) -> None:
+    """`overlay`, for any renderer that has been given the methods of a `Canvas`."""
+    if not isinstance(canvas, Canvas):
+        raise bad_input("canvas", "an object with size, polygons, lines, discs, grid and text", canvas)
+    draw_all(Pen(canvas, _checked_camera(camera)), subject, extras, show, tinted=True)
+
+
+def image(
+    subject: Subject,
+    *extras: Extra,
+    size: tuple[int, int] | None = None,
+    camera: Camera | None = None,
+    show: Collection[str] = LAYERS,
+    y_up: bool = False,
+    title: str | None = None,
+    legend: bool = True,
+) -> Image.Image:
+    """A picture as a Pillow image, which a notebook shows and `save` writes to a file.
+
+    Args:
+        subject: As for `overlay`, as are `extras` and `show`.
+        size: The (width, height) in pixels, without the title and the legend. By default it suits the level.
+        camera: What part to show. By default, all of the level.
+        y_up: Whether y grows up the picture, if there is no `camera` to say.
+        title: A line to write above it.
+        legend: Whether to explain the marks below it.
+    """
+    from waymind.draw.pillow_canvas import PillowCanvas
+
+    level, _ = _parts_of(subject)
+    size = size_for(level) if size is None else _checked_size(size)
+    canvas = PillowCanvas(size, NIGHT, 3 if max(size) <= 2048 else 1)
+    pen = Pen(canvas, _checked_camera(camera) or Camera.fit(level, size, y_up=y_up))
+    draw_all(pen, subject, extras, show)
+    return framed(pen, canvas.finished(), title, legend=checks.flag(legend, "legend"))
+
+
+def framed(pen: Pen, picture: Image.Image, title: str | None, *, legend: bool = True) -> Image.Image:
+    """A picture between its title and a legend of what the pen drew."""
+    from waymind.draw.pillow_canvas import PillowCanvas
+
+    key = Legend(pen.keys if legend else (), picture.width)
+    top = 0 if title is None else TITLE_HEIGHT
+    frame = PillowCanvas(
+        (picture.width, top + picture.height + key.height), NIGHT, 2 if picture.width <= 2048 else 1
+    )
+    if title is not None:
+        draw_title(frame, checks.instance(title, "title", str))
+    key.draw(frame, top + picture.height)
+    whole = frame.finished()
+    whole.paste(picture, (0, top))
+    return whole
+
+
+def size_for(level: Level, longest: int = _LONGEST_SIDE) -> tuple[int, int]:
+    """About so many pixels along the longer side, and a whole number of them to a cell if they show."""
+    to_a_cell = min(
+        longest / max(level.columns, level.rows), _LARGEST_TILE * level.cell_size / level.tile_size
+    )
+    if to_a_cell >= 1.5:
+        to_a_cell = round(to_a_cell)
+    return max(math.ceil(level.columns * to_a_cell), _NARROWEST), max(math.ceil(level.rows * to_a_cell), 24)
+
+
+def draw_all(
+    pen: Pen, subject: Subject, extras: Iterable[Extra], show: Collection[str], *, tinted: bool = False
+) -> None:
+    (level, group), layers = _parts_of(subject), _checked_layers(show)
+    listed = [each for extra in extras for each in _checked_extras(extra, level)]
+    if "cells" in layers:
+        levels.draw_cells(pen, level, tinted=tinted)
+    for grid in (each for each in listed if isinstance(each, np.ndarray)):
+        answers.draw_heat(pen, level, grid)
+    if "obstacles" in layers:
+        levels.draw_obstacles(pen, level)
+    if "markers" in layers:
+        levels.draw_markers(pen, level)
+    for field in (each for each in listed if isinstance(each, FlowField) and "flow" in layers):
+        answers.draw_flow(pen, level, field)
+    for view in (each for each in listed if isinstance(each, View)):
+        answers.draw_view(pen, level, view, cone="cones" in layers, firing_points="firing_points" in layers)
+    for path in (each for each in listed if isinstance(each, Path) and "routes" in layers):
+        answers.draw_path(pen, path)
+    if group:
+        _draw_agents(pen, group, layers)
+
+
+def _draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
+    if layers & {"cones", "firing_points"}:
+        agents.draw_sight(pen, group, cones="cones" in layers, firing_points="firing_points" in layers)
+    if "routes" in layers:
+        agents.draw_routes(pen, group)
+    if "velocities" in layers:
+        agents.draw_velocities(pen, group)
+    if "agents" in layers:
+        agents.draw_bodies(pen, group)
+    if "status" in layers:
+        agents.draw_statuses(pen, group)
+
+
+def _parts_of(subject: object) -> tuple[Level, Group | None]:
+    match subject:
+        case Level():
+            return subject, None
+        case World():
+            return subject.level, subject.agents
+        case Group():
+            return subject.world.level, subject
+        case Agent():
+            return subject.world.level, subject.world.group([subject])
+    raise bad_input("subject", "a Level, World, Group or Agent", subject)
+
+
+def _checked_extras(extra: Any, level: Level) -> list[Any]:
+    if isinstance(extra, np.ndarray):
+        return [checks.grid(extra, "a grid to draw", (level.rows, level.columns))]
+    listed = list(extra) if isinstance(extra, list | tuple | Views) else [extra]
+    if not all(isinstance(each, Path | View | FlowField) for each in listed):
+        raise bad_input("each extra", "a Path, View or FlowField, a list of them, or a NumPy grid", extra)
+    return listed
+
+
+def _checked_layers(show: Any) -> set[str]:
+    names = list(show) if isinstance(show, Iterable) and not isinstance(show, str) else [show]
+    for name in names:
+        if not isinstance(name, str) or name not in LAYERS:
+            raise bad_input("each name in show", f"one of {', '.join(LAYERS)}", name)
+    return set(names)
+
+
+def _checked_camera(camera: object) -> Camera | None:
+    return None if camera is None else checks.instance(camera, "camera", Camera)
+
+
+def _checked_size(size: Any) -> tuple[int, int]:
+    if not checks.is_one_point(size):
+        raise bad_input("size", "a pair (width, height)", size)
+    width, height = (checks.whole(side, "each side of size", least=1, limit=_LARGEST_IMAGE) for side in size)
+    return width, height
