@@ -73,4 +73,4 @@ class ArriveDemo(Panels):
         super().__init__([self.arriving, self.seeking], columns=2)
 
     def status(self) -> str:
-        return f"{self.arriving.reached} targets reached"
+        return f"targets reached: {self.arriving.reached}"

@@ -11,7 +11,7 @@ from waymind.draw.pen import Key, Pen
 _RUNNERS = {
     "athlete": (wm.Body(0.4, max_speed=3.2, abilities=["jump", "climb"]), SKY),
     "crawler": (wm.Body(0.35, max_speed=3.4, abilities=["crouch"]), PINK),
-    "heavy": (wm.Body(0.8, max_speed=4.6, abilities=[], mass=5), ORANGE),
+    "heavy": (wm.Body(0.8, max_speed=5, abilities=[], mass=5), ORANGE),
 }
 _REST_SECONDS = 1.0
 
@@ -32,7 +32,7 @@ class ObstacleCourse(Scene):
     def __init__(self) -> None:
         super().__init__(_course())
         self.world = wm.World(self.level)
-        self._ends = [[(x, y) for y in (5.5, 10.5, 14.5)] for x in (2.5, 31.5)]
+        self._ends = [[(x, y) for y in (9.5, 13.5, 17.5)] for x in (2.5, 31.5)]
         self.runners = {
             name: self.world.spawn(start, body)
             for (name, (body, _)), start in zip(_RUNNERS.items(), self._ends[0], strict=True)
@@ -68,17 +68,17 @@ class ObstacleCourse(Scene):
 
 
 def _course() -> wm.Level:
-    """Three walls across the way. Each has something to get over, a beam to get under, and a gap at one end."""
-    level = wm.Level(34, 19)
+    """Three walls, each with something to get over, a beam to get under, and a gap at one end."""
+    level = wm.Level(34, 21)
     for x, y, width, traversal, height in (
-        (8.5, 8, 1, "jump", 0.7),
-        (17, 11, 2, "climb", 1.2),
-        (26, 8, 2, "jump", 0),
+        (8.5, 9, 1, "jump", 0.7),
+        (17, 12, 2, "climb", 1.2),
+        (26, 9, 2, "jump", 0),
     ):
-        level.set_cells(wm.Box((x, y), (width, 16)), blocks_movement=True, blocks_sight=True)
+        level.set_cells(wm.Box((x, y), (width, 18)), blocks_movement=True, blocks_sight=True)
         for box in (
-            wm.Box((x, 6.5), (width, 3), traversal=traversal, height=height),
-            wm.Box((x, 11.5), (width, 3), traversal="crouch", base=1),
+            wm.Box((x, 9.5), (width, 3), traversal=traversal, height=height),
+            wm.Box((x, 13.5), (width, 3), traversal="crouch", base=1),
         ):
             level.set_cells(box)
             level.add(box)
