@@ -1,6 +1,6 @@
 """Game characters that see, plan and move on one grid model of the level."""
 
-from waymind import draw, events, formats, paths, sight, steering
+from waymind import brains, draw, events, formats, paths, sight, steering
 from waymind.core.errors import (
     InputError,
     LevelFileError,
@@ -19,8 +19,10 @@ from waymind.level.shapes import Box, Circle, Link, Marker, Polygon
 from waymind.level.traversals import Phase, Traversal
 from waymind.paths import *  # noqa: F403
 from waymind.sight import *  # noqa: F403
+from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
 from waymind.world.agent import Agent, Brain
+from waymind.world.fog import Fog
 from waymind.world.group import Group
 from waymind.world.memory import Memory, Recollection
 from waymind.world.senses import Senses
@@ -34,6 +36,9 @@ __all__ = [
     "Box",
     "Brain",
     "Circle",
+    "Cover",
+    "Fire",
+    "Fog",
     "Group",
     "InputError",
     "Level",
@@ -53,9 +58,11 @@ __all__ = [
     "Vec2",
     "WaymindError",
     "World",
+    "brains",
     "draw",
     "events",
     "exposure",
+    "find_cover",
     "steering",
     "warm_up",
 ]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
 from waymind.core.arrays import Longs, Row
@@ -15,6 +15,7 @@ from waymind.core.errors import bad_input
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.body import Body
 from waymind.paths import Crossing
+from waymind.tactics.cover import Cover, Score
 from waymind.world.commands import Commanded
 from waymind.world.memory import Memory
 from waymind.world.senses import Senses, checked_senses
@@ -23,6 +24,8 @@ from waymind.world.vaults import crossing_ahead
 
 if TYPE_CHECKING:
     from waymind.world.events import Event
+
+Threats: TypeAlias = "ArrayLike | PointLike | Agent | Iterable[PointLike | Agent]"
 
 
 class Brain(Protocol):
@@ -238,6 +241,29 @@ class Agent(Commanded):
     def crossing(self) -> Crossing | None:
         """What it is crossing and how far it has got, or `None`."""
         return self._world._crossings.describe(self._state, self._slot) if self._row()["crossing"] else None
+
+    @property
+    def cover(self) -> Cover | None:
+        """The place that it has claimed with `take_cover`, or `None`."""
+        claim = self._world._claims.by_slot.get(self._checked_slot())
+        return claim.cover if claim else None
+
+    def take_cover(
+        self, threats: Threats, *, within: float | None = None, score: Score | None = None
+    ) -> Cover | None:
+        """Claim the best place from `find_cover` that no other agent has, go there, and crouch if need be.
+
+        The next order releases the claim and undoes the crouch.
+
+        Args:
+            threats: A point, an agent, or a collection of either. Agents count where they are now.
+            within: The most that the walk may cost. By default 12 tiles.
+            score: A function of a `Cover`, of which the highest wins. By default the nearest does.
+
+        Returns:
+            The place. If there is none, `None`, and the agent keeps its order.
+        """
+        return self._take_cover(threats, within, score)[0]
 
     def sees(self, other: Agent) -> bool:
         """Whether it has spotted another and not lost it, as of the last step. It never sees the removed."""

@@ -16,7 +16,9 @@ from waymind.paths import FlowField
 from waymind.paths.field import recipe_of
 from waymind.paths.finder import _overlays
 from waymind.steering.behaviours import Steering, blend_of
+from waymind.tactics.cover import Cover, Score, checked_score, walk_in_cells
 from waymind.world.behaviours import draft_of
+from waymind.world.claims import threats_of
 from waymind.world.orders import Order, give_orders, place
 from waymind.world.state import State
 from waymind.world.tables import DRIVE, GO, REST, STEER
@@ -128,6 +130,15 @@ class Commanded:
     def _slots(self) -> Longs:
         raise NotImplementedError
 
+    def _take_cover(self, threats: Any, within: float | None, score: Score | None) -> list[Cover | None]:
+        state, slots, claims = self._state, self._slots(), self._world._claims
+        eyes, limit = threats_of(state, threats), walk_in_cells(within, state.frame)
+        covers = claims.choose(state, slots, eyes, limit, checked_score(score))
+        for slot, cover in zip(slots.tolist(), covers, strict=True):
+            if cover:
+                claims.send(state.handles[slot], slot, cover)
+        return covers
+
     def _located(self, points: Any, name: str, count: int) -> Points:
         if checks.is_one_point(points):
             return np.array([self._state.frame.locate(points, name)])
@@ -135,5 +146,7 @@ class Commanded:
 
     def _give(self, slots: Longs, order: Order, points: Points = _NOWHERE, ways: Ints | None = None) -> None:
         tables = self._state.tables
+        if self._world._claims.by_slot:
+            self._world._claims.release(self._state, slots.tolist())
         ways = tables.routes["own_way"][slots] if ways is None else ways
         give_orders(tables, slots, order, points, ways, self._state.time)

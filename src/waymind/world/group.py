@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from waymind.core import checks
 from waymind.core.arrays import Floats, Longs, Points
 from waymind.core.errors import bad_input
-from waymind.world.agent import Agent
+from waymind.tactics.cover import Cover, Score
+from waymind.world.agent import Agent, Threats
 from waymind.world.commands import Commanded
 from waymind.world.tables import CROSSING, AgentStatus
 
@@ -126,6 +127,12 @@ class Group(Commanded):
         """A new array of `AgentStatus`, so that `group.statuses == AgentStatus.ARRIVED` is a mask."""
         slots, tables = self._slots(), self._state.tables
         return _STATUSES[np.where(tables.bodies["crossing"][slots], CROSSING, tables.orders["status"][slots])]
+
+    def take_cover(
+        self, threats: Threats, *, within: float | None = None, score: Score | None = None
+    ) -> list[Cover | None]:
+        """`Agent.take_cover` for each in turn. Returns the place of each, or `None` where there is none."""
+        return self._take_cover(threats, within, score)
 
     def _slots(self) -> Longs:
         if self._removals != self._state.removals:

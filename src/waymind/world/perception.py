@@ -122,7 +122,8 @@ class Perception:
     def _look(self, state: State, scratch: _Scratch) -> Sightings:
         bodies = state.tables.bodies
         line_up(bodies, self.sensors, state.teams.numbers, rounding_of(state.frame), scratch.lineup)
-        scene = bodies, self.sensors, self._contacts.rows, scratch.lineup, occluders_of(state.grid)
+        level = occluders_of(state.grid), state.grid.opacity.ravel()
+        scene = bodies, self.sensors, self._contacts.rows, scratch.lineup, *level
 
         def look(part: int, start: int, stop: int) -> Sightings:
             out = scratch.sightings.get(part, _NO_SIGHTINGS)

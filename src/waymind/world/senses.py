@@ -16,6 +16,7 @@ from waymind.world.teams import NO_TEAM
 
 _DEFAULT_RADIUS = 10.0  # tiles
 _LOSING_MARGIN = 1.2  # of the radius
+_HAIR = 1e-9  # cells: so little that only rounding gives it a direction
 _ARMS_LENGTH = 2.25  # in its own radii: a little more than the distance at which a like body touches it
 
 
@@ -99,7 +100,7 @@ def sensor_fields(senses: Senses | None, frame: Frame, body_radii: Any) -> dict[
         "fov": senses.fov,
         "radius": radius,
         "lose_radius": max(in_cells(senses.lose_radius, _LOSING_MARGIN * radius), radius),
-        "near_radius": np.minimum(in_cells(senses.near_radius, _ARMS_LENGTH * body_radii), radius),
+        "near_radius": np.minimum(in_cells(senses.near_radius, _ARMS_LENGTH * body_radii), radius) + _HAIR,
         "far": radius if 0 < radius < math.inf else math.hypot(*frame.shape),
         "notice_time": senses.notice_time,
         "calm_time": senses.calm_time,

@@ -8,13 +8,15 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Ints, Layout, Row, Table, record
+from waymind.core.arrays import Bytes, Ints, Layout, Row, Table, record
 from waymind.core.kernels import helper, inlined, kernel, long_kernel, trusting
+from waymind.level.stacks import CLEAR
 from waymind.motion.bodies import Bodies
 from waymind.sight.blocks import Occluders
 from waymind.sight.lines import sight_is_clear, snapped
 from waymind.sight.sectors import Sector, is_in_sector, sector_of, squared_reach
 from waymind.world.awareness import Contacts, Sightings
+from waymind.world.glances import IN_DOUBT, glance
 from waymind.world.senses import Sensors, eye_height, takes_notice
 
 _BINS_A_SLOT = 4
@@ -97,6 +99,7 @@ def find_sightings(
     contacts: Contacts,
     lineup: Lineup,
     occluders: Occluders,
+    opacity: Bytes,
     start: int,
     stop: int,
     out: Sightings,
@@ -117,15 +120,21 @@ def find_sightings(
             for index in range(count, end):
                 figure = lineup.figures[out[index].target]
                 visibility = sensors[figure.slot].visibility
-                if visibility > 0.0 and sight_is_clear(
-                    occluders, eye.x, eye.y, eye.height, figure.x, figure.y, figure.height
-                ):
+                if visibility > 0.0 and _is_clear(occluders, opacity, eye, figure):
                     share = math.sqrt((figure.x - eye.x) ** 2 + (figure.y - eye.y) ** 2) / sensor.far
                     seconds = sensor.notice_time * (_QUICKEST + (1.0 - _QUICKEST) * share)
                     out[count].observer, out[count].target = slot, figure.slot
                     out[count].rate = visibility / seconds
                     count += 1
     return count
+
+
+@inlined
+def _is_clear(occluders: Occluders, opacity: Bytes, eye: Row, figure: Row) -> bool:
+    verdict = glance(opacity, occluders.opacity.shape[1], eye.x, eye.y, figure.x, figure.y)
+    if verdict == IN_DOUBT:
+        return sight_is_clear(occluders, eye.x, eye.y, eye.height, figure.x, figure.y, figure.height)
+    return verdict == CLEAR
 
 
 @inlined

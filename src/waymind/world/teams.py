@@ -26,11 +26,15 @@ class Teams:
     def of_slot(self, slot: int) -> Hashable:
         return self._teams[int(self.numbers[slot])]
 
-    def assign(self, slots: Longs, team: Hashable) -> None:
+    def enrol(self, team: Hashable) -> int:
+        """A team's number, which a new team is given now."""
         if self.number_of(team) < 0:
             self._numbers[team] = len(self._teams)
             self._teams.append(team)
-        self.numbers[slots] = self._numbers[team]
+        return self._numbers[team]
+
+    def assign(self, slots: Longs, team: Hashable) -> None:
+        self.numbers[slots] = self.enrol(team)
 
     def make_room(self, slots: int) -> None:
         self.numbers = with_room(self.numbers, slots)

@@ -19,11 +19,13 @@ from waymind.level.level import Level
 from waymind.motion.neighbours import sort_into_bins
 from waymind.world.agent import Agent, Brain
 from waymind.world.behaviours import Behaviours
+from waymind.world.claims import Claims
 from waymind.world.courtesy import Courtesy
 from waymind.world.crossings import Crossings
 from waymind.world.edits import catch_up
 from waymind.world.events import Event
 from waymind.world.exploring import Explorer, look_around
+from waymind.world.fog import Fog, Survey
 from waymind.world.group import Group
 from waymind.world.hearing import Noise, sound
 from waymind.world.moving import Motion, free_the_misplaced, infer_kinematic_velocities
@@ -77,6 +79,8 @@ class World:
         self._crossings = Crossings()
         self._perception = Perception()
         self._noises: list[Noise] = []  # made since the last step
+        self._surveys: dict[int, Survey] = {}  # by team
+        self._claims = Claims()
         self._explorers: dict[int, Explorer] = {}  # by slot
         self._brains: dict[Agent, Brain] = {}
         self._stepping = False
@@ -180,6 +184,7 @@ class World:
             self._crossings.abort(state, slot)
             self._explorers.pop(slot, None)
             self._brains.pop(state.handles[slot], None)
+            self._claims.release(state, [slot])
             self._perception.remove(slot, state.handles[slot])
             state.free_slot(slot)
 
@@ -197,6 +202,20 @@ class World:
         self._noises.append(
             Noise(checks.point(point, "point"), checks.non_negative(loudness, "loudness"), source)
         )
+
+    def fog_of_war(self, team: Hashable, *, walls: bool = False) -> Fog:
+        """The cells that a team's members with senses see now, and those that they have ever seen.
+
+        The record of a team starts at the first call for it. From then on every step adds to it.
+
+        Args:
+            team: Whose. `None` is those who have no team.
+            walls: Whether to add the sight-blocking cells next to those, as a game would draw them.
+        """
+        with_walls, number = checks.flag(walls, "walls"), self._state.teams.enrol(team)
+        if number not in self._surveys:
+            self._surveys[number] = Survey(self._state, number)
+        return self._surveys[number].fog(self._state, self._perception.sensors, with_walls)
 
     def step(self, dt: float) -> list[Event]:
         """Let `dt` seconds pass, and return what happened, in order. Brains are updated last.
@@ -262,11 +281,15 @@ class World:
             free_the_misplaced(state)
         # Report.
         if needs & (HAS_NEWS | WANTS_ROOM) or self._behaviours.in_use:
+            reported = len(state.events)
             report_statuses(state)
+            self._claims.settle(state, state.events[reported:])
         state.time += dt
         # Sense last, so that what an agent sees is true of the positions that the game draws.
         if self._perception.in_use:
             self._perception.run(state, dt)
+            for survey in self._surveys.values():
+                survey.keep_up(state, self._perception.sensors)
 
     def _think(self, events: list[Event], dt: float) -> None:
         if self._brains:

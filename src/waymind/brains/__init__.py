@@ -1,0 +1,6 @@
+"""Ready-made brains. They use the public API alone, so each can be copied and made your own."""
+
+from waymind.brains.guard import Guard
+from waymind.brains.machine import State, StateMachine
+
+__all__ = ["Guard", "State", "StateMachine"]

@@ -1,0 +1,95 @@
+"""The search for cover, in cell units and unchecked. A threat is a row of x, y and the height of its eye."""
+
+import math
+
+import numpy as np
+
+from waymind.core.arrays import Flags, FloatGrid, IntGrid, Longs, Points, Table, record
+from waymind.level.body import Body
+from waymind.level.grid import Grid
+from waymind.level.raster import Rect
+from waymind.paths.lattice import DX, DY, Lattice
+from waymind.paths.planner import Planner
+from waymind.sight.blocks import occluders_of
+from waymind.sight.lines import rounding_of
+from waymind.sight.looks import Eye, look_from
+from waymind.sight.regions import _beside, firing_points
+from waymind.sight.snapshots import grown, slices_within
+from waymind.sight.stops import Search, stops_of
+
+NO_THREAT = -1
+
+HIDEOUT = record(
+    x=np.float64,
+    y=np.float64,
+    cost=np.float64,
+    must_crouch=np.bool_,
+    threat=np.int64,  # the one that it can fire at
+    fire_x=np.float64,
+    fire_y=np.float64,
+)
+
+
+def find_hideouts(
+    planner: Planner, body: Body, start: tuple[float, float], threats: FloatGrid, limit: float
+) -> Table:
+    """The nodes behind cover that no threat sees at crouching height, cheapest first."""
+    grid, profile = planner.grid, planner.profile(body)
+    cells, costs = planner.spread(profile, *start, limit)
+    if not len(cells):
+        return np.zeros(0, HIDEOUT)
+    lattice = planner.chart(profile).lattice(profile.radius, None, None)
+    places = cells.astype(np.float64) + lattice.offset
+    kept = np.flatnonzero(_are_behind_cover(grid, cells, lattice.width // 2, threats, body.crouch_height))
+    kept = kept[_first_threat_seen(grid, places[kept], body.crouch_height, threats) == NO_THREAT]
+    kept = kept[np.lexsort((*cells[kept].T, costs[kept]))]
+    places = places[kept]
+
+    hideouts = np.zeros(len(kept), HIDEOUT)
+    hideouts["x"], hideouts["y"] = hideouts["fire_x"], hideouts["fire_y"] = places.T
+    hideouts["cost"], hideouts["threat"] = costs[kept], _first_threat_seen(grid, places, body.height, threats)
+    hideouts["must_crouch"] = hideouts["threat"] != NO_THREAT
+    _find_steps_out(grid, lattice, hideouts, body.height, threats)
+    return hideouts
+
+
+def _are_behind_cover(grid: Grid, cells: IntGrid, margin: int, threats: FloatGrid, height: float) -> Flags:
+    """Which cells are a firing point against some threat, or as near to one as a wide body gets."""
+    rect = grown(Rect(*cells.min(axis=0).tolist(), *(cells.max(axis=0) + 1).tolist()), margin)
+    behind = np.zeros(rect.shape, np.bool_)
+    for x, y, eye_height in threats.tolist():
+        radius = math.hypot(max(x - rect.left, rect.right - x), max(y - rect.top, rect.bottom - y)) + 2
+        patch = firing_points(look_from(grid, Eye(x, y, eye_height, height, 0.0, 360.0, radius)), rect)
+        behind[slices_within(rect, patch.rect)] |= patch.mask
+    for _ in range(margin):
+        behind |= _beside(behind)
+    return behind[cells[:, 1] - rect.top, cells[:, 0] - rect.left]
+
+
+def _first_threat_seen(grid: Grid, places: Points, height: float, threats: FloatGrid) -> Longs:
+    firsts, lines = np.full(len(places), NO_THREAT), np.full((len(places), 6), height)
+    lines[:, :2] = places
+    for index, threat in enumerate(threats):
+        lines[:, 3:] = threat
+        open_ = np.flatnonzero(firsts == NO_THREAT)
+        stops = stops_of(occluders_of(grid), lines[open_], rounding_of(grid.frame), Search.ANY)
+        firsts[open_[stops[:, 0] == math.inf]] = index
+    return firsts
+
+
+def _find_steps_out(grid: Grid, lattice: Lattice, hideouts: Table, height: float, threats: FloatGrid) -> None:
+    """For those that see no threat, find the nearest node that does, straight or diagonally within a tile."""
+    directions = np.repeat([0, 2, 4, 6, 1, 3, 5, 7], len(hideouts))
+    owners = np.tile(np.arange(len(hideouts)), 8)
+    places = np.column_stack([hideouts["x"], hideouts["y"]])[owners]
+    for _ in range(max(round(grid.frame.cells_per_tile), 1)):
+        columns, rows = places.astype(np.int64).T
+        can_move = lattice.nodes["moves"][rows * lattice.columns + columns] >> directions & 1 == 1
+        goes_on = can_move & (hideouts["threat"][owners] == NO_THREAT)
+        directions, owners = directions[goes_on], owners[goes_on]
+        places = places[goes_on] + np.column_stack([DX[directions], DY[directions]])
+        seen = _first_threat_seen(grid, places, height, threats)
+        clear = np.flatnonzero(seen != NO_THREAT)
+        solved, firsts = np.unique(owners[clear], return_index=True)
+        hideouts["threat"][solved] = seen[clear[firsts]]
+        hideouts["fire_x"][solved], hideouts["fire_y"][solved] = places[clear[firsts]].T
