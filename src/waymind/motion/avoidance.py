@@ -1,4 +1,8 @@
-"""Turns each body's wish into a velocity that keeps clear of its neighbours and of the walls."""
+"""Turns each body's wish into a velocity that keeps clear of its neighbours and of the walls.
+
+ORCA alone freezes in a tight crowd, where nobody can move unless another does first. So a body that is
+held up swerves, and an impatient one pushes: those of lower rank give ground, and pass the push on.
+"""
 
 import math
 from typing import NamedTuple
@@ -7,23 +11,26 @@ import numpy as np
 
 from waymind.core.arrays import Row
 from waymind.core.kernels import helper, inlined, long_kernel
-from waymind.core.planar import Pair, capped, norm, turned
+from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
-from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies
+from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies, can_hand_on
 from waymind.motion.neighbours import NEIGHBOUR, Bins, Neighbours, find_nearest
 from waymind.motion.orca import HALF_PLANE, HalfPlanes, escape, nearest_allowed
 
 _MOST_NEIGHBOURS = 8
 _MOST_WALLS = 6
-_HORIZON = 0.8  # seconds that a body looks ahead at others that move
-_RESTING_HORIZON = 0.35  # and at those that do not, so that it can walk up to them
-_WALL_HORIZON = 0.1
-_MOST_LOOKAHEAD = 10.0  # radii
+# Horizons are the time that it takes a body to walk so many of its radii.
+_HORIZON = 6.0  # how far it looks ahead at others that move
+_RESTING_HORIZON = 2.5  # and at those that do not, so that it can walk up to them
+_WALL_HORIZON = 0.1  # seconds
+_LOOKAHEAD = 7.0  # radii
 _ELBOW_ROOM = 1.04  # bodies steer as if this much wider, so that they seldom touch
 _LEAST_SWERVE = 0.02  # radians: enough to break a perfect tie
 _FULL_SWERVE = 1.2
-_SWERVE_SECONDS = 1.0
+_SWERVE_TIME = 6.0
+_PUSHING_GAP = 0.6  # radii: how near a push is felt
+_HEEDED_GAP = 2.0  # radii: within this, a pusher leaves the avoiding to those it pushes
 
 
 class Scratch(NamedTuple):
@@ -47,6 +54,8 @@ def avoid(
         slot = np.int64(bins.peers[index].slot)
         body = bodies[slot]
         body.blocker, body.crowded, body.nudged = NOBODY, False, False
+        body.rank, body.push_x, body.push_y = body.own_rank, 0.0, 0.0
+        body.impatience -= dt
         if body.kinematic or body.crossing:
             continue
         vx, vy = body.wish_x, body.wish_y
@@ -59,31 +68,66 @@ def avoid(
 
 @inlined
 def _among_others(body: Row, slot: int, bins: Bins, walls: Walls, scratch: Scratch, dt: float) -> Pair:
-    census = bins.census[0]
+    census, neighbours = bins.census[0], scratch.neighbours
     closing = 2.0 * census.fastest * dt
     calm = body.manner == RESTING and body.mass >= census.heaviest
-    lookahead = 0.0 if calm else min(1.5 * body.top_speed * _HORIZON, _MOST_LOOKAHEAD * body.radius)
-    count = find_nearest(bins, slot, body.x, body.y, body.radius, max(closing, lookahead), scratch.neighbours)
-    body.crowded = count > 0 and scratch.neighbours[0].gap < closing
-    if calm or count == 0:
+    lookahead = (_PUSHING_GAP if calm else _LOOKAHEAD) * body.radius
+    count = find_nearest(bins, slot, body.x, body.y, body.radius, max(closing, lookahead), neighbours)
+    body.crowded = count > 0 and neighbours[0].gap < closing
+    pusher = _pusher_of(body, bins, neighbours, count)
+    if count == 0 or (calm and pusher == NOBODY):
         body.swerve = 0.0
         return body.wish_x, body.wish_y
-    swerve = _note_blocker(body, bins, scratch.neighbours, count, dt)
+    swerve = _note_blocker(body, bins, neighbours, count, dt)
     if body.manner == HEEDLESS:
         return body.wish_x, body.wish_y
-    planes = _keep_off_walls(body, walls, scratch.planes, dt)
-    wall_planes = planes
-    for neighbour in range(count):
-        peer = bins.peers[scratch.neighbours[neighbour].peer]
-        between_x, between_y = 0.5 * (body.x + peer.x), 0.5 * (body.y + peer.y)
-        if not is_wall(walls, int(between_x), int(between_y)):
-            planes += _keep_off_peer(body, peer, scratch.planes[planes], dt)
-    if planes == wall_planes:
-        return body.wish_x, body.wish_y
+    planes = wall_planes = _keep_off_walls(body, walls, scratch.planes, dt)
     wish_x, wish_y = turned(body.wish_x, body.wish_y, swerve) if swerve else (body.wish_x, body.wish_y)
+    if pusher != NOBODY:
+        wish_x, wish_y = _give_ground(body, bins.peers[pusher], scratch.planes[planes])
+        planes += 1
+    pushes = pusher != NOBODY or body.impatience > 0.0
+    for neighbour in range(count):
+        peer = bins.peers[neighbours[neighbour].peer]
+        pushed = pushes and peer.pliant and peer.rank < body.rank
+        if neighbours[neighbour].peer == pusher or (
+            pushed and neighbours[neighbour].gap < _HEEDED_GAP * body.radius
+        ):
+            continue
+        if not is_wall(walls, int(0.5 * (body.x + peer.x)), int(0.5 * (body.y + peer.y))):
+            planes += _keep_off_peer(body, peer, scratch.planes[planes], dt)
+    if planes == wall_planes and not pushes:
+        return body.wish_x, body.wish_y
     vx, vy = nearest_allowed(scratch.planes, planes, wish_x, wish_y, body.top_speed)
     body.nudged = body.manner == RESTING and (vx != 0.0 or vy != 0.0)
+    if pushes:
+        body.push_x, body.push_y = vx, vy
     return vx, vy
+
+
+@inlined
+def _pusher_of(body: Row, bins: Bins, neighbours: Neighbours, count: int) -> int:
+    """The highest in rank of those who push this body, whose rank it inherits to push others with."""
+    pusher = NOBODY
+    for neighbour in range(count if body.pliant else 0):
+        if neighbours[neighbour].gap >= _PUSHING_GAP * body.radius:
+            break
+        peer = bins.peers[neighbours[neighbour].peer]
+        x, y = body.x - peer.x, body.y - peer.y
+        if peer.pushes and peer.rank > body.rank + 1 and can_hand_on(peer.rank):
+            if x * peer.push_x + y * peer.push_y > 0.1 * norm(x, y) * norm(peer.push_x, peer.push_y):
+                pusher, body.rank = neighbours[neighbour].peer, peer.rank - 1
+    return pusher
+
+
+@helper
+def _give_ground(body: Row, pusher: Row, plane: Row) -> Pair:
+    """Fill in the half-plane that keeps ahead of a push, and return a wish that also steps out of its line."""
+    plane.x, plane.y = with_length(body.x - pusher.x, body.y - pusher.y, 1.0)
+    plane.least = min(plane.x * pusher.push_x + plane.y * pusher.push_y, body.top_speed)
+    side = math.copysign(0.5 * body.top_speed, plane.y * pusher.push_x - plane.x * pusher.push_y)
+    aside_x, aside_y = with_length(-np.float64(pusher.push_y), np.float64(pusher.push_x), side)
+    return 0.5 * body.wish_x + aside_x, 0.5 * body.wish_y + aside_y
 
 
 @inlined
@@ -102,8 +146,13 @@ def _note_blocker(body: Row, bins: Bins, neighbours: Neighbours, count: int, dt:
             elif peer.vx * body.wish_x + peer.vy * body.wish_y < 0.3 * wish * wish:
                 hand = 1.0  # everyone passes on one side, which turns a jam into a roundabout
             break
-    held_up = hand != 0.0 and body.vx * body.wish_x + body.vy * body.wish_y < 0.6 * wish * wish
-    body.swerve = min(max(body.swerve + (dt if held_up else -dt) / _SWERVE_SECONDS, 0.0), 1.0)
+    slow = body.vx * body.wish_x + body.vy * body.wish_y < 0.6 * wish * wish
+    held_up = slow and hand != 0.0
+    # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
+    skirting = body.swerve > 0.0 and bins.peers[neighbours[0].peer].manner != WALKING
+    hand = body.hand if skirting else hand
+    body.hand = hand or body.hand
+    body.swerve = min(max(body.swerve + (dt if held_up else -dt) / (_SWERVE_TIME * _beat(body)), 0.0), 1.0)
     if wish < body.top_speed * 0.99:  # it is braking for its goal, or for a bend
         return hand * _LEAST_SWERVE
     return hand * (_LEAST_SWERVE + _FULL_SWERVE * float(body.swerve))
@@ -116,14 +165,20 @@ def _keep_off_peer(body: Row, peer: Row, plane: Row, dt: float) -> int:
     if share == 0.0:
         return 0
     x, y = peer.x - body.x, peer.y - body.y
-    reach, horizon = (body.radius + peer.radius) * _ELBOW_ROOM, _HORIZON
+    reach, horizon = (body.radius + peer.radius) * _ELBOW_ROOM, _HORIZON * _beat(body)
     if x * x + y * y <= reach * reach:
         horizon = max(dt, _WALL_HORIZON)
     elif peer.manner == RESTING:
-        horizon = _RESTING_HORIZON
+        horizon = _RESTING_HORIZON * _beat(body)
     plane.x, plane.y, depth = escape(x, y, body.vx - peer.vx, body.vy - peer.vy, reach, horizon)
     plane.least = body.vx * plane.x + body.vy * plane.y + share * depth
     return 1
+
+
+@helper
+def _beat(body: Row) -> float:
+    """The seconds that a body takes to walk its own radius, within reason."""
+    return float(min(max(body.radius / body.top_speed, 0.08), 0.5))
 
 
 @helper

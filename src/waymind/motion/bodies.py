@@ -1,10 +1,12 @@
 """The table of bodies: one row for each slot that an agent may take."""
 
+import math
 from typing import Annotated, TypeAlias
 
 import numpy as np
 
 from waymind.core.arrays import Layout, Table, record
+from waymind.core.kernels import helper
 
 NOBODY = -1
 
@@ -15,6 +17,9 @@ LEAST_RADIUS = 0.02
 WALKING = 0  # shares the effort with those it meets
 RESTING = 1  # makes way only for a heavier body
 HEEDLESS = 2  # goes where the player or a crossing takes it
+
+LOWEST_RANK = -(2**63)
+LONGEST_CHAIN = 32  # of bodies that a rank is handed through
 
 BODY = record(
     x=np.float64,
@@ -29,6 +34,7 @@ BODY = record(
     kinematic=np.bool_,
     crossing=np.bool_,
     manner=np.uint8,
+    pliant=np.bool_,  # whether it makes way for others
     crowded=np.bool_,  # whether it could touch another body in this step
     nudged=np.bool_,  # whether it has just made way while resting
     misplaced=np.bool_,  # whether it may be in a wall, after a spawn, a teleport or an edit
@@ -38,7 +44,13 @@ BODY = record(
     top_speed=np.float64,  # on the terrain where it stands
     acceleration=np.float64,
     swerve=np.float64,  # from 0 to 1: how hard it is trying to go round others
+    hand=np.float64,  # 1 or -1: on which side
     blocker=np.int64,  # the slot of the body that is most in its way
+    own_rank=np.int64,  # see `rank_of`
+    rank=np.int64,  # with what it has inherited from a body that pushes it
+    impatience=np.float64,  # for how many more seconds it pushes lower ranks out of its way
+    push_x=np.float64,  # the velocity that it pushes with, or passes a push on with
+    push_y=np.float64,
     facing=np.float64,
     look=np.float64,  # the angle that it has been told to face, or NaN
     turn_rate=np.float64,
@@ -51,3 +63,23 @@ BODY = record(
     ducking=np.bool_,  # made to crouch by a phase of a crossing
 )
 Bodies: TypeAlias = Annotated[Table, Layout(BODY)]
+
+
+@helper
+def rank_of(mass: float, since: float, slot: int) -> int:
+    """Who gives way to whom, as one number: the heavier goes first, and then the older order.
+
+    The lowest bits are left to count the bodies that the rank is handed through, each taking off one.
+    """
+    weight = int(min(math.log2(mass) * 8.0, 1000.0))
+    return (weight << 53) - ((int(since * 16.0) & 0x3FFFFFF) << 27) - (slot << 6) + LONGEST_CHAIN
+
+
+@helper
+def can_hand_on(rank: int) -> bool:
+    return rank & 63 > 0
+
+
+@helper
+def are_one_chain(rank: int, other: int) -> bool:
+    return rank >> 6 == other >> 6

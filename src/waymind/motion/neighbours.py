@@ -25,9 +25,14 @@ PEER = record(
     vy=np.float64,
     radius=np.float64,
     mass=np.float64,
+    push_x=np.float32,
+    push_y=np.float32,
+    rank=np.int64,
     slot=np.int32,
+    pushes=np.bool_,
     manner=np.uint8,
     solid=np.bool_,
+    pliant=np.bool_,
 )
 CENSUS = record(
     count=np.int64,
@@ -78,6 +83,13 @@ def sort_into_bins(bodies: Bodies, bins: Bins) -> int:
             peer.x, peer.y, peer.vx, peer.vy = body.x, body.y, body.vx, body.vy
             peer.radius, peer.mass, peer.slot = body.radius, body.mass, slot
             peer.manner, peer.solid = body.manner, body.solid
+            peer.pushes = body.push_x != 0.0 or body.push_y != 0.0
+            peer.push_x, peer.push_y, peer.rank, peer.pliant = (
+                body.push_x,
+                body.push_y,
+                body.rank,
+                body.pliant,
+            )
     return int(census.count)
 
 

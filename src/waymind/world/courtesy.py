@@ -1,39 +1,38 @@
-"""The pass that clears jams, which local avoidance alone cannot do in a door or a corridor.
+"""The pass that clears jams, which avoidance alone cannot do in a door or a corridor.
 
-A body that is held up asks the one in its way to make room. The lower in rank steps into a pocket,
-waits until the other has passed, and goes on. Meanwhile it borrows the asker's rank, so that those
-behind it back off too: priority inheritance, as in PIBT (Okumura and others, 2022), off the grid.
-Rank is mass, then the age of the order, so the oldest order always gets through.
+A body that is held up starts to push those of lower rank. Where there is no room for that, it asks the
+one in its way to step into a pocket, wait until it has passed, and then go on. Either way its rank is
+handed on, so that those behind the other back off too: priority inheritance, as in PIBT (Okumura and
+others, 2022), but off the grid. Ranks do not change on the way, so the oldest order gets through.
 """
 
-import math
-
-import numpy as np
-
+from waymind.core.arrays import ByteGrid, Row
 from waymind.core.kernels import helper, inlined, kernel
 from waymind.core.planar import norm
-from waymind.motion.bodies import NOBODY, WALKING
-from waymind.world.navigation import PATIENCE, arrive
+from waymind.level.clearance import disc_fits
+from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
+from waymind.world.gathering import gathers
+from waymind.world.navigation import IMPATIENCE, PATIENCE
 from waymind.world.obstruction import is_obstacle, seek_detour
 from waymind.world.pockets import HORIZON, MOST_NODES, Scene, find_pocket, is_out_of_way, new_pockets
 from waymind.world.routes import (
     can_make_way,
     distance_to_way,
     drop_route,
-    is_resting,
     measure,
     resume,
 )
 from waymind.world.state import State
-from waymind.world.tables import DRIVE, NO_ERRAND, YIELDING, Tables, Waypoints
+from waymind.world.tables import DRIVE, YIELDING, Tables, Waypoints
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
 _ASKING_GAP = 3.0  # radii
-_LEASE = 1.0  # seconds that a rank is lent to one that goes the same way
-_LONG_WAIT = 1.5  # seconds after which a body asks even one that goes the same way
+_FORBEARANCE = (
+    20.0  # how long pushing is tried where it may work, as the radii that could be walked meanwhile
+)
+_RETRY = 1.0  # seconds
+_LONG_WAIT = 1.5
 _LONGEST_YIELD = 6.0  # seconds, unless the asker is getting on
-_PACKING = 0.45  # the share of the ground that a gathering is content to fill
-_GATHERING_SECONDS = 2.5  # that a body spends looking for a place nearer in
 
 
 class Courtesy:
@@ -62,7 +61,7 @@ def _give_way(scene: Scene, used: int, now: float) -> int:
         if now < courtesy.next_ask or searches == _MOST_SEARCHES or used + MOST_NODES > len(scene.waypoints):
             continue
         courtesy.next_ask = now + PATIENCE
-        yielder, asker = _who_yields(tables, scene.waypoints, slot, body.blocker, now)
+        yielder, asker = _who_yields(scene, slot, body.blocker, now)
         if yielder != NOBODY:
             searches += 1
             used = _send_to_pocket(scene, yielder, asker, used, now)
@@ -70,105 +69,76 @@ def _give_way(scene: Scene, used: int, now: float) -> int:
 
 
 @inlined
-def _who_yields(tables: Tables, waypoints: Waypoints, slot: int, blocker: int, now: float) -> tuple[int, int]:
+def _who_yields(scene: Scene, slot: int, blocker: int, now: float) -> tuple[int, int]:
     """Deal with a hold-up. Returns who is to look for a pocket, and for whose sake, if anyone."""
+    tables, waypoints = scene.tables, scene.waypoints
     body, order, route = tables.bodies[slot], tables.orders[slot], tables.routes[slot]
     courtesy, other = tables.courtesies[slot], tables.bodies[blocker]
+    yielding = courtesy.errand == YIELDING
     gap = norm(other.x - body.x, other.y - body.y) - body.radius - other.radius
     if not other.alive or gap > _ASKING_GAP * body.radius or (route.count == 0 and order.kind != DRIVE):
         return NOBODY, NOBODY
-    if courtesy.errand != YIELDING and route.count > 0 and _gathers(tables, waypoints, slot, blocker):
+    if not yielding and route.count > 0 and gathers(tables, waypoints, slot, blocker):
         return NOBODY, NOBODY
-    if courtesy.errand == YIELDING and is_out_of_way(tables, waypoints, slot, courtesy.asker, body.x, body.y):
+    if yielding and is_out_of_way(tables, waypoints, slot, courtesy.asker, body.x, body.y):
         drop_route(route)
         return NOBODY, NOBODY
-    if can_make_way(other, tables.orders[blocker]) and _outranks(tables, slot, blocker, now):
-        same_way = other.wish_x * body.wish_x + other.wish_y * body.wish_y > 0.0
-        if not (same_way and other.blocker != slot and route.slowed < _LONG_WAIT):
+    if now > courtesy.refused_at + 2.0 * _RETRY:
+        body.impatience = IMPATIENCE
+    parked = other.manner != WALKING and are_one_chain(body.rank, other.rank)
+    if can_make_way(other, tables.orders[blocker]) and (
+        body.rank > other.rank or parked or order.kind == DRIVE
+    ):
+        patient = (route.slowed if yielding else route.stalled) * body.top_speed < _FORBEARANCE * body.radius
+        if not (patient and other.manner == WALKING and _is_worth_pushing(scene.states, body, other)):
             return blocker, slot
-        _lend_rank(tables, slot, blocker, now, now + _LEASE)
-    elif courtesy.errand == YIELDING:
+    elif yielding:
         return slot, courtesy.asker
     elif is_obstacle(other, tables.orders[blocker]) and route.count > 0:
-        courtesy.refused_at, courtesy.next_ask = now, now + _LEASE
+        courtesy.refused_at, courtesy.next_ask = now, now + _RETRY
         seek_detour(route, now)
     return NOBODY, NOBODY
 
 
-@inlined
-def _gathers(tables: Tables, waypoints: Waypoints, slot: int, blocker: int) -> bool:
-    """Whether the blocker has taken this body's goal. If so, settle by it, or look for room nearer in."""
-    body, route, courtesy = tables.bodies[slot], tables.routes[slot], tables.courtesies[slot]
-    other, theirs = tables.bodies[blocker], tables.courtesies[blocker]
-    goal, reach = waypoints[route.first + route.count - 1], body.radius + other.radius
-    if other.manner == WALKING or other.crossing or theirs.errand != NO_ERRAND:
-        return False
-    distance = norm(goal.x - body.x, goal.y - body.y)
-    on_goal = norm(goal.x - other.x, goal.y - other.y) < reach
-    resting = is_resting(tables.orders[blocker])
-    if not (on_goal or (resting and norm(goal.x - theirs.place_x, goal.y - theirs.place_y) < reach)):
-        return False
-    hub = blocker if on_goal else theirs.hub
-    gathered = max(tables.courtesies[hub].gathered, other.radius**2) + body.radius**2
-    snug = distance <= max(math.sqrt(gathered / _PACKING), 1.25 * reach)
-    if snug or route.stalled > _GATHERING_SECONDS:
-        arrive(body, tables.orders[slot], route, courtesy, goal.x, goal.y)
-        courtesy.hub, tables.courtesies[hub].gathered = hub, gathered
+@helper
+def _is_worth_pushing(states: ByteGrid, body: Row, other: Row) -> bool:
+    """Whether a walker goes the same way, or can be got round."""
+    if other.wish_x * body.wish_x + other.wish_y * body.wish_y > 0.0:
+        return True
+    for each in (body, other):
+        if not _has_room_to_pass(states, each.x, each.y, body.radius + other.radius):
+            return False
     return True
 
 
 @helper
-def _rank_of(tables: Tables, slot: int, now: float) -> tuple[int, int]:
-    """The slot whose rank a body has, and how far down that one's chain it is."""
-    courtesy = tables.courtesies[slot]
-    if now >= courtesy.lease:
-        courtesy.patron, courtesy.depth = slot, 0
-    return courtesy.patron, np.int64(courtesy.depth)  # type: ignore[return-value]
-
-
-@inlined
-def _outranks(tables: Tables, slot: int, other: int, now: float) -> bool:
-    (patron, depth), (their_patron, their_depth) = _rank_of(tables, slot, now), _rank_of(tables, other, now)
-    standing = tables.bodies[other].manner != WALKING and not tables.routes[other].wanted
-    if standing and (tables.courtesies[other].errand != YIELDING or patron == their_patron):
-        return True
-    if patron == their_patron:
-        return depth < their_depth or (depth == their_depth and slot < other)
-    if tables.orders[patron].kind == DRIVE:
-        return True
-    mass, their_mass = tables.bodies[patron].mass, tables.bodies[their_patron].mass
-    if mass != their_mass:
-        return bool(mass > their_mass)
-    since, their_since = tables.orders[patron].since, tables.orders[their_patron].since
-    return bool(since < their_since or (since == their_since and patron < their_patron))
-
-
-@helper
-def _lend_rank(tables: Tables, lender: int, borrower: int, now: float, until: float) -> None:
-    patron, depth = _rank_of(tables, lender, now)
-    courtesy = tables.courtesies[borrower]
-    courtesy.patron, courtesy.depth = patron, max(depth, 0) + 1
-    courtesy.lease = math.inf if courtesy.errand == YIELDING else until
+def _has_room_to_pass(states: ByteGrid, x: float, y: float, reach: float) -> bool:
+    """Whether a disc as wide as two bodies fits at a point, or beside it."""
+    for spot in range(9):
+        if disc_fits(states, x + 0.6 * reach * (spot % 3 - 1), y + 0.6 * reach * (spot // 3 - 1), reach):
+            return True
+    return False
 
 
 @inlined
 def _send_to_pocket(scene: Scene, slot: int, asker: int, used: int, now: float) -> int:
     tables = scene.tables
-    courtesy, theirs = tables.courtesies[slot], tables.courtesies[asker]
-    _rank_of(tables, asker, now)
-    may_swap = can_make_way(tables.bodies[asker], tables.orders[asker]) and theirs.depth >= 0
-    for attempt in range(1 + may_swap):
+    courtesy, theirs, other = tables.courtesies[slot], tables.courtesies[asker], tables.bodies[asker]
+    chained = theirs.errand == YIELDING
+    may_swap = can_make_way(other, tables.orders[asker]) and not (chained and theirs.swaps)
+    for attempt in range(2 if may_swap else 1):
         pocket = find_pocket(scene, slot, asker, attempt == 1)
         if pocket >= 0:
             if courtesy.errand != YIELDING or courtesy.asker != asker:
                 courtesy.yielded_at = now
-            courtesy.errand, courtesy.asker, courtesy.asker_id = YIELDING, asker, tables.bodies[asker].id
-            _lend_rank(tables, asker, slot, now, math.inf)
-            if attempt == 1:
-                courtesy.depth = -1  # above even the asker, until it is out
+            courtesy.errand, courtesy.asker, courtesy.asker_id = YIELDING, asker, other.id
+            courtesy.patron, courtesy.swaps = theirs.patron if chained else asker, attempt == 1
+            # To swap, it must outrank even the asker until it is out.
+            courtesy.rank = other.rank + 4 if courtesy.swaps else other.rank - can_hand_on(other.rank)
             return _lay_route(scene, slot, asker, pocket, used)
     courtesy.refused_at = theirs.refused_at = now
-    courtesy.next_ask = theirs.next_ask = now + _LEASE
+    other.impatience = 0.0
+    courtesy.next_ask = theirs.next_ask = now + _RETRY
     return used
 
 
@@ -204,17 +174,16 @@ def _review_yield(tables: Tables, waypoints: Waypoints, slot: int, now: float) -
     if not asker.alive or asker.id != courtesy.asker_id or waited > 4.0 * _LONGEST_YIELD:
         over = True
     elif theirs.errand == YIELDING:
-        swapped = theirs.asker == slot and theirs.depth < courtesy.depth
+        swapped = theirs.asker == slot and theirs.swaps
         over = route.count == 0 if swapped else waited > _LONGEST_YIELD and route.stalled > _LONG_WAIT
-    elif route.wanted:
+    elif route.wanted or (courtesy.swaps and tables.routes[slot].count > 0):
         over = False
     else:
         way = distance_to_way(
             courtesy.gate_x, courtesy.gate_y, asker, route, waypoints, HORIZON * body.radius
         )
         stopped = route.count == 0 and asker.wish_x == 0.0 and asker.wish_y == 0.0
-        passed = way > 1.5 * (body.radius + asker.radius) or (stopped and waited > _LEASE)
+        passed = way > 1.5 * (body.radius + asker.radius) or (stopped and waited > _RETRY)
         over = passed or (waited > _LONGEST_YIELD and route.slowed > _LONG_WAIT)
     if over:
-        courtesy.lease = now
-        resume(tables.orders[slot], tables.routes[slot], courtesy, now)
+        resume(slot, body, tables.orders[slot], tables.routes[slot], courtesy, now)

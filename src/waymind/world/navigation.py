@@ -8,9 +8,9 @@ from waymind.core.planar import capped, norm, with_length
 from waymind.core.threads import run_in_parts
 from waymind.level.clearance import sweep_is_clear
 from waymind.level.stacks import StackTable
-from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING
+from waymind.motion.bodies import HEEDLESS, LOWEST_RANK, NOBODY, RESTING, WALKING
 from waymind.steering.laws import braking_speed
-from waymind.world.routes import drop_route, is_resting, request_route, resume
+from waymind.world.routes import can_make_way, drop_route, is_resting, request_route, resume
 from waymind.world.state import State
 from waymind.world.tables import (
     ARRIVED,
@@ -34,9 +34,11 @@ from waymind.world.tables import (
 WANTS_ROUTE, WANTS_ROOM, WANTS_TURN, HAS_NEWS = 1, 2, 4, 8
 
 PATIENCE = 0.2  # seconds of being held up before a body does something about it
+IMPATIENCE = 2.0 * PATIENCE  # and then of pushing
 _GRAIN = 4000
 _CHECK_SECONDS = 0.25  # between two looks at whether the route is still in reach
 _QUEUE_RADII = 6.0  # how far from a crossing a body waits for its turn
+_CLOSE = 0.5  # radii from a spot that count as on it
 _GRAZE = 0.8  # the share of its radius that must clear a corner: sliding does the rest
 # Seconds without progress before a body is stuck: after a refusal, at a standstill, and in any case.
 _STUCK_REFUSED, _STUCK_STILL, _STUCK_ANYWAY = 2.0, 12.0, 30.0
@@ -89,9 +91,13 @@ def _navigate(
             if route.count > 0:
                 _follow(body, order, route, courtesy, waypoints, ground.states, now, dt)
             elif courtesy.errand == NO_ERRAND and is_resting(order):
-                _rest(body, order, route, courtesy, now)
+                _rest(slot, body, order, route, courtesy, now)
         if order.kind == DRIVE or body.kinematic:
             body.manner = HEEDLESS
+        body.pliant = can_make_way(body, order) and not (courtesy.settled and courtesy.errand == NO_ERRAND)
+        body.own_rank = courtesy.rank if courtesy.errand == YIELDING else order.rank
+        if body.manner == RESTING and not route.wanted and courtesy.errand != YIELDING:
+            body.own_rank = LOWEST_RANK
         held_up = body.blocker != NOBODY and max(route.slowed, 0.5 * route.stalled) > PATIENCE
         needs |= WANTS_ROOM * (held_up or courtesy.errand == YIELDING) | WANTS_ROUTE * route.wanted
         needs |= WANTS_TURN * (route.turn != NO_TURN) | HAS_NEWS * (order.status != order.reported)
@@ -99,16 +105,17 @@ def _navigate(
 
 
 @helper
-def _rest(body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
+def _rest(slot: int, body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
     """Home is wherever a body is left in peace. One that has made way goes back there."""
     if body.nudged:
         courtesy.yielded_at = now
     elif courtesy.yielded_at < 0.0:
-        courtesy.home_x, courtesy.home_y = body.x, body.y
         if order.status != ARRIVED:
-            courtesy.place_x, courtesy.place_y = body.x, body.y
+            courtesy.place_x, courtesy.place_y = courtesy.home_x, courtesy.home_y = body.x, body.y
+        elif norm(courtesy.home_x - body.x, courtesy.home_y - body.y) > _CLOSE * body.radius:
+            courtesy.home_x, courtesy.home_y = body.x, body.y
     elif now > courtesy.yielded_at + 2.0 * PATIENCE:
-        resume(order, route, courtesy, now)
+        resume(slot, body, order, route, courtesy, now)
 
 
 @helper
@@ -229,7 +236,9 @@ def _has_arrived(
 ) -> bool:
     if route.count == 1:
         # A spot close by will do if the body is kept from the very one, or if that will not keep still.
-        close = distance < 0.5 * body.radius and (route.stalled > 0.5 or now < order.drifted_at + PATIENCE)
+        close = distance < _CLOSE * body.radius and (
+            min(route.stalled, 2.0 * route.slowed) > 0.5 or now < order.drifted_at + PATIENCE
+        )
         if close or (distance < 1e-6 and norm(body.vx, body.vy) <= body.acceleration * dt * 1.001):
             return not (route.wanted and on_order)
     if not on_order or order.within == 0.0:
@@ -250,9 +259,9 @@ def arrive(body: Row, order: Row, route: Row, courtesy: Row, x: float, y: float)
         return
     if courtesy.errand == NO_ERRAND:
         order.status = ARRIVED
-        courtesy.place_x, courtesy.place_y, courtesy.gathered = x, y, body.radius**2
+        courtesy.place_x, courtesy.place_y = x, y
     courtesy.errand, courtesy.yielded_at = NO_ERRAND, -1.0
-    courtesy.home_x, courtesy.home_y = body.x, body.y
+    courtesy.home_x, courtesy.home_y = x, y
 
 
 @helper
@@ -285,6 +294,8 @@ def _watch_progress(
         route.best, route.stalled = left, 0.0
         if order.status == STUCK:
             order.status = MOVING
+    elif order.status == STUCK:
+        body.swerve = 0.0
     elif order.status == MOVING:
         limit = _STUCK_REFUSED if now < courtesy.refused_at + _STUCK_REFUSED else _STUCK_STILL
         stopped = route.slowed > 0.5 * _STUCK_REFUSED or limit == _STUCK_REFUSED

@@ -26,7 +26,7 @@ def is_obstacle(body: Row, order: Row) -> bool:
 
 @helper
 def seek_detour(route: Row, now: float) -> None:
-    route.detour, route.best = True, math.inf if route.stalled < 1.0 else route.best
+    route.detour = True
     request_route(route, route.to_x, route.to_y, now)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from waymind.core.arrays import Ints, Longs, Points, Row
 from waymind.core.kernels import helper, kernel
 from waymind.core.planar import norm
-from waymind.motion.bodies import NOBODY
+from waymind.motion.bodies import NOBODY, rank_of
 from waymind.world.navigation import PATIENCE
 from waymind.world.routes import drop_route, request_route
 from waymind.world.tables import ARRIVED, GO, IDLE, MOVING, NO_ERRAND, REST, Tables
@@ -41,15 +41,16 @@ def give_orders(tables: Tables, slots: Longs, new: Order, points: Points, ways: 
             if (
                 new.target != NOBODY
                 or new.flows
-                or _carries_on(body, order, route, courtesy, courtesy.hub != slot, x, y, now)
+                or _carries_on(body, order, route, courtesy, courtesy.settled, x, y, now)
             ):
                 continue
         order.kind, order.x, order.y, order.way, order.count = new.kind, x, y, ways[index], 0
         order.within, order.partial, order.flows = within, new.partial, new.flows
         order.target, order.target_id = new.target, target_id
         order.status = order.reported = IDLE if new.kind == REST else MOVING
-        order.since, order.drifted_at, order.set_out = now, -math.inf, False
-        body.look, courtesy.hub = math.nan, slot
+        order.rank, order.drifted_at, order.set_out = rank_of(body.mass, now, slot), -math.inf, False
+        body.look, courtesy.hub, courtesy.settled = math.nan, slot, False
+        courtesy.gathered = body.radius**2
         _start_afresh(order, route, courtesy, now)
 
 
@@ -80,12 +81,7 @@ def _carries_on(
 def _start_afresh(order: Row, route: Row, courtesy: Row, now: float) -> None:
     drop_route(route)
     route.detour, route.best, route.stalled, route.queued_at = False, math.inf, 0.0, math.inf
-    courtesy.errand, courtesy.lease, courtesy.yielded_at, courtesy.refused_at = (
-        NO_ERRAND,
-        0.0,
-        -1.0,
-        -math.inf,
-    )
+    courtesy.errand, courtesy.yielded_at, courtesy.refused_at = NO_ERRAND, -1.0, -math.inf
     if order.kind == GO and order.status != ARRIVED:
         request_route(route, order.x, order.y, now)
 

@@ -135,6 +135,8 @@ def _take_routes(
                 found, result.first + step, waypoints, route.first + step, step, states, run_ups, body
             )
         measure(waypoints, route.first, route.count)
+        if route.detour and waypoints[route.first].remaining > route.best + 8.0 * body.radius:
+            route.best = math.inf  # progress is now measured along a longer way
         if route.count > 1 and waypoints[route.first].traversal < 0:
             route.first, route.count = route.first + 1, route.count - 1  # where the body stands
         if courtesy.errand == NO_ERRAND:

@@ -94,7 +94,8 @@ def find_pocket(scene: Scene, slot: int, asker: int, past_asker: bool) -> int:
 def is_out_of_way(tables: Tables, waypoints: Waypoints, slot: int, asker: int, x: float, y: float) -> bool:
     """Whether a body at (x, y) would be clear of the asker's way, and of the way of whom that serves."""
     body = tables.bodies[slot]
-    for other in (asker, tables.courtesies[asker].patron):
+    theirs = tables.courtesies[asker]
+    for other in (asker, theirs.patron if theirs.errand == YIELDING else asker):
         if other != slot:
             way = distance_to_way(
                 x, y, tables.bodies[other], tables.routes[other], waypoints, HORIZON * body.radius
@@ -114,7 +115,7 @@ def _step_cost(scene: Scene, slot: int, asker: int, past_asker: bool, node: Row,
             return math.inf
         # Beyond the asker's goal, a body would be shut in once the asker has arrived.
         route, courtesy = tables.routes[asker], tables.courtesies[asker]
-        if route.count > 0 and (courtesy.errand != YIELDING or courtesy.depth < 0):
+        if route.count > 0 and (courtesy.errand != YIELDING or courtesy.swaps):
             goal = scene.waypoints[route.first + route.count - 1]
             if norm(goal.x - body.x, goal.y - body.y) > reach and _runs_into(
                 node, x, y, goal.x, goal.y, reach

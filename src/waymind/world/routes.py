@@ -6,6 +6,7 @@ from waymind.core.arrays import Row
 from waymind.core.kernels import helper
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment
+from waymind.motion.bodies import rank_of
 from waymind.world.tables import (
     ARRIVED,
     DRIVE,
@@ -42,11 +43,11 @@ def is_resting(order: Row) -> bool:
 
 
 @helper
-def resume(order: Row, route: Row, courtesy: Row, now: float) -> None:
+def resume(slot: int, body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
     """Go back to where the order leads, or to where the body was resting."""
     drop_route(route)
     if is_resting(order):
-        courtesy.errand, route.best, order.since = RETURNING, math.inf, now
+        courtesy.errand, route.best, order.rank = RETURNING, math.inf, rank_of(body.mass, now, slot)
         request_route(route, courtesy.home_x, courtesy.home_y, now)
     else:
         courtesy.errand = NO_ERRAND
