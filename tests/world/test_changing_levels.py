@@ -113,7 +113,7 @@ def test_a_flow_field_is_kept_fresh():
 
 
 def test_extra_cost_bends_a_route():
-    world, level, _ = two_doors()
+    world, *_ = two_doors()
     danger = np.zeros((20, 21))
     danger[:10, 10] = 100
     agent = world.spawn((2.5, 5.5))

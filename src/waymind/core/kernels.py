@@ -6,19 +6,21 @@ scratch, which spares every array a reference count. Both must name other helper
 directly, not through their modules, for the cache to notice edits to them.
 """
 
+import contextlib
 import functools
+import gc
 import sys
 import threading
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.typing.templates import infer_global, make_overload_template
 
 from waymind.core.arrays import Layout
 from waymind.core.cache import KernelCache, fingerprint
+from waymind.core.linking import register_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -37,7 +39,7 @@ def kernel(function: Function) -> Function:
 
 
 def long_kernel(function: Function) -> Function:
-    """A kernel that releases the GIL. For long work only: taking the GIL back can cost milliseconds."""
+    """A kernel that always releases the GIL. One whose work may be short uses `gil.release_if`."""
     return _lazily_compiled(function, nogil=True)
 
 
@@ -53,14 +55,14 @@ def trusting(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Let kernels call a function. From Python it stays the plain function that it was."""
-    _register(function, forceinline=False)
+    register_helper(function, {"forceinline": False, **_OPTIONS})
     return function
 
 
 def inlined(function: Function) -> Function:
     """A helper that is always inlined: for one in a hot loop that takes many arrays."""
     vars(function)["inlined"] = True  # seen by the fingerprint
-    _register(function, forceinline=True)
+    register_helper(function, {"forceinline": True, **_OPTIONS})
     return function
 
 
@@ -82,22 +84,6 @@ def warm_up(*, progress: bool | None = None) -> None:
         loaders = track(_loaders, title, console=Console(stderr=True), transient=True)
     for load in loaders:
         load()
-
-
-def _register(function: Callable[..., Any], *, forceinline: bool) -> None:
-    """As Numba's `register_jitable`, which would compile it anew for each kind of caller."""
-    options = {"forceinline": forceinline, "no_cpython_wrapper": True, **_OPTIONS}
-    template: Any = make_overload_template(function, lambda *_, **__: function, options, False, "never")
-    compiled: dict[object, object] = {}
-
-    class Once(template):  # type: ignore[misc]
-        def _get_impl(self, arguments: Any, keywords: Any) -> object:
-            key = tuple(arguments), tuple(keywords.items())
-            if key not in compiled:
-                compiled[key] = super()._get_impl(arguments, keywords)
-            return compiled[key]
-
-    infer_global(function, numba.types.Function(Once))
 
 
 def _lazily_compiled(function: Function, *, nogil: bool) -> Function:
@@ -124,10 +110,23 @@ def _compile(function: Callable[..., Any], nogil: bool) -> Any:
     signature = tuple(_argument_types(function))
     dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
     dispatcher._cache = KernelCache(function, fingerprint(function, (signature, nogil, _OPTIONS)))
-    entry_point = dispatcher.compile(signature)
+    with _no_collection():
+        entry_point = dispatcher.compile(signature)
     dispatcher.disable_compile()
     _dispatchers.append(dispatcher)
     return entry_point if "trusting" in vars(function) and not numba.config.BOUNDSCHECK else dispatcher
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """The compiler makes millions of objects, and would spend a tenth of its time having them scanned."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _argument_types(annotated: Any) -> list[Any]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import Row
-from waymind.core.kernels import helper, inlined, long_kernel
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
@@ -18,6 +19,7 @@ from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies, ca
 from waymind.motion.neighbours import NEIGHBOUR, Bins, Neighbours, find_nearest
 from waymind.motion.orca import HALF_PLANE, HalfPlanes, escape, nearest_allowed
 
+GRAIN = 600  # bodies that are worth a thread
 _MOST_NEIGHBOURS = 8
 _MOST_WALLS = 6
 # Horizons are the time that it takes a body to walk so many of its radii.
@@ -45,11 +47,13 @@ def new_scratch() -> Scratch:
     return Scratch(np.zeros(64, NEIGHBOUR)[:_MOST_NEIGHBOURS], np.zeros(64, HALF_PLANE))
 
 
-@long_kernel
+@kernel
+@trusting
 def avoid(
     bodies: Bodies, bins: Bins, walls: Walls, scratch: Scratch, dt: float, start: int, stop: int
 ) -> None:
     """Accelerate a range of the binned bodies. Each reads the others' old state from the bins."""
+    gil = release_if(stop - start >= GRAIN)
     for index in range(start, stop):
         slot = np.int64(bins.peers[index].slot)
         body = bodies[slot]
@@ -64,6 +68,7 @@ def avoid(
         change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
         body.vx += change_x
         body.vy += change_y
+    retake(gil)
 
 
 @inlined
@@ -122,7 +127,7 @@ def _pusher_of(body: Row, bins: Bins, neighbours: Neighbours, count: int) -> int
 
 @helper
 def _give_ground(body: Row, pusher: Row, plane: Row) -> Pair:
-    """Fill in the half-plane that keeps ahead of a push, and return a wish that also steps out of its line."""
+    """Fill in the half-plane that keeps ahead of a push. Returns a wish that steps out of its line."""
     plane.x, plane.y = with_length(body.x - pusher.x, body.y - pusher.y, 1.0)
     plane.least = min(plane.x * pusher.push_x + plane.y * pusher.push_y, body.top_speed)
     side = math.copysign(0.5 * body.top_speed, plane.y * pusher.push_x - plane.x * pusher.push_y)
@@ -146,16 +151,14 @@ def _note_blocker(body: Row, bins: Bins, neighbours: Neighbours, count: int, dt:
             elif peer.vx * body.wish_x + peer.vy * body.wish_y < 0.3 * wish * wish:
                 hand = 1.0  # everyone passes on one side, which turns a jam into a roundabout
             break
-    slow = body.vx * body.wish_x + body.vy * body.wish_y < 0.6 * wish * wish
-    held_up = slow and hand != 0.0
+    held_up = hand != 0.0 and body.vx * body.wish_x + body.vy * body.wish_y < 0.6 * wish * wish
     # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
-    skirting = body.swerve > 0.0 and bins.peers[neighbours[0].peer].manner != WALKING
-    hand = body.hand if skirting else hand
-    body.hand = hand or body.hand
+    if body.swerve == 0.0 or (hand != 0.0 and bins.peers[neighbours[0].peer].manner == WALKING):
+        body.hand = hand
     body.swerve = min(max(body.swerve + (dt if held_up else -dt) / (_SWERVE_TIME * _beat(body)), 0.0), 1.0)
     if wish < body.top_speed * 0.99:  # it is braking for its goal, or for a bend
-        return hand * _LEAST_SWERVE
-    return hand * (_LEAST_SWERVE + _FULL_SWERVE * float(body.swerve))
+        return float(body.hand * _LEAST_SWERVE)
+    return float(body.hand * (_LEAST_SWERVE + _FULL_SWERVE * body.swerve))
 
 
 @inlined

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from waymind.core.arrays import Row
-from waymind.core.kernels import helper, inlined, long_kernel
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.walls import Walls
@@ -13,12 +14,14 @@ from waymind.motion.bodies import HEEDLESS, Bodies
 from waymind.motion.collision import slide
 from waymind.motion.neighbours import Bins, Neighbours, direction_apart, find_nearest
 
+GRAIN = 4000  # bodies that are worth a thread
 MOST_CONTACTS = 24
 _GIVE = 0.005  # the share of their radii by which two bodies may press into each other
 _PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
 
 
-@long_kernel
+@kernel
+@trusting
 def move(
     bodies: Bodies,
     bins: Bins,
@@ -35,6 +38,7 @@ def move(
     Those with room to spare may move all at once. The crowded must go one at a time, each against
     where the others are by then, which is why no two can end up overlapping.
     """
+    gil = release_if(stop - start >= GRAIN)
     others = 0
     for slot in range(start, stop):
         body = bodies[slot]
@@ -45,6 +49,7 @@ def move(
                 count = _find_contacts(body, slot, bins, contacts, dt) if crowded else 0
                 _advance(body, slot, bodies, walls, bounces, contacts, np.int64(count), dt)  # type: ignore[arg-type]
             _turn(body, dt)
+    retake(gil)
     return others
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Ints, Layout, Row, Table, record
-from waymind.core.kernels import helper, inlined, kernel
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
 
@@ -61,6 +61,7 @@ def empty_bins(slots: int) -> Bins:
 
 
 @kernel
+@trusting
 def sort_into_bins(bodies: Bodies, bins: Bins) -> int:
     """A counting sort. Returns the number of bodies."""
     census, starts = bins.census[0], bins.starts

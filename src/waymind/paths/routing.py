@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import Longs, Row
-from waymind.core.kernels import inlined, long_kernel, trusting
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import inlined, kernel, trusting
 from waymind.paths.estimate import Portals, least_by_portal, list_portals
 from waymind.paths.footing import footing
 from waymind.paths.job import (
@@ -234,7 +235,7 @@ def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, trail:
     return count
 
 
-@long_kernel
+@kernel
 @trusting
 def serve(
     lattice: Lattice,
@@ -251,6 +252,7 @@ def serve(
 
     Returns why it stopped, the requests answered, the waypoints written and the work done.
     """
+    gil = release_if(len(requests) > 1 and budget >= UNLIMITED)
     frontier, trail, job = desk.frontier, desk.trail, desk.jobs[0]
     if not resume:
         job.phase = job.answered = job.written = job.spent = job.expanded = job.restarts = 0
@@ -288,4 +290,5 @@ def serve(
             result.cost = job.cost if count else math.inf
             job.answered, job.written = job.answered + 1, job.written + result.count
             job.phase = job.expanded = job.restarts = 0
+    retake(gil)
     return outcome, job.answered, job.written, job.spent

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import Bytes, Flags, Floats, Row
-from waymind.core.kernels import inlined, long_kernel, trusting
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import inlined, kernel, trusting
 from waymind.level.stacks import CLEAR, OPAQUE
 from waymind.sight.blocks import Occluders
 from waymind.sight.lines import GRAZE, sight_is_clear, snapped
@@ -21,6 +22,8 @@ from waymind.sight.shadows import DOUBT_BINS, EDGE, SOLID, bin_of, cast_doubt, r
 
 # From a centre, slopes to centres and corners no deeper than this are equal or many `EDGE`s apart.
 _EXACT_DEPTH = 128.0
+
+_MANY_CELLS = 100_000  # in the windows of one call: enough work to release the GIL for
 
 
 class Canvas(NamedTuple):
@@ -44,12 +47,13 @@ def scratch_for(depth: int) -> Floats:
     return np.empty(DOUBT_BINS + 4 * (3 * depth + 16))
 
 
-@long_kernel
+@kernel
 @trusting
 def light_windows(
     occluders: Occluders, opacity: Bytes, rounding: float, eyes: Eyes, scratch: Floats, seen: Flags
 ) -> int:
     """Set the flag of every visible cell in each eye's window. Returns the last eye's rings."""
+    gil = release_if(len(seen) >= _MANY_CELLS)
     canvas, rings = Canvas(occluders, opacity, scratch, seen), 0
     for index in range(len(eyes)):
         eye, rings = eyes[index], 0
@@ -61,6 +65,7 @@ def light_windows(
         is_seen = sight_is_clear(occluders, x, y, eye.height, column + 0.5, row + 0.5, eye.target_height)
         seen[eye.offset + (row - eye.top) * (eye.right - eye.left) + column - eye.left] = is_seen
         eye.rings = rings
+    retake(gil)
     return rings
 
 

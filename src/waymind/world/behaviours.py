@@ -21,7 +21,6 @@ from waymind.world.desires import BEHAVIOUR, Setting, steer
 from waymind.world.state import State
 from waymind.world.tables import STEER
 
-_GRAIN = 1500
 _NO_WAY = 255
 _STEPS = np.zeros((256, 2))  # to the next cell, for each of a field's headings
 _STEPS[:8] = (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)
@@ -185,7 +184,7 @@ class Behaviours:
             lambda _, start, stop: steer(tables, behaviours, setting, start, stop),
             count,
             state.threads,
-            _GRAIN,
+            desires.GRAIN,
         )
 
     def _rows_of(self, state: State, key: int, source: Source) -> Longs:

@@ -7,7 +7,7 @@ others, 2022), but off the grid. Ranks do not change on the way, so the oldest o
 """
 
 from waymind.core.arrays import ByteGrid, Row
-from waymind.core.kernels import helper, inlined, kernel
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.level.clearance import disc_fits
 from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
@@ -47,6 +47,7 @@ class Courtesy:
 
 
 @kernel
+@trusting
 def _give_way(scene: Scene, used: int, now: float) -> int:
     """Takes the number of waypoints in use, and returns it with the ways to any new pockets."""
     tables, searches = scene.tables, 0

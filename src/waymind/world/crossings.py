@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, Longs
-from waymind.core.kernels import kernel
+from waymind.core.kernels import kernel, trusting
 from waymind.core.planar import capped, norm
 from waymind.core.vec2 import Vec2
 from waymind.level.clearance import disc_fits
@@ -226,6 +226,7 @@ def _fits(states: ByteGrid, x: float, y: float, radius: float) -> bool:
 
 
 @kernel
+@trusting
 def _advance(tables: Tables, slots: Longs, dt: float) -> int:
     """Move bodies through their phases. Lists in `slots`, and counts, those whose phase has ended."""
     ended = 0

@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Layout, Points, Row, Table, record
-from waymind.core.kernels import helper, inlined, long_kernel
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.walls import Walls
 from waymind.motion.bodies import NOBODY, Bodies
@@ -42,6 +43,7 @@ BEHAVIOUR = record(
 )
 Behaviours: TypeAlias = Annotated[Table, Layout(BEHAVIOUR)]
 
+GRAIN = 1500  # bodies that are worth a thread
 _NEGLIGIBLE = 0.01  # the share of top speed under which a choice desires nothing
 
 
@@ -56,9 +58,11 @@ class Setting(NamedTuple):
     dt: float
 
 
-@long_kernel
+@kernel
+@trusting
 def steer(tables: Tables, behaviours: Behaviours, setting: Setting, start: int, stop: int) -> None:
     """Set the wishes of the steered agents in a range of the binned bodies."""
+    gil = release_if(stop - start >= GRAIN)
     for index in range(start, stop):
         slot = np.int64(setting.bins.peers[index].slot)
         body, order = tables.bodies[slot], tables.orders[slot]
@@ -85,6 +89,7 @@ def steer(tables: Tables, behaviours: Behaviours, setting: Setting, start: int, 
                     total_x, total_y, settled = total_x + choice_x, total_y + choice_y, behaviour.priority
                 choice_x = choice_y = 0.0
         body.wish_x, body.wish_y = capped(total_x, total_y, body.top_speed)
+    retake(gil)
 
 
 @helper

@@ -11,7 +11,7 @@ from waymind.world.routes import can_make_way, is_resting
 from waymind.world.tables import YIELDING, Tables, Waypoints
 
 _PACKING = 0.4  # the share of the ground that a gathering is content to fill
-_GATHERING_SECONDS = 4.0  # that a body spends going round it in search of a place nearer in
+_GATHERING_SECONDS = 5.0  # that a body spends going round it in search of a place nearer in
 
 
 @inlined
@@ -31,7 +31,7 @@ def gathers(tables: Tables, waypoints: Waypoints, slot: int, blocker: int) -> bo
             return False  # it is only waiting
     elif distance >= reach:
         body.impatience = IMPATIENCE
-        return bool(route.count == 1 and route.stalled < _GATHERING_SECONDS)
+        return bool(route.count == 1)
     if snug or route.stalled > _GATHERING_SECONDS:
         arrive(body, tables.orders[slot], route, courtesy, goal.x, goal.y)
         body.vx, body.vy, courtesy.home_x, courtesy.home_y = 0.0, 0.0, body.x, body.y

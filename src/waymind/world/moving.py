@@ -3,14 +3,13 @@
 import numpy as np
 
 from waymind.core.threads import run_in_parts
+from waymind.motion import avoidance, movement
 from waymind.motion.avoidance import Scratch, avoid, new_scratch
 from waymind.motion.collision import put_out_of_walls
 from waymind.motion.movement import MOST_CONTACTS, move
 from waymind.motion.neighbours import NEIGHBOUR
 from waymind.world.state import State
 
-_AVOIDANCE_GRAIN = 600
-_MOVEMENT_GRAIN = 4000
 _FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reason for others to scatter
 
 
@@ -26,7 +25,7 @@ class Motion:
                 self._scratch[part] = new_scratch()
             avoid(state.tables.bodies, state.bins, state.walls, self._scratch[part], dt, start, stop)
 
-        run_in_parts(work, count, state.threads, _AVOIDANCE_GRAIN)
+        run_in_parts(work, count, state.threads, avoidance.GRAIN)
 
     def move(self, state: State, dt: float) -> None:
         bodies = state.tables.bodies
@@ -35,7 +34,7 @@ class Motion:
             lambda _, start, stop: move(*setting, False, dt, start, stop),
             len(bodies),
             state.threads,
-            _MOVEMENT_GRAIN,
+            movement.GRAIN,
         )
         if any(crowded):
             move(*setting, True, dt, 0, len(bodies))

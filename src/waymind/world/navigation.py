@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid, IntGrid, Row
-from waymind.core.kernels import helper, inlined, long_kernel
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import capped, norm, with_length
 from waymind.core.threads import run_in_parts
 from waymind.level.clearance import sweep_is_clear
@@ -67,10 +68,12 @@ def set_wishes(state: State, dt: float) -> int:
     return needs
 
 
-@long_kernel
+@kernel
+@trusting
 def _navigate(
     tables: Tables, waypoints: Waypoints, ground: Ground, now: float, dt: float, start: int, stop: int
 ) -> int:
+    gil = release_if(stop - start >= _GRAIN)
     needs = 0
     for slot in range(start, stop):
         body, order, route = tables.bodies[slot], tables.orders[slot], tables.routes[slot]
@@ -101,6 +104,7 @@ def _navigate(
         held_up = body.blocker != NOBODY and max(route.slowed, 0.5 * route.stalled) > PATIENCE
         needs |= WANTS_ROOM * (held_up or courtesy.errand == YIELDING) | WANTS_ROUTE * route.wanted
         needs |= WANTS_TURN * (route.turn != NO_TURN) | HAS_NEWS * (order.status != order.reported)
+    retake(gil)
     return needs
 
 
@@ -290,7 +294,8 @@ def _watch_progress(
     body: Row, order: Row, route: Row, courtesy: Row, left: float, now: float, dt: float
 ) -> None:
     route.stalled += dt
-    if left < route.best - min(0.25 * body.radius, PATIENCE * body.top_speed):
+    headway = body.radius if order.status == STUCK else min(0.25 * body.radius, PATIENCE * body.top_speed)
+    if left < route.best - headway:
         route.best, route.stalled = left, 0.0
         if order.status == STUCK:
             order.status = MOVING

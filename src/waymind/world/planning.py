@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, Floats, Longs, Row
-from waymind.core.kernels import helper, inlined, kernel
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm, with_length
 from waymind.level.clearance import sweep_is_clear
 from waymind.paths import records
@@ -92,6 +92,7 @@ def _batch_kinds(tables: Tables, slots: Longs) -> Longs:
 
 
 @kernel
+@trusting
 def _write_requests(tables: Tables, slots: Longs, requests: Requests) -> None:
     for index in range(len(slots)):
         slot, request = slots[index], requests[index]
@@ -107,6 +108,7 @@ def _write_requests(tables: Tables, slots: Longs, requests: Requests) -> None:
 
 
 @kernel
+@trusting
 def _take_routes(
     tables: Tables,
     slots: Longs,

@@ -1,7 +1,7 @@
 """Decides whose turn it is at each crossing."""
 
 from waymind.core.arrays import Longs, Row
-from waymind.core.kernels import helper, inlined, kernel
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.world.tables import ASKING, DENIED, GRANTED, NO_TURN, READY, Tables, Waypoints
@@ -10,6 +10,7 @@ _FORFEIT = 1.5  # seconds that one whose turn it is may be held up before it goe
 
 
 @kernel
+@trusting
 def admit(tables: Tables, waypoints: Waypoints, capacities: Longs, line: Longs, now: float, dt: float) -> int:
     """Grant turns, first come first served. Lists in `line`, and counts, those who may start now."""
     count = 0
