@@ -13,7 +13,6 @@ from waymind.draw.palette import FLOOR, INKS, NIGHT, PANEL, YELLOW, mixed
 from waymind.draw.pen import Pen
 from waymind.draw.pillow_canvas import PillowCanvas
 
-_MOST_FRAMES = 600  # a longer scene is speeded up
 _UNCHANGED = 255  # the transparent index, for a pixel that stays as it was
 _LAST_FRAME_MS = 1200
 
@@ -44,7 +43,7 @@ def record(scene: Scene, seconds: float, path: Path | None) -> None:
     """Play for so long. A GIF shows all of it, and a PNG its last moment."""
     steps = with_progress(range(1, max(round(seconds / STEP), 1) + 1), "Recording" if path else "Running")
     if path and path.suffix.lower() == ".gif":
-        every = max(round(1 / (STEP * scene.frames_a_second)), math.ceil(seconds / STEP / _MOST_FRAMES))
+        every = max(round(1 / (STEP * scene.frames_a_second)), math.ceil(seconds / STEP / scene.most_frames))
         _save_gif(_frames(scene, steps, every), path, round(1000 / scene.frames_a_second))
         return
     for _ in steps:

@@ -19,7 +19,7 @@ def run(
     level_path: options.LevelPath,
     agents: Annotated[
         int | None,
-        typer.Option(min=0, max=MAX_AGENTS, help="How many.", show_default="up to 50, to suit the level"),
+        typer.Option(min=0, max=MAX_AGENTS, help="How many.", show_default="up to 30, to suit the level"),
     ] = None,
     seconds: Annotated[
         float | None, typer.Option(help="For how long.", show_default="20, or until the window is closed")

@@ -29,6 +29,7 @@ class Scene:
     controls: Sequence[tuple[str, str]] = (("Esc", "quit"),)  # what to press, and what for
     seconds = 12.0  # of a recording, by default
     frames_a_second = 20  # of a recording
+    most_frames = 800  # a longer recording is speeded up
     y_up = False
     is_over = False  # whether a recording may end early
 

@@ -11,13 +11,13 @@ from waymind.cli.scene import STEP, Scene
 from waymind.draw import agents, answers, levels
 from waymind.draw.pen import Key, Pen
 
-_USUAL_COUNT = 50
+_USUAL_COUNT = 30
 _TILES_EACH = 60  # the room that an agent gets, if no count is asked for
 _LOOK_SECONDS = 1.5
 _LOOK_DEGREES = 70
 _MOST_PLACES = 2**21
 _FOV = 100
-_SIGHT = (6, 14)  # tiles, on small levels and on large ones
+_SIGHT = (6, 32)  # tiles, on small levels and on large ones
 
 
 class Strollers(Scene):
@@ -35,12 +35,13 @@ class Strollers(Scene):
             count = min(max(len(self._places) // _TILES_EACH, 1), _USUAL_COUNT)
         if count > len(self._places):
             raise wm.InputError(f"the level has room for {len(self._places)} agents, got {count}")
-        tiles = float(np.clip(max(level.size) / level.tile_size / 18, *_SIGHT))
+        tiles = float(np.clip(max(level.size) / level.tile_size / 20, *_SIGHT))
         self.senses = wm.Senses(fov=_FOV, radius=tiles * level.tile_size)
         starts = self._random.choice(len(self._places), count, replace=False)
         self.group = self.world.spawn_many(
             self._places[starts], senses=self.senses, facing=self._random.uniform(0, 360, count)
         )
+        self.most_frames = 400 if count <= agents.MOST_OUTLINED else 150
         self._homes = self._regions[starts]
         self.is_roaming = np.ones(count, np.bool_)  # by id, as are the next two
         self._arrived_at = np.full(count, np.nan)

@@ -6,9 +6,10 @@ import numpy as np
 
 from waymind.draw.answers import CONE, ROUTE, draw_crossings, draw_firing_points
 from waymind.draw.canvas import Color
-from waymind.draw.grids import cells_between, centers_of
+from waymind.draw.grids import Mosaic, cells_round, centers_of
 from waymind.draw.palette import BLUE, GREY, NIGHT, RED, TEAMS, WHITE, YELLOW, faded
 from waymind.draw.pen import Key, Pen, directions
+from waymind.level.level import Level
 from waymind.sight import View, fields_of_view
 from waymind.world.agent import Agent
 from waymind.world.group import Group
@@ -19,6 +20,8 @@ STUCK = Key("stuck", "cross", RED)
 VELOCITY = Key("velocity", "line", BLUE)
 
 MOST_DETAILED = 300  # agents on the screen whose cones, routes and status are drawn
+MOST_OUTLINED = 40  # cones: more are shown by their cells, which costs a tenth as much
+_MOST_OVERLAPS = 5  # of cones that are shown so, past which they get no brighter
 SMALLEST_BODY = 2.6  # pixels of radius
 _FEW = 12  # cones or routes: past this they are drawn ever more lightly
 _NOSED_FROM = 4.5  # pixels of radius
@@ -52,7 +55,7 @@ def draw_routes(pen: Pen, agents: Group, color: Color = ROUTE.color) -> None:
     routes = [route for agent in in_sight_first if len(route := agent.route)]
     if routes:
         weight = _weight(len(routes))
-        pen.lines(routes, faded(color, 0.95 * weight), 1.5 if weight == 1 else 1)
+        pen.lines(routes, faded(color, 0.1 + 0.85 * weight), 1.5 if weight == 1 else 1)
         pen.discs([route[-1] for route in routes], pen.pixels(1 + 2 * weight), faded(color, 0.9))
         pen.explain(ROUTE)
     crossings = [agent.crossing for agent in in_sight_first[in_sight_first.statuses == AgentStatus.CROSSING]]
@@ -67,15 +70,11 @@ def draw_sight(pen: Pen, agents: Group, *, cones: bool = True, firing_points: bo
         return
     views, level = views_of([watchers[index] for index in shown]), agents.world.level
     if cones:
-        outlines = [view.polygon for view in views]
-        pen.fill(outlines, faded(YELLOW, 0.08 + 0.14 * _weight(len(views))))
-        if len(views) <= _FEW:
-            pen.lines(outlines, faded(YELLOW, 0.4), closed=True)
-        pen.explain(CONE)
+        _draw_cones(pen, level, views)
     if firing_points:
         points = [
-            centers_of(level, view.firing_points, cells_between(level, view.eye - spare, view.eye + spare))
-            for view, spare in zip(views, np.outer(reaches[shown], (1, 1)), strict=True)
+            centers_of(level, view.firing_points, cells_round(level, view.eye, reach))
+            for view, reach in zip(views, reaches[shown].tolist(), strict=True)
         ]
         draw_firing_points(pen, level, np.unique(np.concatenate(points), axis=0))
 
@@ -111,6 +110,22 @@ def draw_statuses(pen: Pen, agents: Group) -> None:
 
 def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
     pen.label(agent.position, text, color, lift=max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13)
+
+
+def _draw_cones(pen: Pen, level: Level, views: Sequence[View]) -> None:
+    opacity = 0.08 + 0.14 * _weight(len(views))
+    if len(views) > MOST_OUTLINED and level.cell_size >= pen.pixels(0.75):
+        counts = np.zeros((level.rows, level.columns), np.uint16)
+        for view in views:
+            counts[view.window_slices] += view.window
+        shades = [faded(YELLOW, 1 - (1 - opacity) ** count) for count in range(_MOST_OVERLAPS + 1)]
+        Mosaic(counts, shades).draw(pen, level)
+    else:
+        outlines = [view.polygon for view in views]
+        pen.fill(outlines, faded(YELLOW, opacity))
+        if len(views) <= _FEW:
+            pen.lines(outlines, faded(YELLOW, 0.4), closed=True)
+    pen.explain(CONE)
 
 
 def _draw_discs(pen: Pen, agents: Group, color: Color) -> None:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from waymind.core.vec2 import Vec2
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.pen import Pen
 from waymind.level.level import Level
 
 
 class Mosaic:
-    """A `[y, x]` grid of small numbers, each of which stands for a colour."""
+    """A `[y, x]` grid of small numbers, each of which stands for a colour. The last serves for any more."""
 
     def __init__(self, codes: NDArray[Any], colors: Sequence[Color]) -> None:
         self._codes = codes
@@ -28,7 +29,11 @@ class Mosaic:
         low = np.array([columns.start, rows.start]) // block
         high = -(-np.array([columns.stop, rows.stop]) // block)
         part = np.s_[low[1] : high[1], low[0] : high[0]]
-        colors = self._colors.take(self._codes[part], axis=0) if block == 1 else self._averaged(block)[part]
+        colors = (
+            self._colors.take(self._codes[part], 0, mode="clip")
+            if block == 1
+            else self._averaged(block)[part]
+        )
         corners = np.minimum(np.array([low, high]) * block, (level.columns, level.rows))
         if min(pen.canvas.size) < level.cell_size * pen.camera.zoom:
             _draw_one_by_one(pen, level, colors, low)
@@ -58,15 +63,19 @@ class Mosaic:
 
 def cells_on_screen(pen: Pen, level: Level) -> tuple[slice, slice]:
     """The rows and the columns that show, even in part."""
-    corners = np.array([pen.camera.to_world((0, 0)), pen.camera.to_world(pen.canvas.size)])
-    return cells_between(level, corners.min(axis=0), corners.max(axis=0))
+    return _cells_between(level, pen.camera.to_world((0, 0)), pen.camera.to_world(pen.canvas.size))
 
 
-def cells_between(level: Level, low: Coordinates, high: Coordinates) -> tuple[slice, slice]:
-    cells = (np.array([low, high]) - level.origin) / level.cell_size
-    left, top = np.floor(cells[0]).clip(0, (level.columns, level.rows)).tolist()
-    right, bottom = np.ceil(cells[1]).clip(0, (level.columns, level.rows)).tolist()
-    return slice(int(top), int(bottom)), slice(int(left), int(right))
+def cells_round(level: Level, point: Vec2, reach: float) -> tuple[slice, slice]:
+    return _cells_between(level, point - (reach, reach), point + Vec2(reach, reach))
+
+
+def _cells_between(level: Level, corner: Vec2, opposite: Vec2) -> tuple[slice, slice]:
+    def span(axis: int, count: int) -> slice:
+        low, high = sorted((end[axis] - level.origin[axis]) / level.cell_size for end in (corner, opposite))
+        return slice(min(max(math.floor(low), 0), count), min(max(math.ceil(high), 0), count))
+
+    return span(1, level.rows), span(0, level.columns)
 
 
 def centers_of(level: Level, grid: NDArray[np.bool_], part: tuple[slice, slice]) -> Coordinates:
