@@ -69,6 +69,7 @@ class Playground(Strollers):
         ("W C J B", "drop a wall, crate, fence, beam"),
         ("Q E", "turn it"),
         ("Del", "remove it"),
+        ("1-8", "overlays"),
         ("Space", "pause"),
         ("N", "one step"),
         ("Esc", "quit"),

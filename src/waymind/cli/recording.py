@@ -44,7 +44,7 @@ def record(scene: Scene, seconds: float, path: Path | None) -> None:
     steps = with_progress(range(1, max(round(seconds / STEP), 1) + 1), "Recording" if path else "Running")
     if path and path.suffix.lower() == ".gif":
         every = max(round(1 / (STEP * scene.frames_a_second)), math.ceil(seconds / STEP / scene.most_frames))
-        _save_gif(_frames(scene, steps, every), path, round(1000 / scene.frames_a_second))
+        _save_gif(_frames(scene, steps, every), path, 10 * round(100 / scene.frames_a_second))
         return
     for _ in steps:
         if not scene.is_over:

@@ -64,6 +64,9 @@ class Scene:
     def status(self) -> str:
         return ""
 
+    def give_control(self) -> None:
+        """Called if there is a window, and so someone to play."""
+
     def handle(self, event: pygame.event.Event) -> None:
         """React to a key or to the mouse."""
 

@@ -20,6 +20,7 @@ class Window:
         self._scene = scene
         self.surface = pygame.display.set_mode(size or self._roomy_size(), pygame.RESIZABLE)
         self._lay_out()
+        scene.give_control()
 
     def play(self, seconds: float | None = None) -> None:
         """Run in real time, until the window is closed or the seconds have passed."""

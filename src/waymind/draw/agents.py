@@ -28,17 +28,17 @@ _NOSED_FROM = 4.5  # pixels of radius
 _VELOCITY_SECONDS = 0.5
 
 
-def draw_bodies(pen: Pen, agents: Group, color: Color | None = None) -> None:
+def draw_bodies(pen: Pen, agents: Group, color: Color | None = None, *, scale: float = 1) -> None:
     """Discs that point the way they face: in one colour, or else in one for each team."""
     if color is not None:
-        _draw_discs(pen, agents, color)
+        _draw_discs(pen, agents, color, scale)
         return
     members: dict[Hashable, list[int]] = {}
     for index, agent in enumerate(agents):
         members.setdefault(agent.team, []).append(index)
     for number, (team, indices) in enumerate(members.items()):
         key = Key(AGENT.label if team is None else str(team), "disc", TEAMS[number % len(TEAMS)])
-        _draw_discs(pen, agents[indices], key.color)
+        _draw_discs(pen, agents[indices], key.color, scale)
         pen.explain(key)
 
 
@@ -79,7 +79,7 @@ def draw_sight(pen: Pen, agents: Group, *, cones: bool = True, firing_points: bo
         draw_firing_points(pen, level, np.unique(np.concatenate(points), axis=0))
 
 
-def views_of(watchers: Sequence[Agent], target_height: float = 1.6) -> Sequence[View]:
+def views_of(watchers: Sequence[Agent]) -> Sequence[View]:
     return fields_of_view(
         watchers[0].world.level,
         [agent.position for agent in watchers],
@@ -87,7 +87,6 @@ def views_of(watchers: Sequence[Agent], target_height: float = 1.6) -> Sequence[
         [agent.senses.fov if agent.senses else 0 for agent in watchers],
         [_reach_of(agent) for agent in watchers],
         [_eye_height(agent) for agent in watchers],
-        target_height,
     )
 
 
@@ -128,10 +127,10 @@ def _draw_cones(pen: Pen, level: Level, views: Sequence[View]) -> None:
     pen.explain(CONE)
 
 
-def _draw_discs(pen: Pen, agents: Group, color: Color) -> None:
+def _draw_discs(pen: Pen, agents: Group, color: Color, scale: float) -> None:
     agents = agents[pen.shows(agents.positions, agents.radii)]
     positions, noses = agents.positions, directions(agents.facings)
-    radii = np.maximum(agents.radii, pen.pixels(SMALLEST_BODY))
+    radii = np.maximum(agents.radii * scale, pen.pixels(SMALLEST_BODY))
     for radius in np.unique(radii).tolist():
         centers, ahead = positions[radii == radius], noses[radii == radius] * radius
         pen.discs(centers, radius + pen.pixels(1), NIGHT)

@@ -67,6 +67,7 @@ class PygameCanvas:
         low, high = np.floor(points.min(axis=0)) - 2, np.ceil(points.max(axis=0)) + 2
         area = pygame.Rect(*low, *(high - low)).clip(self._surface.get_rect())
         sheet = pygame.Surface(area.size, pygame.SRCALPHA)
+        sheet.fill((*color[:3], 0))  # or smoothed edges would darken
         yield sheet, np.add(area.topleft, 0.5)
         sheet.set_alpha(color[3])
         self._surface.blit(sheet, area)

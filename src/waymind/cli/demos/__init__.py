@@ -5,9 +5,11 @@ from waymind.cli.demos.crowd import CrowdDemo
 from waymind.cli.demos.flock import FlockDemo
 from waymind.cli.demos.gallery import Gallery
 from waymind.cli.demos.obstacles import ObstacleCourse
+from waymind.cli.demos.stealth.game import StealthGame
 
-GAME = "arrive"
+GAME = "stealth"
 DEMOS = {
+    GAME: StealthGame,
     "arrive": ArriveDemo,
     "obstacles": ObstacleCourse,
     "steering": Gallery,

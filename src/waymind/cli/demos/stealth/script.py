@@ -1,0 +1,63 @@
+"""A thief that plays alone, by the player's rules. It waits on what the guards do, and not on the clock."""
+
+from collections.abc import Callable, Iterator
+
+import waymind as wm
+from waymind.cli.demos.stealth.heist import TILE, Heist
+
+_PATIENCE = 5.0  # seconds
+
+
+class Script:
+    def __init__(self, heist: Heist) -> None:
+        self._heist = heist
+        self.caption = ""
+
+    def moves(self) -> Iterator[None]:
+        """Yields once a step."""
+        heist = self._heist
+        sentry, _, gardener = heist.guards
+
+        self.caption = "The thief crouches behind the crates"
+        yield from self._go(3.2, 14.4)
+        heist.crouch(True)
+        yield from self._go(4.3, 12.8)
+        yield from self._wait(seconds=0.8)
+
+        self.caption = "A stone draws the sentry off, over the fence"
+        heist.throw(wm.Vec2(6.5, 3.6) * TILE)
+        yield from self._wait(lambda: sentry.phase == "airborne")
+        heist.crouch(False)
+        yield from self._go(5.5, 14.6)
+        yield from self._go(13.5, 10)
+
+        self.caption = "Standing up, the thief can be seen over the crates"
+        yield from self._go(16, 9.6)
+        yield from self._wait(lambda: any(guard.sees(heist.thief) for guard in heist.guards))
+        self.caption = "Spotted! The guard climbs over to give chase"
+        yield from self._go(23.5, 14)
+        yield from self._go(*heist.gem / TILE)
+
+        self.caption = "The alarm brings another, under the beam"
+        yield from self._wait(lambda: gardener.phase == "rise" or self._is_cornered())
+        self.caption = "A firecracker sends them to cover"
+        heist.throw(wm.Vec2(28, 12.5) * TILE, bang=True)
+        yield from self._wait(seconds=1)
+        yield from self._go(28, 7)
+        self.caption = "Over the fence, and away"
+        yield from self._go(*heist.exit / TILE)
+
+    def _go(self, x: float, y: float) -> Iterator[None]:
+        thief, goal = self._heist.thief, wm.Vec2(x, y) * TILE
+        thief.go_to(goal)
+        yield from self._wait(lambda: thief.position.distance_to(goal) < 0.3 * TILE, seconds=2 * _PATIENCE)
+
+    def _wait(self, until: Callable[[], bool] = lambda: False, seconds: float = _PATIENCE) -> Iterator[None]:
+        world = self._heist.world
+        deadline = world.time + seconds
+        while world.time < deadline and not until():
+            yield
+
+    def _is_cornered(self) -> bool:
+        here = self._heist.thief.position
+        return any(guard.position.distance_to(here) < 6 * TILE for guard in self._heist.guards)
