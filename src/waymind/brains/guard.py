@@ -13,7 +13,7 @@ from waymind.world.events import Event, Heard
 from waymind.world.tables import AgentStatus
 
 _PATIENCE = 5.0  # seconds of being held up before it makes do with where it is
-_RETHINK = 0.5  # seconds between looks for cover, while it has none that works
+_RETHINK = 0.25  # seconds between looks for better cover, and between checks of what it has been told
 _SWEEP = 120.0  # degrees to either side, when it looks round
 
 
@@ -59,6 +59,7 @@ class Guard(StateMachine):
         self._lead: Vec2 | None = None  # where the trouble was last known to be
         self._heading: float | None = None  # and which way it went
         self._informed_at = -math.inf  # it has acted on all that was sensed until then
+        self._recalled_at = -math.inf
         self._stood = self._held_up = self._unthreatened = self._since_choice = 0.0
         super().__init__(
             {
@@ -184,6 +185,12 @@ class Guard(StateMachine):
         if noises:
             self._lead, self._heading = min(noises, key=lambda noise: noise.distance).point, None
             return "search" if self.state == "search" else "investigate"
+        return self._hearsay(agent)
+
+    def _hearsay(self, agent: Agent) -> str | None:
+        if agent.world.time < self._recalled_at + _RETHINK:
+            return None
+        self._recalled_at = agent.world.time
         for known in agent.memory.values():
             if known.time <= self._informed_at:
                 break

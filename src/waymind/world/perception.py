@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from waymind.world.agent import Agent
 
 _EYES_A_THREAD = 1000
+_CONTACTS_A_THREAD = 25_000  # a few eyes in a dense crowd are as much work as many
 _NO_SIGHTINGS = np.zeros(0, SIGHTING)
 
 
@@ -131,8 +132,8 @@ class Perception:
                 out = scratch.sightings[part] = np.zeros(2 * count, SIGHTING)
             return out[:count]
 
-        threads = min(state.threads, len(self.senses) // _EYES_A_THREAD)
-        parts = run_in_parts(look, len(bodies), threads, grain=1)
+        worth = max(len(self.senses) // _EYES_A_THREAD, self._contacts.used // _CONTACTS_A_THREAD)
+        parts = run_in_parts(look, len(bodies), min(state.threads, worth), grain=1)
         return parts[0] if len(parts) == 1 else joined(*parts)
 
     def _scratch_for(self, state: State) -> _Scratch:

@@ -19,8 +19,9 @@ from waymind.world.awareness import Contacts, Sightings
 from waymind.world.glances import IN_DOUBT, glance
 from waymind.world.senses import Sensors, eye_height, takes_notice
 
-_BINS_A_SLOT = 4
-_BINS_A_RADIUS = 2.0
+_BINS_A_SLOT = 16
+_BINS_A_RADIUS = 3.0
+_SLACK = 1e-6  # for rounding
 _QUICKEST = 0.25  # the share of the notice time that it takes at no distance
 
 FIGURE = record(x=np.float64, y=np.float64, height=np.float64, slot=np.int32, team=np.int32)
@@ -144,9 +145,13 @@ def _list_within_radius(
     """Add the figures in the sector or near, as far as there is room. Returns the count with all of them."""
     plot = lineup.plot[0]
     x, y = (eye.x - plot.left) * plot.bins_per_cell, (eye.y - plot.top) * plot.bins_per_cell
-    reach = sector.radius * plot.bins_per_cell + 1e-6
-    left, right = int(max(x - reach, 0.0)), int(min(x + reach + 1.0, float(plot.columns)))
-    for row in range(int(max(y - reach, 0.0)), int(min(y + reach + 1.0, float(plot.rows)))):
+    left, right = _bins_along(
+        x, sector.facing_x, sector.facing_y, sector, near, plot.bins_per_cell, plot.columns
+    )
+    top, bottom = _bins_along(
+        y, sector.facing_y, sector.facing_x, sector, near, plot.bins_per_cell, plot.rows
+    )
+    for row in range(top, bottom):
         first, stop = lineup.starts[row * plot.columns + left], lineup.starts[row * plot.columns + right]
         for index in range(first, stop):
             figure = lineup.figures[index]
@@ -157,6 +162,19 @@ def _list_within_radius(
             is_covered = is_in_sector(sector, dx, dy) | (dx * dx + dy * dy <= near * near)
             count += is_covered & takes_notice(eye.team, figure.team) & (figure.slot != eye.slot)
     return count
+
+
+@inlined
+def _bins_along(
+    place: float, along: float, across: float, sector: Sector, near: float, scale: float, bins: int
+) -> tuple[int, int]:
+    """The range of bins that a sector covers on one axis, given its facing along and across that."""
+    lean, spread = along * sector.cos_half, abs(across) * sector.sin_half
+    ahead = 1.0 if along >= sector.cos_half else max(spread + lean, 0.0) + _SLACK
+    behind = 1.0 if -along >= sector.cos_half else max(spread - lean, 0.0) + _SLACK
+    low = place - max(behind * sector.radius, near) * scale - _SLACK
+    high = place + max(ahead * sector.radius, near) * scale + _SLACK
+    return int(max(low, 0.0)), int(min(high + 1.0, float(bins)))
 
 
 @inlined
