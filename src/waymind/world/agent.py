@@ -16,9 +16,7 @@ from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.body import Body
 from waymind.paths import Crossing
 from waymind.tactics.cover import Cover, Score
-from waymind.world.commands import Commanded
-from waymind.world.memory import Memory
-from waymind.world.senses import Senses, checked_senses
+from waymind.world.perceiver import Perceiver
 from waymind.world.tables import GO, NO_ERRAND, AgentStatus
 from waymind.world.vaults import crossing_ahead
 
@@ -35,7 +33,7 @@ class Brain(Protocol):
         """Called after every step, with the events of that step that are this agent's."""
 
 
-class Agent(Commanded):
+class Agent(Perceiver):
     """A character in a world, from `world.spawn`. After its removal only `id` and `removed` work."""
 
     __slots__ = ("_body", "_id", "_slot")
@@ -152,39 +150,6 @@ class Agent(Commanded):
         self._state.teams.assign(self._slots(), team)
 
     @property
-    def senses(self) -> Senses | None:
-        """What it notices. It can be set, and keeps its memory."""
-        return self._world._perception.senses.get(self._checked_slot())
-
-    @senses.setter
-    def senses(self, senses: Senses | None) -> None:
-        self._world._perception.equip(self._state, self._slots(), checked_senses(senses))
-
-    @property
-    def visibility(self) -> float:
-        """How fast others become aware of it: 1 as a rule, less in shadow, 0 if invisible. It can be set."""
-        return float(self._world._perception.sensors["visibility"][self._checked_slot()])
-
-    @visibility.setter
-    def visibility(self, visibility: float) -> None:
-        slot = self._checked_slot()
-        self._world._perception.sensors["visibility"][slot] = checks.non_negative(visibility, "visibility")
-
-    @property
-    def seen(self) -> list[Agent]:
-        """A new list of all whom it `sees`, nearest first."""
-        state, contacts = self._state, self._world._perception.contacts_of(self._checked_slot())
-        ids = sorted(contacts["target_id"][contacts["seen"]].tolist())
-        seen, here = [state.handles[state.slot_of[id]] for id in ids if id in state.slot_of], self.position
-        return sorted(seen, key=lambda other: here.distance_to(other.position))
-
-    @property
-    def memory(self) -> Memory:
-        """Where and when it last sensed each other agent."""
-        self._checked_slot()
-        return Memory(self)
-
-    @property
     def brain(self) -> Brain | None:
         """An object whose `update(agent, events, dt)` is called after every step. It can be set."""
         self._checked_slot()
@@ -265,16 +230,6 @@ class Agent(Commanded):
         """
         return self._take_cover(threats, within, score)[0]
 
-    def sees(self, other: Agent) -> bool:
-        """Whether it has spotted another and not lost it, as of the last step. It never sees the removed."""
-        contact = self._contact_with(other)
-        return contact is not None and bool(contact["seen"])
-
-    def awareness_of(self, other: Agent) -> float:
-        """From 0 to 1. It rises while the other is in view, spots it at 1, and falls while it is not."""
-        contact = self._contact_with(other)
-        return 0.0 if contact is None else float(contact["awareness"])
-
     def cross(self) -> bool:
         """Start across whatever lies within a tile ahead, as a player does. Returns whether it could.
 
@@ -294,12 +249,6 @@ class Agent(Commanded):
 
     def _checked_slot(self) -> int:
         return self._slot if self._id in self._state.slot_of else self._state.slot_of_agent(self, "agent")
-
-    def _contact_with(self, other: Agent) -> Row | None:
-        slot = self._checked_slot()
-        if not isinstance(other, Agent) or other._state is not self._state:
-            raise bad_input("other", "an agent of this world", other)
-        return None if other.removed else self._world._perception.contact(slot, other.id)
 
     def _row(self) -> Row:
         return self._state.tables.bodies[self._checked_slot()]

@@ -121,21 +121,19 @@ def find_sightings(
             for index in range(count, end):
                 figure = lineup.figures[out[index].target]
                 visibility = sensors[figure.slot].visibility
-                if visibility > 0.0 and _is_clear(occluders, opacity, eye, figure):
+                verdict = glance(opacity, occluders.opacity.shape[1], eye.x, eye.y, figure.x, figure.y)
+                is_clear = verdict == CLEAR
+                if verdict == IN_DOUBT:
+                    is_clear = sight_is_clear(
+                        occluders, eye.x, eye.y, eye.height, figure.x, figure.y, figure.height
+                    )
+                if is_clear and visibility > 0.0:
                     share = math.sqrt((figure.x - eye.x) ** 2 + (figure.y - eye.y) ** 2) / sensor.far
                     seconds = sensor.notice_time * (_QUICKEST + (1.0 - _QUICKEST) * share)
                     out[count].observer, out[count].target = slot, figure.slot
                     out[count].rate = visibility / seconds
                     count += 1
     return count
-
-
-@inlined
-def _is_clear(occluders: Occluders, opacity: Bytes, eye: Row, figure: Row) -> bool:
-    verdict = glance(opacity, occluders.opacity.shape[1], eye.x, eye.y, figure.x, figure.y)
-    if verdict == IN_DOUBT:
-        return sight_is_clear(occluders, eye.x, eye.y, eye.height, figure.x, figure.y, figure.height)
-    return verdict == CLEAR
 
 
 @inlined
