@@ -29,10 +29,10 @@ def gathers(tables: Tables, waypoints: Waypoints, slot: int, blocker: int) -> bo
         theirs.settled = is_resting(tables.orders[blocker])
         if not theirs.settled and can_make_way(other, tables.orders[blocker]):
             return False  # it is only waiting
-    elif distance >= reach:
+    elif distance >= (4.0 * reach if route.stalled > 0.5 * _GATHERING_SECONDS else reach):
         body.impatience = IMPATIENCE
         return bool(route.count == 1)
-    if snug or route.stalled > _GATHERING_SECONDS:
+    if snug or other.manner == WALKING or route.stalled > _GATHERING_SECONDS:
         arrive(body, tables.orders[slot], route, courtesy, goal.x, goal.y)
         body.vx, body.vy, courtesy.home_x, courtesy.home_y = 0.0, 0.0, body.x, body.y
         hub.gathered += 0.0 if courtesy.settled and courtesy.hub == theirs.hub else body.radius**2
