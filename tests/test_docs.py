@@ -20,7 +20,9 @@ def code_blocks(page):
         yield "\n" * text.count("\n", 0, match.start(1)) + match[1]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(code_blocks(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(code_blocks(page))], ids=lambda page: page.name
+)
 def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
@@ -42,7 +44,9 @@ def public_things():
             yield name, thing
             if inspect.isclass(thing):
                 ours = (base for base in thing.__mro__ if base.__module__.startswith("waymind"))
-                members = {key: getattr(thing, key, None) for base in ours for key in vars(base) if key[0] != "_"}
+                members = {
+                    key: getattr(thing, key, None) for base in ours for key in vars(base) if key[0] != "_"
+                }
                 yield from ((f"{name}.{key}", member) for key, member in members.items())
 
 
