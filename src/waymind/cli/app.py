@@ -2,8 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
-from typing import Annotated
 
 import typer
 
@@ -25,14 +23,10 @@ app.command()(inspect)
 
 
 @app.callback(invoke_without_command=True)
-def _options(
-    context: typer.Context,
-    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
+def _overview(context: typer.Context) -> None:
     """Game characters that see, plan and move. Try `waymind demo`."""
-    if show_version or context.invoked_subcommand is None:
-        typer.echo(f"waymind {version('waymind')}" if show_version else context.get_help())
-        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -52,4 +52,4 @@ def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
 
 def point_text(point: Iterable[float]) -> str:
     """A point as the commands take one."""
-    return ",".join(f"{round(value, 3):.12g}" for value in point)
+    return ",".join(f"{value:.7g}" for value in point)

@@ -11,7 +11,7 @@ from waymind.cli.strollers import Strollers
 from waymind.draw import agents, answers, levels
 from waymind.draw.palette import ORANGE, WHITE
 from waymind.draw.pen import Key, Pen
-from waymind.draw.pictures import draw_all
+from waymind.draw.pictures import draw_agents, draw_all
 
 _SELECTED = Key("selected", "ring", ORANGE)
 _TOGGLES = (
@@ -123,11 +123,14 @@ class Playground(Strollers):
         step = f"step {median(self.step_ms[-30:] or [0]):.2f} ms"
         return "    ".join(["PAUSED"] * self.is_paused + [super().status(), step])
 
+    def setting(self) -> object:
+        return super().setting(), self._goal
+
     def draw_backdrop(self, pen: Pen) -> None:
-        """Nothing stays still here."""
+        draw_all(pen, self.level, self._flow_fields(), self.shown)
 
     def draw(self, pen: Pen) -> None:
-        draw_all(pen, self.world, self._flow_fields(), self.shown)
+        draw_agents(pen, self.group, self.shown)
         hovered = self._obstacle_in_hand()
         if hovered and not isinstance(hovered.shape, wm.Link):
             pen.lines([levels.outline_of(pen, hovered.shape)], WHITE, 2)

@@ -39,13 +39,13 @@ def path(
         draw_all(picture.pen, level, [route], ("cells", "obstacles", "routes"))
         draw_ends(picture.pen, *ends)
         failure = route.status.name.lower().replace("_", " ")
-        picture.save(out, f"length {route.length:.1f}, cost {route.cost:.1f}" if route else failure)
+        picture.save(out, f"length {route.length:.5g}, cost {route.cost:.5g}" if route else failure)
     if as_json:
         output.print_json(_path_as_json(route))
         return
     facts = {"Status": route.status.name}
     if route:
-        facts |= {"Length": f"{route.length:.3f}", "Cost": f"{route.cost:.3f}"}
+        facts |= {"Length": f"{route.length:.7g}", "Cost": f"{route.cost:.7g}"}
         facts["Points"] = " ".join(map(point_text, route.points.tolist()))
     output.print_facts(facts)
     output.print_table(

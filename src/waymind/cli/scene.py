@@ -53,8 +53,11 @@ class Scene:
         """Let `STEP` seconds pass."""
         raise NotImplementedError
 
+    def setting(self) -> object:
+        """All that the backdrop and the legend depend on. They are drawn again only when it changes."""
+        return self.camera, self.level.version, self.keys()
+
     def draw_backdrop(self, pen: Pen) -> None:
-        """What a recording need draw only once."""
         draw_cells(pen, self.level)
         draw_obstacles(pen, self.level)
 

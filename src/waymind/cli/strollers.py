@@ -1,5 +1,6 @@
 """Agents who walk between random reachable places, and look round at each."""
 
+import math
 import time
 
 import numpy as np
@@ -17,7 +18,6 @@ _LOOK_SECONDS = 1.5
 _LOOK_DEGREES = 70
 _MOST_PLACES = 2**21
 _FOV = 100
-_SIGHT = (6, 32)  # tiles, on small levels and on large ones
 
 
 class Strollers(Scene):
@@ -35,11 +35,10 @@ class Strollers(Scene):
             count = min(max(len(self._places) // _TILES_EACH, 1), _USUAL_COUNT)
         if count > len(self._places):
             raise wm.InputError(f"the level has room for {len(self._places)} agents, got {count}")
-        tiles = float(np.clip(max(level.size) / level.tile_size / 20, *_SIGHT))
-        self.senses = wm.Senses(fov=_FOV, radius=tiles * level.tile_size)
+        senses = wm.Senses(fov=_FOV, radius=_sight_on(level, count))
         starts = self._random.choice(len(self._places), count, replace=False)
         self.group = self.world.spawn_many(
-            self._places[starts], senses=self.senses, facing=self._random.uniform(0, 360, count)
+            self._places[starts], senses=senses, facing=self._random.uniform(0, 360, count)
         )
         self.most_frames = 400 if count <= agents.MOST_OUTLINED else 150
         self._homes = self._regions[starts]
@@ -65,6 +64,7 @@ class Strollers(Scene):
     def send_off(self, ids: NDArray[np.int64]) -> None:
         """Give each a new goal, in the region where it began."""
         firsts, ends = (np.searchsorted(self._regions, self._homes[ids], side) for side in ("left", "right"))
+        self.group[ids].stop()  # so that the same goal again is a new order
         self.group[ids].go_to(self._places[self._random.integers(firsts, ends)])
         self.is_roaming[ids], self._arrived_at[ids] = True, np.nan
 
@@ -90,7 +90,7 @@ class Strollers(Scene):
         agents.draw_stuck(pen, self.group)
 
     def status(self) -> str:
-        return f"{len(self.group)} agents    {self.arrivals} arrivals    {self.world.time:.0f} s"
+        return f"agents: {len(self.group)}    arrivals: {self.arrivals}    {self.world.time:.0f} s"
 
     def _pause(self, agent: wm.Agent) -> None:
         self._arrived_at[agent.id], self._arrived_facing[agent.id] = self.world.time, agent.facing
@@ -102,6 +102,14 @@ class Strollers(Scene):
             self.group[looking].face(self._arrived_facing[looking] + turns)
         if len(done := np.flatnonzero(shares >= 1)):
             self.send_off(done)
+
+
+def _sight_on(level: wm.Level, count: int) -> float:
+    """Far enough for a cone to show in a picture of the whole level, but not so far that cones fill it."""
+    side = max(level.size) / level.tile_size
+    spacing = math.sqrt(level.size.x * level.size.y / max(count, 1)) / level.tile_size
+    showing = max(min(side / 20, 32), side / 60)
+    return max(min(showing, spacing), 6) * level.tile_size
 
 
 def _places_on(level: wm.Level) -> tuple[NDArray[np.float64], NDArray[np.int32]]:

@@ -18,6 +18,7 @@ class Window:
         pygame.display.init()
         pygame.display.set_caption(f"waymind: {scene.title}")
         self._scene = scene
+        self._drawn_for: object = None  # what the backdrop and the footer last showed
         self.surface = pygame.display.set_mode(size or self._roomy_size(), pygame.RESIZABLE)
         self._lay_out()
         scene.give_control()
@@ -43,16 +44,23 @@ class Window:
             self._lay_out()
         for _ in range(steps):
             scene.step()
-        self.surface.fill(NIGHT)
-        canvas = PygameCanvas(self.surface)
-        pen = Pen(canvas, scene.camera)
-        scene.draw_backdrop(pen)
-        scene.draw(pen)
-        bars = Bars(scene, self._size[0], controls=True)
-        bars.draw_title(canvas)
-        bars.draw_footer(canvas)
+        self._draw()
         pygame.display.flip()
         return True
+
+    def _draw(self) -> None:
+        scene, (width, height) = self._scene, self._size
+        if self._drawn_for != (setting := (self._size, scene.setting())):
+            self._drawn_for, self._bars = setting, Bars(scene, width, controls=True)
+            self._backdrop = pygame.Surface(self._size)
+            self._backdrop.fill(NIGHT)
+            scene.draw_backdrop(Pen(PygameCanvas(self._backdrop), scene.camera))
+            self._bars.draw_footer(PygameCanvas(self._backdrop))
+        canvas, footer_top = PygameCanvas(self.surface), height - self._bars.footer_height
+        self.surface.blit(self._backdrop, (0, 0))
+        scene.draw(Pen(canvas, scene.camera))
+        self.surface.blit(self._backdrop, (0, footer_top), (0, footer_top, width, height))
+        self._bars.draw_title(canvas)
 
     def _lay_out(self) -> None:
         width, height = self._size = self.surface.get_size()

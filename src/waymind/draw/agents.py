@@ -33,13 +33,11 @@ def draw_bodies(pen: Pen, agents: Group, color: Color | None = None, *, scale: f
     if color is not None:
         _draw_discs(pen, agents, color, scale)
         return
-    members: dict[Hashable, list[int]] = {}
-    for index, agent in enumerate(agents):
-        members.setdefault(agent.team, []).append(index)
-    for number, (team, indices) in enumerate(members.items()):
-        key = Key(AGENT.label if team is None else str(team), "disc", TEAMS[number % len(TEAMS)])
-        _draw_discs(pen, agents[indices], key.color, scale)
-        pen.explain(key)
+    teams: dict[Hashable, int] = {}
+    numbers = np.array([teams.setdefault(agent.team, len(teams)) for agent in agents])
+    for number, (team, own) in enumerate(zip(teams, TEAMS, strict=False)):
+        _draw_discs(pen, agents[numbers % len(TEAMS) == number], own, scale)
+        pen.explain(Key(AGENT.label if team is None else str(team), "disc", own))
 
 
 def draw_velocities(pen: Pen, agents: Group) -> None:
@@ -99,6 +97,7 @@ def draw_stuck(pen: Pen, agents: Group) -> None:
 def draw_statuses(pen: Pen, agents: Group) -> None:
     """A tag over each that is doing anything but walk or stand: its phase, or else its status."""
     draw_stuck(pen, agents)
+    pen.forget_labels()
     statuses = agents.statuses
     remarkable = (statuses != AgentStatus.IDLE) & (statuses != AgentStatus.MOVING)
     for agent in agents[remarkable & pen.shows(agents.positions)][:MOST_DETAILED]:

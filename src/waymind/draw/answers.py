@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.grids import Mosaic, cells_on_screen, centers_of
-from waymind.draw.palette import CLEAR, GREY, NIGHT, ORANGE, PINK, SKY, WHITE, YELLOW, faded
+from waymind.draw.palette import CLEAR, GREY, NIGHT, PINK, SKY, VIOLET, WHITE, YELLOW, faded
 from waymind.draw.pen import Key, Pen, legs_of
 from waymind.level.level import Level
 from waymind.paths import FlowField, Path
@@ -95,8 +95,8 @@ def draw_heat(pen: Pen, level: Level, grid: NDArray[Any]) -> None:
     values = grid[counted].astype(np.float64)
     codes = np.zeros(grid.shape, np.uint8)
     codes[counted] = np.ceil(values / values.max() * _SHADES)
-    shades = [faded(ORANGE, 0.1 + 0.5 * shade / _SHADES) for shade in range(1, _SHADES + 1)]
+    shades = [faded(VIOLET, 0.1 + 0.5 * shade / _SHADES) for shade in range(1, _SHADES + 1)]
     Mosaic(codes, (CLEAR, *shades)).draw(pen, level)
     if values.min() < values.max():
-        pen.explain(Key(f"{values.min():.3g}", "square", shades[codes[counted].min() - 1]))
-    pen.explain(Key("true" if grid.dtype == bool else f"{values.max():.3g}", "square", shades[-1]))
+        pen.explain(Key(f"value {values.min():.3g}", "square", shades[codes[counted].min() - 1]))
+    pen.explain(Key("true" if grid.dtype == bool else f"value {values.max():.3g}", "square", shades[-1]))

@@ -16,6 +16,7 @@ YELLOW: Color = (240, 228, 66, 255)
 ORANGE: Color = (240, 160, 20, 255)
 RED: Color = (240, 90, 30, 255)
 PINK: Color = (250, 140, 200, 255)
+VIOLET: Color = (170, 130, 255, 255)
 BROWN: Color = (104, 80, 52, 255)
 STEEL: Color = (66, 92, 132, 255)
 

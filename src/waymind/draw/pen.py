@@ -117,8 +117,12 @@ class Pen:
             return
         self._labelled.append((left, top, right, bottom))
         plate = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-        self.canvas.polygons([plate], faded(NIGHT, 0.75))
+        self.canvas.polygons([plate], faded(NIGHT, 0.88))
         self.canvas.text(left + 3, y, text, color, size)
+
+    def forget_labels(self) -> None:
+        """Let the next tags cover those so far."""
+        self._labelled.clear()
 
     def _screen(self, points: ArrayLike) -> Coordinates:
         return self.camera.to_screen(np.reshape(points, (-1, 2)))

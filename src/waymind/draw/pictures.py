@@ -162,10 +162,10 @@ def draw_all(
     for path in (each for each in listed if isinstance(each, Path) and "routes" in layers):
         answers.draw_path(pen, path)
     if group:
-        _draw_agents(pen, group, layers)
+        draw_agents(pen, group, layers)
 
 
-def _draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
+def draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
     if layers & {"cones", "firing_points"}:
         agents.draw_sight(pen, group, cones="cones" in layers, firing_points="firing_points" in layers)
     if "routes" in layers:

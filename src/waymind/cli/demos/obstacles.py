@@ -77,8 +77,8 @@ def _course() -> wm.Level:
     ):
         level.set_cells(wm.Box((x, y), (width, 18)), blocks_movement=True, blocks_sight=True)
         for box in (
-            wm.Box((x, 9.5), (width, 3), traversal=traversal, height=height),
-            wm.Box((x, 13.5), (width, 3), traversal="crouch", base=1),
+            wm.Box((x, 10.5), (width, 3), traversal=traversal, height=height),
+            wm.Box((x, 14.5), (width, 3), traversal="crouch", base=1),
         ):
             level.set_cells(box)
             level.add(box)

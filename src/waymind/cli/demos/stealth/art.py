@@ -100,7 +100,10 @@ def _draw_cones(pen: Pen, heist: Heist) -> None:
         low = wm.field_of_view(heist.world.level, view.eye, guard.facing, SIGHT.fov, SIGHT.radius, height)
         pen.fill([outline], faded(color, 0.1))
         pen.fill([low.polygon], faded(color, 0.2))
-        pen.lines([outline], faded(color, 0.3), closed=True)
+        if color is _ANGRY:  # a bold edge too, for those to whom red is dim
+            pen.lines([outline], color, 2, closed=True)
+        else:
+            pen.lines([outline], faded(color, 0.3), closed=True)
 
 
 def _draw_goals(pen: Pen, heist: Heist) -> None:

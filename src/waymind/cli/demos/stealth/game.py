@@ -78,7 +78,8 @@ class StealthGame(Scene):
             verdict = "Got away with the gem!" if outcome == "escaped" else "Caught!"
             again = "" if self._moves else "  Press R to play again"
             color = MINT if outcome == "escaped" else WHITE
-            Pen(pen.canvas, pen.camera).label(self.level.size / 2, f" {verdict}{again} ", color, size=30)
+            pen.forget_labels()
+            pen.label(self.level.size / 2, f" {verdict}{again} ", color, size=30)
         elif self._aim:
             pen.rings(self.heist.landing(self._aim), 0.2 * TILE, GREY, 1.5)
 

@@ -13,7 +13,7 @@ STONE, BANG, ALARM = 10 * TILE, 9 * TILE, 12 * TILE  # how far each carries
 FLIGHT_SECONDS = 0.45
 ECHO_SECONDS = 0.7
 _FIRECRACKERS = 2
-_REACH = 0.85 * TILE
+_REACH = 1.1 * TILE  # a guard who has caught up stops a little short of touching
 _GUARD_BODY = wm.Body(max_speed=3.3 * TILE, turn_rate=300)
 SIGHT = wm.Senses(fov=80, radius=7.5 * TILE, notice_time=0.9)
 

@@ -1,0 +1,145 @@
+"""Make the pictures in docs/images. Run it from the checkout: `python tools/make_pictures.py [NAME ...]`."""
+
+import os
+import sys
+from collections.abc import Callable
+from importlib import resources
+from pathlib import Path
+
+from PIL import Image
+
+import waymind as wm
+from waymind.cli import main
+from waymind.cli.demos import DEMOS
+from waymind.cli.demos.stealth.heist import TILE, load_manor
+from waymind.cli.recording import record
+from waymind.cli.scene import STEP
+from waymind.draw.palette import ORANGE, PINK
+from waymind.draw.pen import Key, Pen
+from waymind.draw.pictures import draw_all, framed
+from waymind.draw.pillow_canvas import PillowCanvas
+
+FOLDER = Path(__file__).parents[1] / "docs" / "images"
+YARD = """
+    ################################
+    #..............#...............#
+    #..............#...............#
+    #....##........#.......##......#
+    #....##................##......#
+    #..............................#
+    #..............#...............#
+    #.........#....#....#..........#
+    #.........#....#....#..........#
+    #.........#....#....#####......#
+    #..............#...............#
+    #...###........................#
+    #..............................#
+    #..............#.........##....#
+    #..............#.........##....#
+    ################################
+"""
+SIZE = (832, 416)
+
+
+def yard() -> wm.Level:
+    return wm.Level.from_text(YARD)
+
+
+def level(path: Path) -> None:
+    level = wm.Level(96, 48, 1 / 3, tile_size=1)
+    level.set_cells(wm.Box((16, 3), (1, 6)), blocks_movement=True, blocks_sight=True)
+    level.add(wm.Box((5.5, 4), (6, 2), 25))
+    level.add(wm.Circle((11, 11), 2.5))
+    level.add(wm.Polygon([(21, 9), (28, 8), (29, 14), (25, 12), (22, 14)]))
+    level.add(wm.Box((4, 12), (2, 2), height=1, traversal="climb"))
+    level.add(wm.Box((16, 11), (0.7, 10), height=0.6, traversal="jump"))
+    level.add(wm.Link((13, 2), (20, 2), one_way=True))
+    level.paint("mud", wm.Circle((26, 4), 2.6), cost=3)
+    wm.draw.image(level, size=(864, 432), title="Shapes, and the cells that they cover").save(path)
+
+
+def sight(path: Path) -> None:
+    level = yard()
+    view = wm.field_of_view(level, (13.2, 5.2), facing=80, fov=250, radius=14)
+    wm.draw.image(level, view, size=SIZE, title="A field of view and its firing points").save(path)
+
+
+def paths(path: Path) -> None:
+    level = yard()
+    level.paint("mud", wm.Box((21, 11.5), (4, 3)), cost=4)
+    level.add(wm.Box((15.5, 12), (1, 2), height=0.6, traversal="jump"))
+    finder, goal = wm.Pathfinder(level), (29.5, 12.5)
+    routes = finder.find_many([(2.5, 2.5), (2.5, 13.5)], goal)
+    title = "Two routes, and the flow field to their goal"
+    wm.draw.image(level, finder.flow_field(goal), routes, size=SIZE, title=title).save(path)
+
+
+def tactics(path: Path) -> None:
+    level, eyes = yard(), [(13.5, 3.5), (27.5, 1.5)]
+    finder, seen = wm.Pathfinder(level), wm.exposure(level, eyes, radius=11)
+    route = finder.find((2.5, 2.5), (29.5, 13.5), extra_cost=20 * seen)
+    places = [cover.position for cover in wm.find_cover(finder, (12.5, 12.5), eyes, within=25)]
+    canvas = PillowCanvas(SIZE, (0, 0, 0, 255))
+    pen = Pen(canvas, wm.draw.Camera.fit(level, SIZE))
+    draw_all(pen, level, [seen, route], wm.draw.LAYERS)
+    pen.diamonds(places, 5, PINK)
+    pen.discs(eyes, 0.4, ORANGE)
+    pen.explain(Key("cover", "diamond", PINK))
+    pen.explain(Key("threat", "disc", ORANGE))
+    framed(pen, canvas.finished(), "How many threats see each cell, a route that sneaks, and cover").save(
+        path
+    )
+
+
+def senses(path: Path) -> None:
+    game = DEMOS["stealth"]()
+    while not any(0.6 < guard.awareness_of(game.heist.thief) < 1 for guard in game.heist.guards):
+        game.step()
+    record(game, STEP, path)
+
+
+def level_files(path: Path) -> None:
+    with resources.as_file(resources.files("waymind.cli.demos.stealth") / "manor.tmx") as manor:
+        main(["inspect", str(manor), "--subdivide", "2", "--out", str(path)])
+
+
+def playground(path: Path) -> None:
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    import pygame
+
+    from waymind.cli.playground import Playground
+    from waymind.cli.window import Window
+
+    scene = Playground(load_manor(), 7, 2, "manor.tmx", y_up=False)
+    window = Window(scene, (1000, 680))
+    scene.selected[:2] = True
+    scene.group[:2].go_to((28 * TILE, 14 * TILE))
+    window.frame(steps=100)
+    pygame.image.save(window.surface, path)
+
+
+def demo_at(name: str, seconds: float) -> Callable[[Path], None]:
+    return lambda path: record(DEMOS[name](), seconds, path)
+
+
+PICTURES = {
+    "demo.gif": demo_at("stealth", DEMOS["stealth"].seconds),
+    "level.png": level,
+    "sight.png": sight,
+    "paths.png": paths,
+    "traversals.png": demo_at("obstacles", 5),
+    "steering.png": demo_at("steering", 5.6),
+    "crowds.png": demo_at("crowd", 10),
+    "senses.png": senses,
+    "tactics.png": tactics,
+    "level-files.png": level_files,
+    "playground.png": playground,
+}
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for name in sys.argv[1:] or PICTURES:
+        PICTURES[name](FOLDER / name)
+        if name.endswith(".png"):  # a palette makes it a third of the size
+            picture = Image.open(FOLDER / name).convert("RGB")
+            picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(FOLDER / name, optimize=True)
