@@ -1,0 +1,51 @@
+"""Runs the benchmarks and prints their table."""
+
+import platform
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+import waymind as wm
+from benchmarks import crowds, routes, scaling, sight, starting
+from benchmarks.maps import Maps
+
+JOBS = {
+    "find": routes.find,
+    "weighted": routes.weighted,
+    "flow": routes.flow,
+    "view": sight.view,
+    "views": sight.views,
+    "crowd": crowds.crowd,
+    "flock": crowds.flock,
+    "frames": crowds.frames,
+    "growth": scaling.growth,
+    "memory": scaling.memory,
+    "start": starting.start,
+}
+
+
+def main(
+    maps: Annotated[
+        Path, typer.Argument(exists=True, file_okay=False, help="Moving AI .map and .scen files")
+    ],
+    only: Annotated[list[str] | None, typer.Option(help=f"Any of: {', '.join(JOBS)}")] = None,
+) -> None:
+    if unknown := set(only or ()) - set(JOBS):
+        raise typer.BadParameter(f"no job is called {', '.join(sorted(unknown))}")
+    console = Console(width=150)
+    table = Table("Job", "waymind", "Beside", "Result", "Goal", "", box=box.MARKDOWN)
+    wm.warm_up()
+    for name in only or JOBS:
+        with console.status(name):
+            for row in JOBS[name](Maps(maps)):
+                table.add_row(*map(Text, row.cells()))
+    console.print(table)
+    console.print(f"{platform.platform()}, Python {platform.python_version()}", markup=False)
+
+
+typer.run(main)
