@@ -84,12 +84,12 @@ def flock(_):
         wish = _flock_wishes(starts, velocities, radius, speed)
         return (starts + (velocities + _capped(wish - velocities, acceleration * DT)) * DT) % side
 
-    # Flocks clump, so both always step from the same scatter, with ten neighbours each.
+    # Flocks clump, so both keep going back to the same scatter, with ten neighbours each.
     times = []
-    for _ in range(40):
+    for _ in range(20):
         birds.positions, birds.velocities = starts, velocities
-        times.append((seconds_for(ours), seconds_for(theirs)))
-    assert np.allclose(birds.positions, theirs())
+        assert np.allclose(ours(), theirs())
+        times.append(median_steps(ours, theirs, count=10))
     our_time, their_time = np.median(times, axis=0)
     yield versus("a step of 10,000 birds", our_time, "NumPy, cKDTree", their_time, 3)
 

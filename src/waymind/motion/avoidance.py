@@ -5,21 +5,20 @@ held up swerves, and an impatient one pushes: those of lower rank give ground, a
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from waymind.core.arrays import Row
 from waymind.core.gil import release_if, retake
 from waymind.core.kernels import helper, inlined, kernel, trusting
-from waymind.core.planar import Pair, capped, norm, turned, with_length
+from waymind.core.planar import Pair, capped, norm, with_length
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
 from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies, can_hand_on
-from waymind.motion.neighbours import NEIGHBOUR, Bins, Neighbours, find_nearest
+from waymind.motion.neighbours import Bins, Neighbours, Scratch, find_within, keep_nearest, new_scratch
 from waymind.motion.orca import HALF_PLANE, HalfPlanes, escape, nearest_allowed
 
-GRAIN = 600  # bodies that are worth a thread
+GRAIN = 400  # bodies that are worth a thread
 _MOST_NEIGHBOURS = 8
 _MOST_WALLS = 6
 # Horizons are the time that it takes a body to walk so many of its radii.
@@ -27,35 +26,37 @@ _HORIZON = 6.0  # how far it looks ahead at others that move
 _RESTING_HORIZON = 2.5  # and at those that do not, so that it can walk up to them
 _WALL_HORIZON = 0.1  # seconds
 _LOOKAHEAD = 7.0  # radii
+_BERTH = 2.5  # radii: those who would pass wider than this are left out
 _ELBOW_ROOM = 1.04  # bodies steer as if this much wider, so that they seldom touch
-_LEAST_SWERVE = 0.02  # radians: enough to break a perfect tie
-_FULL_SWERVE = 1.2
+# Swerves are tangents of half the angle.
+_LEAST_SWERVE = 0.01  # enough to break a perfect tie
+_FULL_SWERVE = 0.68
 _SWERVE_TIME = 6.0
 _PUSHING_GAP = 0.6  # radii: how near a push is felt
 _HEEDED_GAP = 2.0  # radii: within this, a pusher leaves the avoiding to those it pushes
 
 
-class Scratch(NamedTuple):
+def new_workspace() -> tuple[Scratch, HalfPlanes]:
     """One thread's working memory."""
-
-    neighbours: Neighbours
-    planes: HalfPlanes
-
-
-def new_scratch() -> Scratch:
-    # Cut from longer arrays, so that two threads never write to one cache line.
-    return Scratch(np.zeros(64, NEIGHBOUR)[:_MOST_NEIGHBOURS], np.zeros(64, HALF_PLANE))
+    return new_scratch(_MOST_NEIGHBOURS), np.zeros(64, HALF_PLANE)
 
 
 @kernel
 @trusting
 def avoid(
-    bodies: Bodies, bins: Bins, walls: Walls, scratch: Scratch, dt: float, start: int, stop: int
+    bodies: Bodies,
+    bins: Bins,
+    walls: Walls,
+    scratch: Scratch,
+    lines: HalfPlanes,
+    dt: float,
+    start: int,
+    stop: int,
 ) -> None:
     """Accelerate a range of the binned bodies. Each reads the others' old state from the bins."""
     gil = release_if(stop - start >= GRAIN)
     for index in range(start, stop):
-        slot = np.int64(bins.peers[index].slot)
+        slot = bins.peers[index].slot + 0
         body = bodies[slot]
         body.blocker, body.crowded, body.nudged = NOBODY, False, False
         body.rank, body.push_x, body.push_y = body.own_rank, 0.0, 0.0
@@ -64,7 +65,7 @@ def avoid(
             continue
         vx, vy = body.wish_x, body.wish_y
         if body.solid:
-            vx, vy = _among_others(body, slot, bins, walls, scratch, dt)  # type: ignore[arg-type]
+            vx, vy = _among_others(body, slot, bins, walls, scratch, lines, dt)
         change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
         body.vx += change_x
         body.vy += change_y
@@ -72,13 +73,12 @@ def avoid(
 
 
 @inlined
-def _among_others(body: Row, slot: int, bins: Bins, walls: Walls, scratch: Scratch, dt: float) -> Pair:
-    census, neighbours = bins.census[0], scratch.neighbours
-    closing = 2.0 * census.fastest * dt
+def _among_others(
+    body: Row, slot: int, bins: Bins, walls: Walls, scratch: Scratch, lines: HalfPlanes, dt: float
+) -> Pair:
+    census, neighbours = bins.census[0], scratch.nearest
     calm = body.manner == RESTING and body.mass >= census.heaviest
-    lookahead = (_PUSHING_GAP if calm else _LOOKAHEAD) * body.radius
-    count = find_nearest(bins, slot, body.x, body.y, body.radius, max(closing, lookahead), neighbours)
-    body.crowded = count > 0 and neighbours[0].gap < closing
+    count = _find_neighbours(body, slot, bins, scratch, calm, 2.0 * census.fastest * dt)
     pusher = _pusher_of(body, bins, neighbours, count)
     if count == 0 or (calm and pusher == NOBODY):
         body.swerve = 0.0
@@ -86,10 +86,10 @@ def _among_others(body: Row, slot: int, bins: Bins, walls: Walls, scratch: Scrat
     swerve = _note_blocker(body, bins, neighbours, count, dt)
     if body.manner == HEEDLESS:
         return body.wish_x, body.wish_y
-    planes = wall_planes = _keep_off_walls(body, walls, scratch.planes, dt)
-    wish_x, wish_y = turned(body.wish_x, body.wish_y, swerve) if swerve else (body.wish_x, body.wish_y)
+    planes = wall_planes = _keep_off_walls(body, walls, lines, dt)
+    wish_x, wish_y = _swerved(body.wish_x, body.wish_y, swerve)
     if pusher != NOBODY:
-        wish_x, wish_y = _give_ground(body, bins.peers[pusher], scratch.planes[planes])
+        wish_x, wish_y = _give_ground(body, bins.peers[pusher], lines[planes])
         planes += 1
     pushes = pusher != NOBODY or body.impatience > 0.0
     for neighbour in range(count):
@@ -100,14 +100,39 @@ def _among_others(body: Row, slot: int, bins: Bins, walls: Walls, scratch: Scrat
         ):
             continue
         if not is_wall(walls, int(0.5 * (body.x + peer.x)), int(0.5 * (body.y + peer.y))):
-            planes += _keep_off_peer(body, peer, scratch.planes[planes], dt)
+            planes += _keep_off_peer(body, peer, lines[planes], dt)
     if planes == wall_planes and not pushes:
         return body.wish_x, body.wish_y
-    vx, vy = nearest_allowed(scratch.planes, planes, wish_x, wish_y, body.top_speed)
+    vx, vy = nearest_allowed(lines, planes, wish_x, wish_y, body.top_speed)
     body.nudged = body.manner == RESTING and (vx != 0.0 or vy != 0.0)
     if pushes:
         body.push_x, body.push_y = vx, vy
     return vx, vy
+
+
+@inlined
+def _find_neighbours(body: Row, slot: int, bins: Bins, scratch: Scratch, calm: bool, closing: float) -> int:
+    """List the nearest of those who are close or on course to be, and note whom the body could touch."""
+    reach = max(closing, (_PUSHING_GAP if calm else _LOOKAHEAD) * body.radius)
+    found = find_within(
+        bins, slot, body.x, body.y, body.radius + reach + bins.census[0].widest, scratch.found
+    )
+    horizon, margin = _HORIZON * _beat(body), body.radius + max(closing, _BERTH * body.radius)
+    here_x, here_y, wish_x, wish_y, kept = body.x, body.y, body.wish_x, body.wish_y, 0
+    for index in scratch.found[:found]:
+        peer = bins.peers[np.uint32(index)]
+        dx, dy = (wish_x - peer.vx) * horizon, (wish_y - peer.vy) * horizon
+        x, y = peer.x - here_x, peer.y - here_y
+        share = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-30), 0.0), 1.0)
+        scratch.found[np.uint64(kept)] = index
+        kept += (x - share * dx) ** 2 + (y - share * dy) ** 2 < (margin + peer.radius) ** 2
+    count = keep_nearest(bins, scratch, kept, here_x, here_y, body.radius, reach)
+    touching = 0
+    while touching < count and scratch.nearest[touching].gap < closing:
+        body.contacts[min(touching, len(body.contacts) - 1)] = bins.peers[scratch.nearest[touching].peer].slot
+        touching += 1
+    body.contact_count, body.crowded = touching, touching > 0
+    return count
 
 
 @inlined
@@ -179,6 +204,14 @@ def _keep_off_peer(body: Row, peer: Row, plane: Row, dt: float) -> int:
 
 
 @helper
+def _swerved(x: float, y: float, swerve: float) -> Pair:
+    """Turned by the angle whose half has this tangent, which takes no sine or cosine."""
+    scale = 1.0 / (1.0 + swerve * swerve)
+    cos, sin = (1.0 - swerve * swerve) * scale, 2.0 * swerve * scale
+    return x * cos - y * sin, x * sin + y * cos
+
+
+@helper
 def _beat(body: Row) -> float:
     """The seconds that a body takes to walk its own radius, within reason."""
     return float(min(max(body.radius / body.top_speed, 0.08), 0.5))
@@ -199,6 +232,8 @@ def _keep_off_walls(body: Row, walls: Walls, planes: HalfPlanes, dt: float) -> i
     """Fill in a half-plane for each face or corner that is close. Returns their number."""
     horizon = max(dt, _WALL_HORIZON)
     reach = body.radius + min(body.top_speed * horizon, 1.0)
+    if body.radius + body.room >= reach:
+        return 0
     count = 0
     for row in range(math.floor(body.y - reach), math.floor(body.y + reach) + 1):
         for column in range(math.floor(body.x - reach), math.floor(body.x + reach) + 1):

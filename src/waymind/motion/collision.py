@@ -63,6 +63,7 @@ def put_out_of_walls(bodies: Bodies, walls: Walls) -> None:
     rows, columns = walls.states.shape
     for slot in range(len(bodies)):
         body = bodies[slot]
+        body.room *= not body.misplaced
         if body.alive and body.misplaced and not (body.kinematic or body.crossing):
             x, y, fits = _pushed_out(walls, body.x, body.y, body.radius)
             if fits and 0.0 <= x < columns and 0.0 <= y < rows:

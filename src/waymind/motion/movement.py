@@ -2,20 +2,19 @@
 
 import math
 
-import numpy as np
-
 from waymind.core.arrays import Row
 from waymind.core.gil import release_if, retake
 from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import squared_distance_to_segment
-from waymind.level.walls import Walls
+from waymind.level.walls import Walls, nearest_wall
 from waymind.motion.bodies import HEEDLESS, Bodies
 from waymind.motion.collision import slide
-from waymind.motion.neighbours import Bins, Neighbours, direction_apart, find_nearest
+from waymind.motion.neighbours import Bins, Neighbours, Scratch, direction_apart, find_nearest
 
 GRAIN = 4000  # bodies that are worth a thread
 MOST_CONTACTS = 24
+_SURVEY = 1.5  # cells round a body that it measures for room
 _GIVE = 0.005  # the share of their radii by which two bodies may press into each other
 _PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
 
@@ -27,7 +26,7 @@ def move(
     bins: Bins,
     walls: Walls,
     bounces: bool,
-    contacts: Neighbours,
+    scratch: Scratch,
     crowded: bool,
     dt: float,
     start: int,
@@ -46,21 +45,25 @@ def move(
             others += 1
         elif body.alive:
             if not (body.kinematic or body.crossing):
-                count = _find_contacts(body, slot, bins, contacts, dt) if crowded else 0
-                _advance(body, slot, bodies, walls, bounces, contacts, np.int64(count), dt)  # type: ignore[arg-type]
+                count = _find_contacts(body, slot, bins, scratch, dt) if crowded else 0
+                _advance(body, slot, bodies, walls, bounces, scratch.nearest, count, dt)
             _turn(body, dt)
     retake(gil)
     return others
 
 
 @inlined
-def _find_contacts(body: Row, slot: int, bins: Bins, contacts: Neighbours, dt: float) -> int:
-    """List the slots of the bodies that this one could touch."""
+def _find_contacts(body: Row, slot: int, bins: Bins, scratch: Scratch, dt: float) -> int:
+    """List the slots of the bodies that this one could touch. Avoidance has noted them, if they are few."""
+    if body.contact_count <= len(body.contacts):
+        for index in range(body.contact_count):
+            scratch.nearest[index].peer = body.contacts[index]
+        return int(body.contact_count + 0)
     census = bins.census[0]
     reach = 2.0 * (census.fastest + _PARTING_SPEED * census.widest) * dt
-    count = find_nearest(bins, slot, body.x, body.y, body.radius, reach, contacts)
+    count = find_nearest(bins, slot, body.x, body.y, body.radius, reach, scratch)
     for index in range(count):
-        contacts[index].peer = bins.peers[contacts[index].peer].slot
+        scratch.nearest[index].peer = bins.peers[scratch.nearest[index].peer].slot
     return count
 
 
@@ -85,12 +88,23 @@ def _advance(
     if dx == 0.0 and dy == 0.0:
         return
     free_x, free_y = _deflected(body, bodies, contacts, count, dx, dy)
-    x, y, hindered = slide(walls, body.x, body.y, free_x, free_y, body.radius)
+    x, y, hindered = _past_walls(body, walls, free_x, free_y)
     if _presses_into_any(body, bodies, contacts, count, x, y):
-        x, y, hindered = body.x, body.y, True
+        x, y, hindered, body.room = body.x, body.y, True, 0.0
     if hindered or free_x != dx or free_y != dy:
         body.vx, body.vy = capped((x - body.x) / dt, (y - body.y) / dt, norm(body.vx, body.vy))
     body.x, body.y = (_wrapped(x, columns), _wrapped(y, rows)) if walls.wraps else (x, y)
+
+
+@inlined
+def _past_walls(body: Row, walls: Walls, dx: float, dy: float) -> tuple[float, float, bool]:
+    """Slide, but look at the walls only once the room that the body last measured is used up."""
+    body.room -= norm(dx, dy)
+    if body.room >= 0.0:
+        return body.x + dx, body.y + dy, False
+    x, y, met = slide(walls, body.x, body.y, dx, dy, body.radius)
+    body.room = 0.0 if met else max(nearest_wall(walls, x, y, body.radius + _SURVEY)[0] - body.radius, 0.0)
+    return x, y, met
 
 
 @helper

@@ -14,9 +14,9 @@ from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
 
-# No query looks at more bodies than this, so that a million on one point cannot hang a step.
+# No query lists more bodies than this, so that a million on one point cannot hang a step.
 MOST_CANDIDATES = 4096
-_BIN_RADII = 4.0  # the side of a bin, in mean radii
+_BIN_RADII = 6.0  # the side of a bin, in mean radii
 
 PEER = record(
     x=np.float64,
@@ -24,15 +24,15 @@ PEER = record(
     vx=np.float64,
     vy=np.float64,
     radius=np.float64,
-    mass=np.float64,
-    push_x=np.float32,
-    push_y=np.float32,
-    rank=np.int64,
     slot=np.int32,
     pushes=np.bool_,
     manner=np.uint8,
     solid=np.bool_,
     pliant=np.bool_,
+    mass=np.float64,
+    push_x=np.float32,
+    push_y=np.float32,
+    rank=np.int64,
 )
 CENSUS = record(
     count=np.int64,
@@ -113,57 +113,70 @@ def _take_census(bodies: Bodies, census: Row) -> None:
     census.bins_per_cell = 1.0 / max(_BIN_RADII * radii / max(count, 1), 0.5)
 
 
-Window = tuple[int, int, int, int]
+class Scratch(NamedTuple):
+    """One thread's working memory for queries."""
+
+    found: Ints
+    nearest: Neighbours
+
+
+def new_scratch(nearest: int) -> Scratch:
+    # Cut from a longer array, so that two threads never write to one cache line.
+    return Scratch(np.zeros(MOST_CANDIDATES + 1, np.int32), np.zeros(nearest + 16, NEIGHBOUR)[:nearest])
 
 
 @inlined
-def window_around(bins: Bins, x: float, y: float, reach: float) -> tuple[Window, int]:
-    """The bins within reach of a point, and the number of runs of peers in them."""
+def find_within(bins: Bins, slot: int, x: float, y: float, reach: float, found: Ints) -> int:
+    """List the peers, but for the one in `slot`, whose centres are within reach of a point."""
     census = bins.census[0]
     scale, side = census.bins_per_cell, census.side
-    reach = min(reach, side / scale)
-    left, top = math.floor((x - reach) * scale), math.floor((y - reach) * scale)
-    columns = min(math.floor((x + reach) * scale) + 1 - left, side)
-    rows = min(math.floor((y + reach) * scale) + 1 - top, side)
+    extent = min(reach, side / scale)
+    left, top = math.floor((x - extent) * scale), math.floor((y - extent) * scale)
+    columns = min(math.floor((x + extent) * scale) + 1 - left, side)
+    rows = min(math.floor((y + extent) * scale) + 1 - top, side)
     left &= side - 1
-    # A row of bins is one run, or two if it wraps.
-    return (left, left + columns, top, rows), rows if left + columns <= side else 2 * rows
+    count = 0
+    # A row of bins is one run of peers, or two if it wraps.
+    for wrapped in range(1 + (left + columns > side)):
+        first, last = (0, left + columns - side) if wrapped else (left, min(left + columns, side))
+        for row in range(top, top + rows):
+            start = (row & (side - 1)) * side
+            begin = bins.starts[start + first]
+            for index in range(begin, min(bins.starts[start + last], begin + MOST_CANDIDATES - count)):
+                peer = bins.peers[np.uint64(index)]
+                # No branch, since which way it would go is a toss-up.
+                found[np.uint64(count)] = index
+                count += ((peer.x - x) ** 2 + (peer.y - y) ** 2 <= reach * reach) & (peer.slot != slot)
+    return count
 
 
 @inlined
-def run_of_peers(bins: Bins, window: Window, run: int) -> tuple[int, int]:
-    left, right, top, rows = window
-    side = bins.census[0].side
-    if run >= rows:
-        run, left, right = run - rows, 0, right - side
-    row = ((top + run) & (side - 1)) * side
-    first = np.int64(bins.starts[row + left])
-    return first, min(bins.starts[row + min(right, side)], first + MOST_CANDIDATES)  # type: ignore[return-value]
+def keep_nearest(
+    bins: Bins, scratch: Scratch, found: int, x: float, y: float, radius: float, reach: float
+) -> int:
+    """Of those found, list in order the solid ones that leave the least gap to a disc, if under `reach`."""
+    nearest, count = scratch.nearest, 0
+    for index in range(found):
+        peer = bins.peers[scratch.found[index]]
+        gap = norm(peer.x - x, peer.y - y) - radius - peer.radius
+        if gap < reach and peer.solid:
+            place = min(count, len(nearest) - 1)
+            count = place + 1
+            while place > 0 and nearest[place - 1].gap > gap:
+                nearest[place].gap, nearest[place].peer = nearest[place - 1].gap, nearest[place - 1].peer
+                place -= 1
+            nearest[place].gap, nearest[place].peer = gap, scratch.found[index]
+            if count == len(nearest):
+                reach = nearest[count - 1].gap
+    return count
 
 
 @helper
 def find_nearest(
-    bins: Bins, slot: int, x: float, y: float, radius: float, reach: float, out: Neighbours
+    bins: Bins, slot: int, x: float, y: float, radius: float, reach: float, scratch: Scratch
 ) -> int:
-    """List the other solid bodies that leave the least gap to a disc, in order, if it is under `reach`."""
-    count = 0
-    window, runs = window_around(bins, x, y, radius + reach + bins.census[0].widest)
-    for run in range(runs):
-        first, stop = run_of_peers(bins, window, run)
-        for index in range(first, stop):
-            peer = bins.peers[index]
-            dx, dy, limit = peer.x - x, peer.y - y, radius + reach + peer.radius
-            if dx * dx + dy * dy < limit * limit and peer.solid and peer.slot != slot:
-                gap = norm(dx, dy) - radius - peer.radius
-                place = min(count, len(out) - 1)
-                count = place + 1
-                while place > 0 and out[place - 1].gap > gap:
-                    out[place].gap, out[place].peer = out[place - 1].gap, out[place - 1].peer
-                    place -= 1
-                out[place].gap, out[place].peer = gap, index
-                if count == len(out):
-                    reach = out[count - 1].gap
-    return count
+    found = find_within(bins, slot, x, y, radius + reach + bins.census[0].widest, scratch.found)
+    return keep_nearest(bins, scratch, found, x, y, radius, reach)
 
 
 class Flock(NamedTuple):
@@ -178,30 +191,26 @@ class Flock(NamedTuple):
     repulsion_y: float
 
 
-@helper
-def flock_around(bins: Bins, slot: int, x: float, y: float, radius: float) -> Flock:
-    size = 0
+@inlined
+def flock_around(bins: Bins, slot: int, x: float, y: float, radius: float, found: Ints) -> Flock:
+    size = find_within(bins, slot, x, y, radius, found)
     offset_x = offset_y = vx = vy = repulsion_x = repulsion_y = 0.0
-    window, runs = window_around(bins, x, y, radius)
-    for run in range(runs):
-        first, stop = run_of_peers(bins, window, run)
-        for index in range(first, stop):
-            peer = bins.peers[index]
-            dx, dy = peer.x - x, peer.y - y
-            if dx * dx + dy * dy <= radius * radius and peer.slot != slot:
-                size += 1
-                offset_x, offset_y, vx, vy = offset_x + dx, offset_y + dy, vx + peer.vx, vy + peer.vy
-                distance = norm(dx, dy)
-                away_x, away_y = direction_apart(-dx, -dy, distance, slot, np.int64(peer.slot))  # type: ignore[arg-type]
-                repulsion_x += away_x * (1.0 - distance / radius)
-                repulsion_y += away_y * (1.0 - distance / radius)
-    return Flock(size, offset_x, offset_y, vx, vy, repulsion_x, repulsion_y)
+    for index in range(size):
+        peer = bins.peers[np.uint32(found[index])]
+        dx, dy = peer.x - x, peer.y - y
+        offset_x, offset_y, vx, vy = offset_x + dx, offset_y + dy, vx + peer.vx, vy + peer.vy
+        away_x, away_y = direction_apart(-dx, -dy, norm(dx, dy), slot, peer.slot + 0)
+        repulsion_x, repulsion_y = repulsion_x + away_x, repulsion_y + away_y
+    return Flock(
+        size, offset_x, offset_y, vx, vy, repulsion_x + offset_x / radius, repulsion_y + offset_y / radius
+    )
 
 
 @helper
 def direction_apart(dx: float, dy: float, distance: float, slot: int, other: int) -> tuple[float, float]:
     """The unit vector along (dx, dy). Two bodies on one point get opposite ones, different for each pair."""
     if distance > 1e-12:
-        return dx / distance, dy / distance
+        scale = 1.0 / distance
+        return dx * scale, dy * scale
     angle = 2.399963 * (slot + other) + (math.pi if slot < other else 0.0)  # the golden angle
     return math.cos(angle), math.sin(angle)

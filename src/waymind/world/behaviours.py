@@ -12,6 +12,7 @@ from waymind.core.arrays import ByteGrid, Longs, Points, Table
 from waymind.core.errors import bad_input
 from waymind.core.threads import run_in_parts
 from waymind.motion.bodies import NOBODY
+from waymind.motion.neighbours import MOST_CANDIDATES
 from waymind.paths.field import headings_of, recipe_of
 from waymind.steering import behaviours as kinds
 from waymind.steering.behaviours import Behaviour, PathMode, Steered, SteeringFunction
@@ -173,19 +174,18 @@ class Behaviours:
                     rows, checks.one_or_each(checks.points(result, name), len(rows), name) / frame.cell_size
                 )
 
-    def run(self, state: State, count: int, dt: float) -> None:
+    def run(self, state: State, dt: float) -> None:
         for key, source in list(self._sources.items()):
             if source.headings is not None:
                 rows = self._rows_of(state, key, source)
                 self._give(rows, _down_the_field(source.headings, state.tables.bodies[source.slots]))
         tables, behaviours = state.tables, self._rows.rows
         setting = Setting(state.bins, state.walls, self._points.rows, self._seed, state.time, dt)
-        run_in_parts(
-            lambda _, start, stop: steer(tables, behaviours, setting, start, stop),
-            count,
-            state.threads,
-            desires.GRAIN,
-        )
+
+        def work(_: int, start: int, stop: int) -> None:
+            steer(tables, behaviours, setting, np.empty(MOST_CANDIDATES + 1, np.int32), start, stop)
+
+        run_in_parts(work, len(tables.bodies), state.threads, desires.GRAIN)
 
     def _rows_of(self, state: State, key: int, source: Source) -> Longs:
         """Where a source's rows are. It forgets agents that have had other orders, and goes with the last."""

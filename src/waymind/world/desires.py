@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Layout, Points, Row, Table, record
+from waymind.core.arrays import Ints, Layout, Points, Row, Table, record
 from waymind.core.gil import release_if, retake
 from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm, turned, with_length
@@ -60,11 +60,12 @@ class Setting(NamedTuple):
 
 @kernel
 @trusting
-def steer(tables: Tables, behaviours: Behaviours, setting: Setting, start: int, stop: int) -> None:
-    """Set the wishes of the steered agents in a range of the binned bodies."""
+def steer(
+    tables: Tables, behaviours: Behaviours, setting: Setting, found: Ints, start: int, stop: int
+) -> None:
+    """Set the wishes of the steered agents in a range of slots."""
     gil = release_if(stop - start >= GRAIN)
-    for index in range(start, stop):
-        slot = np.int64(setting.bins.peers[index].slot)
+    for slot in range(start, stop):
         body, order = tables.bodies[slot], tables.orders[slot]
         if order.kind != STEER or body.crossing:
             continue
@@ -78,7 +79,7 @@ def steer(tables: Tables, behaviours: Behaviours, setting: Setting, start: int, 
             if behaviour.kind >= SEPARATION:
                 if behaviour.length != flock_radius:
                     flock_radius = behaviour.length
-                    flock = flock_around(setting.bins, slot, body.x, body.y, flock_radius)  # type: ignore[arg-type]
+                    flock = flock_around(setting.bins, slot, body.x, body.y, flock_radius, found)
                 x, y = _social(behaviour, flock, body.top_speed)
             else:
                 x, y = _desire(behaviour, body, order, tables.bodies, setting)

@@ -56,7 +56,7 @@ def _touches(rects: FloatGrid, x: float, y: float, to_x: float, to_y: float, rad
 def _mark_misplaced(tables: Tables, rects: FloatGrid) -> None:
     for slot in range(len(tables.bodies)):
         body = tables.bodies[slot]
-        body.misplaced |= _touches(rects, body.x, body.y, body.x, body.y, body.radius + 1.0)
+        body.misplaced |= _touches(rects, body.x, body.y, body.x, body.y, body.radius + 2.0)
 
 
 @kernel

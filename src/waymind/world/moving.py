@@ -4,10 +4,11 @@ import numpy as np
 
 from waymind.core.threads import run_in_parts
 from waymind.motion import avoidance, movement
-from waymind.motion.avoidance import Scratch, avoid, new_scratch
+from waymind.motion.avoidance import avoid, new_workspace
 from waymind.motion.collision import put_out_of_walls
 from waymind.motion.movement import MOST_CONTACTS, move
-from waymind.motion.neighbours import NEIGHBOUR
+from waymind.motion.neighbours import Scratch, new_scratch
+from waymind.motion.orca import HalfPlanes
 from waymind.world.state import State
 
 _FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reason for others to scatter
@@ -16,14 +17,14 @@ _FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reas
 class Motion:
     def __init__(self, bounces: bool) -> None:
         self._bounces = bounces
-        self._scratch: dict[int, Scratch] = {}
-        self._contacts = np.zeros(MOST_CONTACTS, NEIGHBOUR)
+        self._scratch: dict[int, tuple[Scratch, HalfPlanes]] = {}
+        self._contacts = new_scratch(MOST_CONTACTS)
 
     def avoid(self, state: State, count: int, dt: float) -> None:
         def work(part: int, start: int, stop: int) -> None:
             if part not in self._scratch:
-                self._scratch[part] = new_scratch()
-            avoid(state.tables.bodies, state.bins, state.walls, self._scratch[part], dt, start, stop)
+                self._scratch[part] = new_workspace()
+            avoid(state.tables.bodies, state.bins, state.walls, *self._scratch[part], dt, start, stop)
 
         run_in_parts(work, count, state.threads, avoidance.GRAIN)
 

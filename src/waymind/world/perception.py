@@ -24,13 +24,12 @@ from waymind.world.awareness import (
 )
 from waymind.world.events import Lost, Spotted
 from waymind.world.senses import SENSOR, Senses, Sensors, sensor_fields
-from waymind.world.sightings import empty_lineup, find_sightings, line_up
+from waymind.world.sightings import EYES_A_THREAD, empty_lineup, find_sightings, line_up
 from waymind.world.state import State
 
 if TYPE_CHECKING:
     from waymind.world.agent import Agent
 
-_EYES_A_THREAD = 1000
 _CONTACTS_A_THREAD = 25_000  # a few eyes in a dense crowd are as much work as many
 _NO_SIGHTINGS = np.zeros(0, SIGHTING)
 
@@ -132,7 +131,7 @@ class Perception:
                 out = scratch.sightings[part] = np.zeros(2 * count, SIGHTING)
             return out[:count]
 
-        worth = max(len(self.senses) // _EYES_A_THREAD, self._contacts.used // _CONTACTS_A_THREAD)
+        worth = max(len(self.senses) // EYES_A_THREAD, self._contacts.used // _CONTACTS_A_THREAD)
         parts = run_in_parts(look, len(bodies), min(state.threads, worth), grain=1)
         return parts[0] if len(parts) == 1 else joined(*parts)
 

@@ -9,7 +9,7 @@ from waymind.core.arrays import ByteGrid, IntGrid, Layout, Row, Table, record
 from waymind.core.kernels import helper, inlined
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment, sweep_is_clear
-from waymind.motion.neighbours import NEIGHBOUR, Bins, Neighbours, find_nearest
+from waymind.motion.neighbours import Bins, Scratch, find_nearest, new_scratch
 from waymind.world.routes import can_make_way, distance_to_way
 from waymind.world.tables import YIELDING, Tables, Waypoints
 
@@ -36,12 +36,12 @@ class Pockets(NamedTuple):
 
     nodes: Annotated[Table, Layout(NODE)]
     node_at: IntGrid
-    nearby: Neighbours
+    nearby: Scratch
 
 
 def new_pockets() -> Pockets:
     side = 2 * _REACH + 1
-    return Pockets(np.zeros(MOST_NODES, NODE), np.zeros((side, side), np.int32), np.zeros(2, NEIGHBOUR))
+    return Pockets(np.zeros(MOST_NODES, NODE), np.zeros((side, side), np.int32), new_scratch(2))
 
 
 class Scene(NamedTuple):
@@ -123,7 +123,7 @@ def _step_cost(scene: Scene, slot: int, asker: int, past_asker: bool, node: Row,
                 return math.inf
     cost = norm(x - node.x, y - node.y)
     for index in range(find_nearest(scene.bins, slot, x, y, 0.9 * body.radius, 0.0, scene.pockets.nearby)):
-        there = scene.bins.peers[scene.pockets.nearby[index].peer].slot
+        there = scene.bins.peers[scene.pockets.nearby.nearest[index].peer].slot
         if not can_make_way(tables.bodies[there], tables.orders[there]):
             return math.inf
         cost += _CROWD_COST

@@ -9,7 +9,8 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Bytes, Ints, Layout, Row, Table, record
-from waymind.core.kernels import helper, inlined, kernel, long_kernel, trusting
+from waymind.core.gil import release_if, retake
+from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.level.stacks import CLEAR
 from waymind.motion.bodies import Bodies
 from waymind.sight.blocks import Occluders
@@ -19,6 +20,7 @@ from waymind.world.awareness import Contacts, Sightings
 from waymind.world.glances import IN_DOUBT, glance
 from waymind.world.senses import Sensors, eye_height, takes_notice
 
+EYES_A_THREAD = 250
 _BINS_A_SLOT = 16
 _BINS_A_RADIUS = 3.0
 _SLACK = 1e-6  # for rounding
@@ -92,7 +94,7 @@ def _lay_out(bodies: Bodies, sensors: Sensors, most_bins: int, plot: Row) -> Non
     plot.columns, plot.rows = int(width * scale) + 1, int(depth * scale) + 1
 
 
-@long_kernel
+@kernel
 @trusting
 def find_sightings(
     bodies: Bodies,
@@ -106,7 +108,7 @@ def find_sightings(
     out: Sightings,
 ) -> int:
     """List whom each of a range of slots has in view. A count past the room in `out` means: try again."""
-    count = 0
+    gil, count = release_if(stop - start >= EYES_A_THREAD), 0
     for slot in range(start, stop):
         sensor = sensors[slot]
         if sensor.looks:
@@ -117,7 +119,8 @@ def find_sightings(
             end = _list_within_radius(lineup, eye, sector, sensor.near_radius, out, count)
             end = _list_on_the_rim(bodies, contacts, lineup, sensor, eye, sector, out, end)
             if end > len(out):
-                return end
+                count = end
+                break
             for index in range(count, end):
                 figure = lineup.figures[out[index].target]
                 visibility = sensors[figure.slot].visibility
@@ -133,6 +136,7 @@ def find_sightings(
                     out[count].observer, out[count].target = slot, figure.slot
                     out[count].rate = visibility / seconds
                     count += 1
+    retake(gil)
     return count
 
 

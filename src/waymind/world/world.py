@@ -268,7 +268,7 @@ class World:
         needs = set_wishes(state, dt)
         count = sort_into_bins(state.tables.bodies, state.bins)
         if self._behaviours.in_use:
-            self._behaviours.run(state, count, dt)
+            self._behaviours.run(state, dt)
         if needs & WANTS_ROOM:
             self._courtesy.run(state)
         if needs & WANTS_TURN:
