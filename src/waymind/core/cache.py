@@ -9,7 +9,7 @@ import contextlib
 import enum
 import hashlib
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -29,16 +29,25 @@ def cache_folder() -> Path:
     return Path(AppDirs("waymind", appauthor=False).user_cache_dir)
 
 
-def fingerprint(function: Any, settings: object) -> str:
+def fingerprint(function: Any, signature: tuple[Any, ...], settings: object) -> str:
     """A hash of a function, of everything it refers to, and of how it is compiled."""
     machine = (numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
-    text = "\n".join([repr((machine, settings)), *_describe(function, set())])
+    text = "\n".join([repr((machine, settings)), *_describe_types(signature), *_describe(function, set())])
     return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def _describe_types(kinds: Iterable[Any]) -> Iterator[str]:
+    """Numba's name for a named tuple leaves out its module and the names of its fields."""
+    for kind in kinds:
+        yield repr(kind)
+        if isinstance(kind, numba.types.BaseNamedTuple):
+            yield from _describe(kind.instance_class, set())
+            yield from _describe_types(kind)
 
 
 def _describe(value: Any, seen: set[FunctionType]) -> Iterator[str]:
     if isinstance(value, FunctionType):
-        yield value.__qualname__
+        yield f"{value.__module__}.{value.__qualname__}"  # loading a cached kernel imports it
         if value not in seen:
             seen.add(value)
             yield repr((value.__defaults__, vars(value)))
@@ -48,7 +57,7 @@ def _describe(value: Any, seen: set[FunctionType]) -> Iterator[str]:
     elif isinstance(value, enum.EnumType):
         yield repr(value.__members__)
     elif isinstance(value, type | ModuleType):
-        yield repr((value.__name__, vars(value).get("_fields")))
+        yield repr((vars(value).get("__module__"), value.__name__, vars(value).get("_fields")))
     else:
         yield repr(value)
 

@@ -109,7 +109,7 @@ def _compile(function: Callable[..., Any], nogil: bool) -> Any:
         raise RuntimeError("waymind's kernels need Numba's compiler: unset NUMBA_DISABLE_JIT")
     signature = tuple(_argument_types(function))
     dispatcher = numba.njit(nogil=nogil, **_OPTIONS)(function)
-    dispatcher._cache = KernelCache(function, fingerprint(function, (signature, nogil, _OPTIONS)))
+    dispatcher._cache = KernelCache(function, fingerprint(function, signature, (nogil, _OPTIONS)))
     with _no_collection():
         entry_point = dispatcher.compile(signature)
     dispatcher.disable_compile()
