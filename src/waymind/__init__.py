@@ -1,6 +1,6 @@
 """Game characters that see, plan and move on one grid model of the level."""
 
-from waymind import brains, draw, events, formats, paths, sight, steering
+from waymind import brains, draw, events, steering
 from waymind.core.errors import (
     InputError,
     LevelFileError,
@@ -11,14 +11,14 @@ from waymind.core.errors import (
 )
 from waymind.core.kernels import warm_up
 from waymind.core.vec2 import Vec2
-from waymind.formats import *  # noqa: F403
+from waymind.formats import load_level
 from waymind.level.body import Body
 from waymind.level.level import Level
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Box, Circle, Link, Marker, Polygon
 from waymind.level.traversals import Phase, Traversal
-from waymind.paths import *  # noqa: F403
-from waymind.sight import *  # noqa: F403
+from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus
+from waymind.sight import Hit, View, Views, field_of_view, fields_of_view, line_of_sight, raycast
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
 from waymind.world.agent import Agent, Brain
@@ -37,9 +37,12 @@ __all__ = [
     "Brain",
     "Circle",
     "Cover",
+    "Crossing",
     "Fire",
+    "FlowField",
     "Fog",
     "Group",
+    "Hit",
     "InputError",
     "Level",
     "LevelFileError",
@@ -49,6 +52,9 @@ __all__ = [
     "Memory",
     "Obstacle",
     "OffLevelError",
+    "Path",
+    "PathStatus",
+    "Pathfinder",
     "Phase",
     "Polygon",
     "Recollection",
@@ -56,16 +62,20 @@ __all__ = [
     "Senses",
     "Traversal",
     "Vec2",
+    "View",
+    "Views",
     "WaymindError",
     "World",
     "brains",
     "draw",
     "events",
     "exposure",
+    "field_of_view",
+    "fields_of_view",
     "find_cover",
+    "line_of_sight",
+    "load_level",
+    "raycast",
     "steering",
     "warm_up",
 ]
-__all__ += formats.__all__
-__all__ += paths.__all__
-__all__ += sight.__all__

@@ -124,6 +124,9 @@ class AnyGame(RuleBasedStateMachine):
         level = wm.Level.from_array(states, origin=(-SIDE * self.wraps,) * 2)
         depths = depth_in_walls(level, group.positions, group.radii)
         assert depths[group.statuses != Status.CROSSING].max(initial=0) < 1e-6
+        for agent in group[group.statuses == Status.CROSSING]:
+            if agent.crossing.obstacle and not isinstance(agent.crossing.obstacle.shape, wm.Link):
+                assert depth_in_walls(level, agent.position, agent.radius, states == 1) < 0.01
 
     @invariant()
     def is_finite_and_on_the_level(self):

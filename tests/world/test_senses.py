@@ -287,3 +287,16 @@ def test_misuse_changes_nothing(world):
         with pytest.raises(wm.InputError):
             misuse()
     assert (len(world.agents), agent.senses, agent.visibility) == (1, INSTANT, 1)
+
+
+def test_an_agents_view_is_the_field_of_view_from_its_eyes():
+    level = wm.Level(30, 30, cell_size=8, tile_size=16)
+    level.add(wm.Box((120, 100), (8, 64), height=1.2))
+    world = wm.World(level)
+    agent = world.spawn((100, 100), senses=wm.Senses(fov=90), facing=20)
+    agent.crouching = True
+    assert (agent.eye_height, agent.sight_radius) == (0.8, 160)
+    expected = wm.field_of_view(level, (100, 100), 20, 90, 160, height=0.8)
+    assert np.array_equal(agent.view.visible, expected.visible)
+    agent.senses = None
+    assert (agent.view, agent.sight_radius) == (None, 0)

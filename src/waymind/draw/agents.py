@@ -84,7 +84,7 @@ def views_of(watchers: Sequence[Agent]) -> Sequence[View]:
         [agent.facing for agent in watchers],
         [agent.senses.fov if agent.senses else 0 for agent in watchers],
         [_reach_of(agent) for agent in watchers],
-        [_eye_height(agent) for agent in watchers],
+        [agent.eye_height for agent in watchers],
     )
 
 
@@ -144,9 +144,4 @@ def _weight(count: int) -> float:
 
 
 def _reach_of(agent: Agent) -> float:
-    radius = agent.senses.radius if agent.senses else 0
-    return min(10 * agent.world.level.tile_size if radius is None else radius, agent.world.level.size.length)
-
-
-def _eye_height(agent: Agent) -> float:
-    return agent.elevation + (agent.body.crouch_height if agent.crouching else agent.body.height)
+    return min(agent.sight_radius, agent.world.level.size.length)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from waymind.core.errors import InputError, LevelFileError, bad_input
-from waymind.formats import pictures
 from waymind.formats.build import Builder
 from waymind.formats.document import Document
 from waymind.formats.fields import Fields
@@ -16,7 +15,7 @@ from waymind.formats.ldtk import is_ldtk, read_ldtk
 from waymind.formats.plain import read_moving_ai, read_text
 from waymind.formats.plan import Plan, plan_of
 from waymind.formats.report import Report, mismatch, report_on
-from waymind.formats.request import Request, Solid
+from waymind.formats.request import PICTURE_SUFFIXES, Request, Solid
 from waymind.formats.tiled.maps import read_tiled
 from waymind.formats.tiled.records import of_kind, read_record
 from waymind.level.level import Level
@@ -26,7 +25,7 @@ from waymind.level.traversals import Traversal
 _XML = (".tmx", ".xml")
 _LDTK = (".ldtk", ".ldtkl")
 _JSON = (".tmj", ".json", *_LDTK)
-SUFFIXES = (*_XML, *_JSON, ".map", ".txt", *pictures.SUFFIXES)
+SUFFIXES = (*_XML, *_JSON, ".map", ".txt", *PICTURE_SUFFIXES)
 
 
 def load_level(
@@ -101,8 +100,10 @@ def _read(request: Request) -> Document:
         return read_moving_ai(files.text(path))
     if suffix == ".txt":
         return read_text(files.text(path), request.legend)
-    if suffix in pictures.SUFFIXES:
-        return pictures.read_picture(files.bytes(path), request.colours)
+    if suffix in PICTURE_SUFFIXES:
+        from waymind.formats.pictures import read_picture  # Pillow is slow to import
+
+        return read_picture(files.bytes(path), request.colours)
     if os.path.isdir(path):
         raise InputError("it is a folder, and a level is a file")
     raise bad_input("the suffix", f"one of {' '.join(SUFFIXES)}", path.suffix)

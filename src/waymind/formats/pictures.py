@@ -15,8 +15,6 @@ from waymind.formats.document import Document, Label
 from waymind.formats.fields import listed
 from waymind.formats.plain import one_grid
 
-SUFFIXES = (".png", ".bmp", ".gif", ".jpg", ".jpeg", ".webp", ".tga", ".tif", ".tiff", ".pbm", ".pgm", ".ppm")
-
 _FORMATS = ("PNG", "BMP", "GIF", "JPEG", "WEBP", "TIFF", "PPM", "TGA")
 _HALF = 128
 _JPEG_TOLERANCE = 48  # in each channel: its colours drift

@@ -9,11 +9,25 @@ from typing import Any, TypeAlias
 from waymind.core import checks
 from waymind.core.errors import bad_input
 from waymind.core.limits import MAX_SIDE
-from waymind.formats import pictures
 from waymind.formats.rules import PLAIN_NAMES, Rules
 from waymind.level.stacks import WALL
 from waymind.level.text import Symbol, read_legend
 from waymind.level.traversals import Traversal
+
+PICTURE_SUFFIXES = (
+    ".png",
+    ".bmp",
+    ".gif",
+    ".jpg",
+    ".jpeg",
+    ".webp",
+    ".tga",
+    ".tif",
+    ".tiff",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+)
 
 Solid: TypeAlias = str | int | Iterable[str | int | tuple[int, int, int]]
 
@@ -46,7 +60,7 @@ class Request:
         self.legend = read_legend(legend)
         self.colours: list[str] = []
 
-        is_picture = self.suffix in pictures.SUFFIXES
+        is_picture = self.suffix in PICTURE_SUFFIXES
         names = _names(solid, is_picture)
         if names and (is_picture or self.suffix == ".txt"):
             # These have colours and characters for names. Their readers call what is chosen a wall.

@@ -2,6 +2,8 @@
 
 import math
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -207,7 +209,7 @@ class Pathfinder:
         """The way from everywhere to one goal, or to the nearest of many. The options are as for `find`."""
         frame, profile = self._grid.frame, self._profile(body)
         places = frame.locate_many(goals, "goals")
-        extra, closed = _overlays(frame, extra_cost, blocked)
+        extra, closed = checked_overlays(frame, extra_cost, blocked)
         with self._lock:
             flow = self._planner.flow(profile, places, extra_cost=extra, closed=closed)
             lattice = self._planner.chart(profile).lattice(profile.radius, extra, closed)
@@ -221,7 +223,7 @@ class Pathfinder:
 
     def _lattice(self, profile: Profile, extra_cost: Any, blocked: Any) -> tuple[Chart, Lattice]:
         if extra_cost is not None or blocked is not None:
-            extra_cost, blocked = _overlays(self._grid.frame, extra_cost, blocked)
+            extra_cost, blocked = checked_overlays(self._grid.frame, extra_cost, blocked)
         chart = self._planner.chart(profile)
         return chart, chart.lattice(profile.radius, extra_cost, blocked)
 
@@ -267,7 +269,14 @@ def _requests(frame: Frame, starts: Any, goals: Any) -> tuple[Requests, Points]:
     return requests, ends
 
 
-def _overlays(frame: Frame, extra_cost: Any, blocked: Any) -> tuple[FloatGrid | None, Patch | None]:
+@contextmanager
+def planner_of(finder: Pathfinder) -> Iterator[Planner]:
+    """Lend the planner behind a user's pathfinder to a layer above."""
+    with finder._lock:
+        yield finder._planner
+
+
+def checked_overlays(frame: Frame, extra_cost: Any, blocked: Any) -> tuple[FloatGrid | None, Patch | None]:
     """The finite extra costs and the closed cells. An infinite cost closes its cell."""
     closed = None if blocked is None else patch_of(blocked, frame, "blocked")
     if extra_cost is None:

@@ -49,7 +49,7 @@ def lit_walls(look: Look) -> Patch:
     """Over the light's own rectangle."""
     rect, seen = look.light.rect, look.light.seen
     walls = look.snapshot.occluders_in(rect).opacity != CLEAR
-    return Patch(rect, walls & _beside(seen) & sector_cells(look, rect).mask)
+    return Patch(rect, walls & beside_any(seen) & sector_cells(look, rect).mask)
 
 
 def firing_points(look: Look, within: Rect | None = None) -> Patch:
@@ -61,7 +61,7 @@ def firing_points(look: Look, within: Rect | None = None) -> Patch:
     around = overlap(whole, grown(rect, 2))  # as far as a line is followed back from a cell
     occluders, inner = look.snapshot.occluders_in(around), slices_within(around, rect)
     mask &= occluders.stacks["state"].take(occluders.stack_ids[inner]) == FREE
-    mask &= _beside(occluders.opacity != CLEAR)[inner]
+    mask &= beside_any(occluders.opacity != CLEAR)[inner]
     cells = np.argwhere(mask)[:, ::-1] + (rect.left - around.left, rect.top - around.top)
     x, y = eye_point(look)
     lines = np.empty((len(cells), 6))
@@ -72,7 +72,7 @@ def firing_points(look: Look, within: Rect | None = None) -> Patch:
     return Patch(rect, mask)
 
 
-def _beside(mask: BoolGrid) -> BoolGrid:
+def beside_any(mask: BoolGrid) -> BoolGrid:
     """Where any of the eight neighbours is true."""
     beside = np.zeros_like(mask)
     beside[:, 1:] = mask[:, :-1]

@@ -16,7 +16,7 @@ from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.body import STANDING_HEIGHT, Body, body_or_default
 from waymind.level.frame import Frame
 from waymind.level.level import grid_of
-from waymind.paths.finder import Pathfinder
+from waymind.paths.finder import Pathfinder, planner_of
 from waymind.sight.arguments import one_or_each
 from waymind.tactics.hideouts import NO_THREAT, find_hideouts
 
@@ -94,8 +94,8 @@ def find_cover(
     eyes = np.column_stack([points, np.broadcast_to(heights, len(points))])
     body, limit, score = body_or_default(body), walk_in_cells(within, frame), checked_score(score)
     count = None if count is None else checks.whole(count, "count")
-    with finder._lock:
-        hideouts = find_hideouts(finder._planner, body, start, eyes, limit)
+    with planner_of(finder) as planner:
+        hideouts = find_hideouts(planner, body, start, eyes, limit)
     return list(islice(ranked(hideouts, frame, score), count))
 
 

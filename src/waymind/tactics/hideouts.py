@@ -13,7 +13,7 @@ from waymind.paths.planner import Planner
 from waymind.sight.blocks import occluders_of
 from waymind.sight.lines import rounding_of
 from waymind.sight.looks import Eye, look_from
-from waymind.sight.regions import _beside, firing_points
+from waymind.sight.regions import beside_any, firing_points
 from waymind.sight.snapshots import grown, slices_within
 from waymind.sight.stops import Search, stops_of
 
@@ -62,7 +62,7 @@ def _are_behind_cover(grid: Grid, cells: IntGrid, margin: int, threats: FloatGri
         patch = firing_points(look_from(grid, Eye(x, y, eye_height, height, 0.0, 360.0, radius)), rect)
         behind[slices_within(rect, patch.rect)] |= patch.mask
     for _ in range(margin):
-        behind |= _beside(behind)
+        behind |= beside_any(behind)
     return behind[cells[:, 1] - rect.top, cells[:, 0] - rect.left]
 
 

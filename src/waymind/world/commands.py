@@ -14,7 +14,7 @@ from waymind.core.vec2 import PointLike
 from waymind.level.body import DEFAULT_BODY
 from waymind.paths import FlowField
 from waymind.paths.field import recipe_of
-from waymind.paths.finder import _overlays
+from waymind.paths.finder import checked_overlays
 from waymind.steering.behaviours import Steering, blend_of
 from waymind.tactics.cover import Cover, Score, checked_score, walk_in_cells
 from waymind.world.behaviours import draft_of
@@ -80,7 +80,7 @@ class Commanded:
             points = self._located(goal, "goal", len(slots))
         ways = None
         if field is not None or extra_cost is not None:
-            options = Way(DEFAULT_BODY, *_overlays(state.frame, extra_cost, None), field)
+            options = Way(DEFAULT_BODY, *checked_overlays(state.frame, extra_cost, None), field)
             ways = state.ways.with_options(
                 state.tables.routes["own_way"][slots], options, state.tables.orders["way"]
             )

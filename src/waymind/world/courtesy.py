@@ -137,8 +137,9 @@ def _send_to_pocket(scene: Scene, slot: int, asker: int, used: int, now: float) 
             # To swap, it must outrank even the asker until it is out.
             courtesy.rank = other.rank + 4 if courtesy.swaps else other.rank - can_hand_on(other.rank)
             return _lay_route(scene, slot, asker, pocket, used)
-    courtesy.refused_at = theirs.refused_at = now
-    other.impatience = 0.0
+    if not chained:  # within a chain, others may yet make room
+        courtesy.refused_at = theirs.refused_at = now
+        other.impatience = 0.0
     courtesy.next_ask = theirs.next_ask = now + _RETRY
     return used
 

@@ -7,17 +7,16 @@ import numpy as np
 
 from waymind.core.arrays import ByteGrid, Longs
 from waymind.core.kernels import kernel, trusting
-from waymind.core.planar import capped, norm
+from waymind.core.planar import capped, norm, with_length
 from waymind.core.vec2 import Vec2
-from waymind.level.clearance import disc_fits
 from waymind.level.level import obstacle_of
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Link
-from waymind.level.stacks import BLOCKED, FREE
 from waymind.level.traversals import Phase, Traversal
 from waymind.motion.bodies import HEEDLESS
 from waymind.paths import Crossing
 from waymind.world.events import PhaseChanged
+from waymind.world.lanes import can_cross, can_walk, share_walked
 from waymind.world.orders import place
 from waymind.world.queues import admit, key_of
 from waymind.world.state import State
@@ -97,7 +96,6 @@ class Crossings:
             run = self.runs[slot]
             if run.index + 1 < len(run.traversal.phases):
                 run.index += 1
-                state.tables.passages[slot]["aside_x"] = state.tables.passages[slot]["aside_y"] = 0.0
                 self._enter_phase(state, slot, run)
             else:
                 self._finish(state, slot)
@@ -115,10 +113,8 @@ class Crossings:
         for slot, run in list(self.runs.items()):
             body = state.tables.bodies[slot]
             here, radius = Vec2(float(body["x"]), float(body["y"])), float(body["radius"])
-            walled = (
-                not run.is_link and (states_along(state.grid.states, here, run.exit, radius) == BLOCKED).any()
-            )
-            if walled or not _fits(state.grid.states, *run.exit, 0.5 * radius):
+            walled = not (run.is_link or can_cross(state.grid.states, here, run.exit, 0.99 * radius))
+            if walled or not can_walk(state.grid.states, run.exit, run.exit, 0.5 * radius):
                 self._end(state, slot, aborted=True)
                 place(state.tables, np.array([slot]), np.array([run.entry]), state.time)
 
@@ -194,35 +190,11 @@ def _share_of(mark: str, run: Run, states: ByteGrid, radius: float) -> float:
     """How far from the start to the exit a mark lies."""
     length = run.start.distance_to(run.exit)
     entry = run.start.distance_to(run.entry) / length if length else 0.0
-    if mark in ("near", "far") and not run.is_link:
-        touching = np.flatnonzero((states_along(states, run.start, run.exit, radius) != FREE).any(axis=1))
-        if len(touching):
-            samples = _sample_count(length) - 1
-            return (
-                float(max(touching[0] - 1, 0) if mark == "near" else min(touching[-1] + 1, samples)) / samples
-            )
+    if mark in ("near", "far") and not (run.is_link or can_walk(states, run.start, run.exit, radius)):
+        if mark == "near":
+            return share_walked(states, run.start, run.exit, radius)
+        return 1 - share_walked(states, run.exit, run.start, radius)
     return entry if mark in ("entry", "near") else 1.0
-
-
-def _sample_count(length: float) -> int:
-    return 2 + int(16 * length)
-
-
-def states_along(states: ByteGrid, start: Vec2, end: Vec2, radius: float) -> ByteGrid:
-    """The states under a disc at points along a line: a row for each, a column for each point of its rim."""
-    rim = (
-        np.exp(np.linspace(0, 2j * math.pi, 8 * math.ceil(2 * radius), endpoint=False)) * radius * (1 - 1e-6)
-    )
-    line = np.linspace(complex(*start), complex(*end), _sample_count(start.distance_to(end)))
-    points = line[:, None] + rim
-    rows, columns = states.shape
-    cells = points.imag.clip(0, rows - 1).astype(int), points.real.clip(0, columns - 1).astype(int)
-    return np.asarray(states[cells])
-
-
-@kernel
-def _fits(states: ByteGrid, x: float, y: float, radius: float) -> bool:
-    return disc_fits(states, x, y, radius)
 
 
 @kernel
@@ -238,8 +210,9 @@ def _advance(tables: Tables, slots: Longs, dt: float) -> int:
         eased = time * (passage.ease + (1.0 - passage.ease) * time)
         share = passage.share = passage.begins + (passage.ends - passage.begins) * eased
         dx, dy = passage.exit_x - passage.start_x, passage.exit_y - passage.start_y
-        x = passage.start_x + dx * share + passage.aside_x * (1.0 - time)
-        y = passage.start_y + dy * share + passage.aside_y * (1.0 - time)
+        aside = max(norm(passage.aside_x, passage.aside_y) - max(body.top_speed, _SLOWEST) * dt, 0.0)
+        passage.aside_x, passage.aside_y = with_length(passage.aside_x, passage.aside_y, aside)
+        x, y = passage.start_x + dx * share + passage.aside_x, passage.start_y + dy * share + passage.aside_y
         if time < 1.0 or passage.waits:  # the last stretch of a phase is a part of a step
             body.vx, body.vy = capped((x - body.x) / dt, (y - body.y) / dt, body.top_speed)
         body.x, body.y = max(x, 0.0), max(y, 0.0)

@@ -10,7 +10,7 @@ from waymind.level.body import STANDING_HEIGHT
 from waymind.level.stacks import CLEAR
 from waymind.sight.looks import Lights, areas_of, frame_windows
 from waymind.sight.quarters import EYE, Eyes
-from waymind.sight.regions import _beside
+from waymind.sight.regions import beside_any
 from waymind.world.senses import Sensors
 from waymind.world.state import State
 
@@ -44,7 +44,7 @@ class Survey:
         self._explored |= visible
         fog = Fog(visible, self._explored.copy())
         for cells in fog if with_walls else ():
-            cells |= _beside(cells) & (state.grid.opacity != CLEAR)
+            cells |= beside_any(cells) & (state.grid.opacity != CLEAR)
         return fog
 
     def keep_up(self, state: State, sensors: Sensors) -> None:

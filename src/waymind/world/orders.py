@@ -12,7 +12,7 @@ from waymind.world.routes import drop_route, request_route
 from waymind.world.tables import ARRIVED, GO, IDLE, MOVING, NO_ERRAND, REST, Tables
 
 _DRIFT = 1.0  # cells that a goal may move and still be the same goal
-_ARMS_LENGTH = 1.25  # how near a tracked agent is reached, in the two radii together
+_ARMS_LENGTH = 1.125  # how near a tracked agent is reached, in the two radii together
 
 
 class Order(NamedTuple):

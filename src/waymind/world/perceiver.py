@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 from waymind.core import checks
 from waymind.core.arrays import Row
 from waymind.core.errors import bad_input
+from waymind.level.body import STANDING_HEIGHT
+from waymind.sight import View
+from waymind.sight.looks import Eye, look_from
 from waymind.world.commands import Commanded
 from waymind.world.memory import Memory
-from waymind.world.senses import Senses, checked_senses
+from waymind.world.senses import Senses, checked_senses, eye_height
 
 if TYPE_CHECKING:
     from waymind.world.agent import Agent
@@ -38,6 +41,30 @@ class Perceiver(Commanded):
     def visibility(self, visibility: float) -> None:
         slot = self._checked_slot()
         self._world._perception.sensors["visibility"][slot] = checks.non_negative(visibility, "visibility")
+
+    @property
+    def eye_height(self) -> float:
+        """Where it sees from and is seen at, with its stance and its elevation."""
+        return eye_height(self._state.tables.bodies[self._checked_slot()])
+
+    @property
+    def sight_radius(self) -> float:
+        """The radius of its senses in world units, with the default filled in. 0 if it has none."""
+        sensor = self._world._perception.sensors[self._checked_slot()]
+        return float(sensor["radius"]) * self._state.frame.cell_size if sensor["looks"] else 0.0
+
+    @property
+    def view(self) -> View | None:
+        """Its field of view as it stands now, for targets of standing height. `None` if it has no senses."""
+        slot = self._checked_slot()
+        sensor = self._world._perception.sensors[slot]
+        if not sensor["looks"]:
+            return None
+        x, y, facing = self._state.tables.bodies[["x", "y", "facing"]].item(slot)
+        eye = Eye(
+            x, y, self.eye_height, STANDING_HEIGHT, facing, float(sensor["fov"]), float(sensor["radius"])
+        )
+        return View(look_from(self._state.grid, eye))
 
     @property
     def seen(self) -> list[Agent]:

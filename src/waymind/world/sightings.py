@@ -14,10 +14,10 @@ from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.level.stacks import CLEAR
 from waymind.motion.bodies import Bodies
 from waymind.sight.blocks import Occluders
+from waymind.sight.glances import IN_DOUBT, glance
 from waymind.sight.lines import sight_is_clear, snapped
 from waymind.sight.sectors import Sector, is_in_sector, sector_of, squared_reach
 from waymind.world.awareness import Contacts, Sightings
-from waymind.world.glances import IN_DOUBT, glance
 from waymind.world.senses import Sensors, eye_height, takes_notice
 
 EYES_A_THREAD = 250

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from waymind.core.vec2 import Vec2
-from waymind.level.stacks import BLOCKED
-from waymind.world.crossings import Run, states_along
+from waymind.world.crossings import Run
+from waymind.world.lanes import can_cross, can_walk
 from waymind.world.state import State
 
 _REACH = 1.0  # tiles from the body to the entry
@@ -33,7 +33,7 @@ def crossing_ahead(state: State, slot: int) -> Run | None:
         if (
             alignment >= _LEAST_ALIGNMENT
             and score < best_score
-            and _is_open(state, here, entry, profile.radius / 2)
+            and can_walk(state.grid.states, here, entry, profile.radius / 2)
         ):
             traversal = state.grid.stacks.traversals.known[hop["traversal"]]
             what = traversal, int(hop["obstacle"]), float(hop["height"]), bool(hop["is_link"])
@@ -47,16 +47,11 @@ def _from_here(state: State, run: Run, here: Vec2, radius: float) -> Run:
         return run
     direction = (run.exit - run.entry).normalized()
     run.start = run.entry + direction * direction.dot(here - run.entry)
-    exit = run.exit + (here - run.start)
-    if state.level.contains(state.frame.to_world(*exit)):
-        along = states_along(state.grid.states, here, exit, radius)
-        same = np.array_equal(along, states_along(state.grid.states, run.start, run.exit, radius))
-        on_level = radius <= min(*exit, state.frame.columns - exit.x, state.frame.rows - exit.y)
-        if same and on_level:
-            run.start, run.exit = here, exit
+    exit, states = run.exit + (here - run.start), state.grid.states
+    in_lane = here.distance_to(run.start) <= 0.5 and can_cross(states, here, exit, radius)
+    if in_lane and can_walk(states, exit, exit, radius):
+        run.start, run.exit = here, exit
+    elif not can_walk(states, run.start, run.start, radius):
+        run.start = run.entry
     run.entry = run.start
     return run
-
-
-def _is_open(state: State, here: Vec2, entry: Vec2, radius: float) -> bool:
-    return not (states_along(state.grid.states, here, entry, radius) == BLOCKED).any()
