@@ -1,0 +1,167 @@
+"""Each example runs, and does what it says."""
+
+import io
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+import waymind as wm
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+def load(name, run_name=None):
+    return runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name=run_name)
+
+
+def key(code):
+    return pygame.event.Event(pygame.KEYDOWN, key=code)
+
+
+def click(point):
+    return pygame.event.Event(pygame.MOUSEBUTTONDOWN, pos=point, button=pygame.BUTTON_LEFT)
+
+
+@pytest.fixture
+def courtyard():
+    return load("pygame_tiled")["Game"]()
+
+
+@pytest.mark.parametrize(("keys", "jumps"), [([], True), ([pygame.K_d], False)])
+def test_the_thief_jumps_the_fence_unless_the_door_is_open(courtyard, keys, jumps):
+    for event in [*map(key, keys), click((260, 144))]:
+        courtyard.handle(event)
+    events = courtyard.world.step(8)
+    assert wm.events.Arrived(courtyard.player) in events
+    assert any(isinstance(event, wm.events.PhaseChanged) for event in events) == jumps
+
+
+def test_the_guard_chases_a_thief_who_steps_into_its_round(courtyard):
+    courtyard.handle(click((560, 300)))
+    while courtyard.guard.brain.state != "chase":
+        assert courtyard.world.time < 30
+        courtyard.world.step(1 / 30)
+    assert courtyard.guard.brain.target is courtyard.player
+
+
+def test_tab_turns_the_overlay_on_and_off(courtyard):
+    screen, frames = pygame.Surface((640, 384)), []
+    for _ in range(3):
+        courtyard.draw(screen)
+        frames.append(pygame.image.tobytes(screen, "RGB"))
+        courtyard.handle(key(pygame.K_TAB))
+    assert frames[0] == frames[2] != frames[1]
+
+
+def test_the_pygame_window_shows_the_map_until_it_is_closed(monkeypatch):
+    frames = iter([[], [pygame.event.Event(pygame.QUIT)]])
+    monkeypatch.setattr(pygame.event, "get", lambda: next(frames))
+    example = load("pygame_tiled", "__main__")
+    assert pygame.display.get_surface().get_at((5, 5))[:3] == example["WALL"]
+    pygame.quit()
+
+
+@pytest.fixture
+def defence():
+    return load("tower_defence")["Defence"]()
+
+
+def defend(game, seconds):
+    for _ in range(seconds * 30):
+        game.update(1 / 30)
+
+
+def test_creeps_go_down_the_screen_to_an_undefended_base(defence):
+    assert defence.gate.y > defence.base.y
+    defend(defence, 15)
+    assert defence.leaks >= 5
+    assert defence.kills == 0
+
+
+def test_no_tower_may_seal_the_way_or_stand_in_a_wall(defence):
+    assert defence.build((180, 220))
+    assert not defence.build((180, 180))  # the other half of the gap
+    assert not any(map(defence.build, [(180, 220), (180, 20), (-5, 20), defence.gate, defence.base]))
+    assert defence.towers == [(180, 220)]
+
+
+def test_creeps_go_round_a_tower_that_is_built_in_their_way(defence):
+    defend(defence, 1)
+    first = defence.world.agents[0]
+    assert defence.build((180, 220))
+    while first.position.x < 180:
+        assert defence.world.time < 5
+        defence.update(1 / 30)
+    assert 160 < first.position.y < 200  # in the half of the gap that is still open
+
+
+def test_enough_towers_stop_every_creep(defence):
+    assert all(defence.build((x, 140)) for x in (220, 260, 300, 340))
+    defend(defence, 20)
+    assert defence.kills >= 15
+    assert defence.leaks == 0
+
+
+def test_a_click_in_the_arcade_window_builds_a_tower():
+    example = load("tower_defence")
+    game = example["Defence"]()
+    try:
+        import arcade
+
+        arcade.Window(visible=False).close()
+    except Exception as error:  # each platform has its own errors for a missing display or OpenGL
+        pytest.skip(f"the window needs arcade, a display and OpenGL: {error!r}")
+    window = example["open_window"](game)
+    window.on_mouse_press(300, 60, arcade.MOUSE_BUTTON_LEFT, 0)
+    window.on_update(0.1)
+    window.on_draw()
+    assert arcade.get_pixel(300, 60) == (86, 180, 233)
+    window.close()
+
+
+def test_digging_opens_the_rock_to_feet_and_eyes():
+    dungeon = load("roguelike")["Dungeon"]()
+    for move in "ddd":
+        dungeon.take_turn(move)
+    assert not dungeon.explored[2, 8]
+    dungeon.take_turn("d")
+    assert dungeon.hero == (6, 2)
+    assert dungeon.explored[2, 8]
+    dungeon.take_turn("d")
+    assert dungeon.hero == (7, 2)
+
+
+@pytest.mark.parametrize(
+    ("moves", "ending"),
+    [
+        ("sssssssddw", "A goblin got you."),
+        ("s" + "d" * 34, "The gold is yours!"),
+        ("wwwww?q", "q> "),
+    ],
+)
+def test_the_roguelike_can_be_lost_won_and_left(moves, ending, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO(moves))
+    load("roguelike", "__main__")
+    assert capsys.readouterr().out.rstrip("\n").endswith(ending)
+
+
+def test_each_crosses_the_river_in_its_own_way():
+    log = list(load("custom_traversal")["race"]())
+    story = {who: [news for _, name, news in log if name == who] for who in ("otter", "farmer", "hen")}
+    assert story == {
+        "otter": ["wade", "swim", "shake", "arrived"],
+        "farmer": ["fumble", "pass", "arrived"],
+        "hen": ["has no way"],
+    }
+    times = {news: time for time, _, news in log}
+    assert times["pass"] - times["fumble"] == pytest.approx(2, abs=0.1)
+
+
+def test_a_wider_door_empties_the_hall_sooner():
+    exit_times = load("numpy_batch")["exit_times"]
+    narrow, wide = exit_times(2), exit_times(8)
+    assert np.isfinite([narrow, wide]).all()
+    assert wide.max() < 0.7 * narrow.max()
