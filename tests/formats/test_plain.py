@@ -43,6 +43,19 @@ def test_drawings_may_be_indented_and_untidy(text):
     assert drawn(wm.Level.from_text(text)) == "#.# ..#"
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("#  \n#  \n", "#.. #.."),
+        ("  #\r\n   \r\n\r\n", "..# ..."),
+        ("###\n   \n###", "### ... ###"),
+        ("\n    ###\n       \n    # #\n    ", "### ... #.#"),
+    ],
+)
+def test_a_floor_of_spaces_loses_no_row_or_column(text, expected):
+    assert drawn(wm.Level.from_text(text)) == expected
+
+
 def test_a_space_in_the_legend_keeps_margins():
     assert drawn(wm.Level.from_text("\n . \n   \n", legend={" ": "wall"})) == "#.# ###"
 

@@ -79,7 +79,8 @@ class Level:
     ) -> Self:
         """A level from a drawing, in which `#` is a wall, and `.` and a space are floor.
 
-        Blank lines and margins round the drawing are dropped, so it may be an indented string.
+        Blank lines and margins round the drawing are dropped, so it may be an indented string. But if it
+        has no `.` and all its lines are equally long, every space is floor.
 
         Args:
             text: One line for each row, all of one length.

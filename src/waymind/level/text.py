@@ -1,6 +1,5 @@
 """Levels drawn as text."""
 
-import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple, TypeAlias
@@ -80,11 +79,21 @@ def check_characters(codes: NDArray[np.uint32], known: str, expected: str) -> No
 
 def _rows(text: str, keep_spaces: bool) -> list[str]:
     text = "\n".join(lines_of(text.removeprefix("\ufeff")))
-    if keep_spaces:
+    if keep_spaces or _is_floored_with_spaces(text):
         return text.strip("\n").splitlines()
-    rows = textwrap.dedent(text).strip("\n").splitlines()
-    width = max((len(row.rstrip()) for row in rows), default=0)
-    return [row[:width] for row in rows]
+    lines = text.splitlines()
+    drawn = [number for number, line in enumerate(lines) if line.strip()]
+    if not drawn:
+        return []
+    left = min(len(lines[number]) - len(lines[number].lstrip()) for number in drawn)
+    right = max(len(lines[number].rstrip()) for number in drawn)
+    return [line[left:right] for line in lines[drawn[0] : drawn[-1] + 1]]
+
+
+def _is_floored_with_spaces(text: str) -> bool:
+    """An indented string is not: its first or its last line is shorter than the rest."""
+    lengths = set(map(len, text.rstrip("\n").split("\n")))
+    return len(lengths) == 1 and "." not in text and not text.isspace()
 
 
 def _symbol(character: object, meaning: object) -> Symbol:
