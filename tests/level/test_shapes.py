@@ -73,6 +73,16 @@ def test_a_box_covers_the_centres_that_it_contains(random):
     ) == (1, set())
 
 
+@settings(max_examples=200)
+@given(randoms, st.sampled_from([1, 0.1, 16]))
+def test_an_upright_box_covers_what_its_outline_does(random, cell_size):
+    centre, size = random.integers(-12, 4 * SIDE + 12, 2) / 4, random.integers(4, 30, 2) / 4
+    frame = {"cell_size": cell_size, "origin": (-3 * cell_size, 0)}
+    upright = wm.Box(centre * cell_size, size * cell_size, random.choice([0, 180]))
+    turned = wm.Box(upright.center, upright.size[::-1], 90)
+    assert cells_of(upright, **frame) == cells_of(turned, **frame)
+
+
 @given(randoms)
 def test_a_circle_covers_the_centres_that_it_contains(random):
     centre, radius = random.uniform(-3, SIDE + 3, 2), random.uniform(0.8, 12)
@@ -143,6 +153,10 @@ def test_the_thin_arm_of_a_thick_polygon_is_unbroken_and_nears_its_end(random):
     assert (
         min(end.distance_to(np.add(cell, 0.5)) for cell in cells) < 1 + 2**0.5
     )  # its last cell may go as a tip
+
+
+def test_a_box_whose_only_centre_is_off_the_level_still_covers_a_cell():
+    assert cells_of(wm.Box((0, 0), (1, 1))) == {(0, 0)}
 
 
 def test_a_shape_may_lie_off_the_level_or_dwarf_it():

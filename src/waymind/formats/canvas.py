@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,8 +51,11 @@ class Canvas:
 
     def admit(self, outline: Outline) -> None:
         """Count the work of laying a shape on the level."""
-        corners = np.array(outline.corners()) - self.frame.origin
-        self._spend_on((corners / self.frame.cell_size).clip(0, self.frame.shape[::-1]))
+        frame = self.frame
+        axes = zip(zip(*outline.corners(), strict=True), frame.origin, frame.shape[::-1], strict=True)
+        self._spend_on(
+            *([min(max((at - start) / frame.cell_size, 0), end) for at in axis] for axis, start, end in axes)
+        )
 
     def runs(self, cells: BoolGrid) -> list[tuple[int, int, int]]:
         """The row, start and stop of each stretch of true cells, which is to become a box."""
@@ -101,10 +104,11 @@ class Canvas:
         columns, rows = (np.ceil(corners.max(axis=0)) + 1 - (left, top)).tolist()
         if max(columns, rows) > _LARGEST_TILE or max(abs(left), abs(top)) > 2**40:
             raise InputError(f"a tile or its shape is over {_LARGEST_TILE} cells long, or far off the level")
-        self._spend_on(corners)
+        self._spend_on(*corners.T.tolist())
         window = Frame(int(columns), int(rows), frame.cell_size, frame.to_world(left, top), frame.tile_size)
         rect, mask = rasterize(outline.shape(), window)
         return np.asarray(np.argwhere(mask) + np.array([int(top) + rect.top, int(left) + rect.left]))
 
-    def _spend_on(self, corners: NDArray[Any]) -> None:
-        self._work.spend(np.ptp(corners, axis=0).prod() + _EDGE_WORK * np.abs(np.diff(corners, axis=0)).sum())
+    def _spend_on(self, xs: list[float], ys: list[float]) -> None:
+        edges = sum(abs(one - other) for axis in (xs, ys) for one, other in pairwise(axis))
+        self._work.spend((max(xs) - min(xs)) * (max(ys) - min(ys)) + _EDGE_WORK * edges)

@@ -41,6 +41,8 @@ class Patch(NamedTuple):
 
     def trimmed(self) -> "Patch":
         """The same cells in the smallest rectangle."""
+        if self.mask.size and self.mask.all():
+            return self
         rows, columns = np.flatnonzero(self.mask.any(axis=1)), np.flatnonzero(self.mask.any(axis=0))
         if not len(rows):
             return Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
@@ -60,8 +62,7 @@ def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
     if isinstance(where, Shape):
         return rasterize(where, frame)
     if checks.is_one_point(where):
-        column, row = frame.locate_cell(where, name)
-        return Patch(Rect(column, row, column + 1, row + 1), np.ones((1, 1), np.bool_))
+        return _one_cell(*frame.locate_cell(where, name))
     return Patch(Rect(0, 0, frame.columns, frame.rows), checks.mask(where, name, frame.shape)).trimmed()
 
 
@@ -70,12 +71,17 @@ def rasterize(shape: Shape, frame: Frame) -> Patch:
     x, y = (round(value, _DIGITS) for value in frame.to_cells(shape.center, "center"))
     if isinstance(shape, Circle):
         patch = _disc(x, y, round(shape.radius / frame.cell_size, _DIGITS), frame)
+    elif isinstance(shape, Box) and not shape.angle % 180 and min(shape.size) >= frame.cell_size:
+        patch = _upright(shape, frame)
     else:
         patch = _outline(shape, frame)
-    rect, mask = patch
-    if rect.left <= x < rect.right and rect.top <= y < rect.bottom and not mask.any():
-        mask[int(y) - rect.top, int(x) - rect.left] = True
+    if 0 <= x < frame.columns and 0 <= y < frame.rows and not patch.mask.any():
+        return _one_cell(int(x), int(y))
     return patch
+
+
+def _one_cell(column: int, row: int) -> Patch:
+    return Patch(Rect(column, row, column + 1, row + 1), np.ones((1, 1), np.bool_))
 
 
 def _bounds(left: float, top: float, right: float, bottom: float, frame: Frame) -> Rect:
@@ -91,6 +97,16 @@ def _disc(x: float, y: float, radius: float, frame: Frame) -> Patch:
     rect = _bounds(x - radius, y - radius, x + radius, y + radius, frame)
     rows, columns = np.ogrid[rect.slices]
     return Patch(rect, (columns + 0.5 - x) ** 2 <= radius**2 - (rows + 0.5 - y) ** 2)
+
+
+def _upright(box: Box, frame: Frame) -> Patch:
+    """What `_outline` gives for the commonest shape, many times sooner."""
+    spans = []
+    for middle, side, start, count in zip(box.center, box.size, frame.origin, frame.shape[::-1], strict=True):
+        edges = (round((middle + half - start) / frame.cell_size, _DIGITS) for half in (-side / 2, side / 2))
+        spans.append([min(max(math.ceil(edge - 0.5), 0), count) for edge in edges])
+    (left, right), (top, bottom) = spans
+    return Patch(Rect(left, top, right, bottom), np.ones((bottom - top, right - left), np.bool_))
 
 
 def _outline(shape: Box | Polygon, frame: Frame) -> Patch:
