@@ -148,11 +148,20 @@ def test_the_thin_arm_of_a_thick_polygon_is_unbroken_and_nears_its_end(random):
     half, angle, centre = random.uniform(0.01, 0.4), random.uniform(0, 360), random.uniform(11, 13, 2)
     outline = [(-6, -4), (0, -4), (0, -half), (9, -half), (9, half), (0, half), (0, 4), (-6, 4)]
     cells = cells_of(wm.Polygon([wm.Vec2(*point).rotated(angle) + centre for point in outline]))
-    end = wm.Vec2.from_angle(angle, 9) + centre
     assert is_unbroken(cells)
-    assert (
-        min(end.distance_to(np.add(cell, 0.5)) for cell in cells) < 1 + 2**0.5
-    )  # its last cell may go as a tip
+    end = wm.Vec2.from_angle(angle, 9) + centre
+    assert min(end.distance_to(np.add(cell, 0.5)) for cell in cells) < 1.5
+
+
+@settings(max_examples=200)
+@given(randoms)
+def test_a_thin_arm_that_meets_a_wall_seals_against_it(random):
+    half, angle, centre = random.uniform(0.01, 0.4), random.uniform(0, 360), random.uniform(11, 13, 2)
+    outline = [(-30, -4), (0, -4), (0, -half), (7, -half), (7, half), (0, half), (0, 4), (-30, 4)]
+    walls = cells_of(wm.Polygon([wm.Vec2(*point).rotated(angle) + centre for point in outline]))
+    walls |= cells_of(wm.Box(wm.Vec2.from_angle(angle, 12) + centre, (10, 100), angle))
+    one, other = (tuple(map(int, wm.Vec2(3.5, side).rotated(angle) + centre)) for side in (3, -3))
+    assert other not in walked_from(one, walls)
 
 
 def test_a_box_whose_only_centre_is_off_the_level_still_covers_a_cell():

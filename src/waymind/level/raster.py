@@ -11,6 +11,7 @@ from waymind.level.frame import Frame
 from waymind.level.shapes import Box, Circle, Polygon, Shape
 
 _DIGITS = 9  # cell coordinates are rounded, so that an edge meant to lie on a centre does
+_PARALLEL = math.radians(5)  # as near as edges drawn by hand get
 
 
 class Rect(NamedTuple):
@@ -116,21 +117,25 @@ def _outline(shape: Box | Polygon, frame: Frame) -> Patch:
     (left, top), (right, bottom) = points.min(axis=0), points.max(axis=0)
     rect = _bounds(left, top, right, bottom, frame)
     points -= (rect.left, rect.top)
-    inside, slivers = _scan(points, *rect.shape)
+    inside, slivers, arms = _scan(points, *rect.shape)
     thin = _is_thin(points)
     if isinstance(shape, Box) and not thin:
         return Patch(rect, inside)
-    slivers |= _scan(points[:, ::-1], *rect.shape[::-1])[1].T
-    return Patch(rect, inside | slivers if thin else _without_tips(inside, slivers))
+    _, more_slivers, more_arms = _scan(points[:, ::-1], *rect.shape[::-1])
+    slivers |= more_slivers.T
+    if thin:
+        return Patch(rect, inside | slivers)
+    return Patch(rect, _without_tips(inside, slivers) | arms | more_arms.T)
 
 
-def _scan(points: Points, rows: int, columns: int) -> tuple[BoolGrid, BoolGrid]:
+def _scan(points: Points, rows: int, columns: int) -> tuple[BoolGrid, BoolGrid, BoolGrid]:
     """Cut an outline along each row of centres.
 
     Returns the cells whose centres are inside, and those that hold a sliver: a stretch of the inside
-    that slips between two centres, and so would let a body step across the shape.
+    that slips between two centres, and so would let a body step across the shape. Last come the slivers
+    between parallel edges, which belong to a thin arm and never to a corner.
     """
-    row, x = _row_crossings(points, rows)
+    row, x, heading = _row_crossings(points, rows)
     row, enter, leave = row[::2], x[::2], x[1::2]
     first, stop = np.ceil(enter - 0.5), np.ceil(leave - 0.5)
     toggles = np.zeros((rows, columns + 1), np.bool_)
@@ -138,13 +143,15 @@ def _scan(points: Points, rows: int, columns: int) -> tuple[BoolGrid, BoolGrid]:
         np.logical_xor.at(toggles, (row, column.clip(0, columns).astype(np.intp)), True)
     middle = (enter + leave) / 2
     slips = (first == stop) & (middle >= 0) & (middle < columns)
-    slivers = np.zeros((rows, columns), np.bool_)
-    slivers[row[slips], middle[slips].astype(np.intp)] = True
-    return np.logical_xor.accumulate(toggles[:, :-1], axis=1), slivers
+    is_parallel = np.abs(heading[::2] - heading[1::2]) < _PARALLEL
+    slivers, arms = np.zeros((2, rows, columns), np.bool_)
+    for cells, chosen in (slivers, slips), (arms, slips & is_parallel):
+        cells[row[chosen], middle[chosen].astype(np.intp)] = True
+    return np.logical_xor.accumulate(toggles[:, :-1], axis=1), slivers, arms
 
 
-def _row_crossings(points: Points, rows: int) -> tuple[Any, Any]:
-    """The row and the x of each place where an edge meets a row of centres, in reading order."""
+def _row_crossings(points: Points, rows: int) -> tuple[Any, Any, Any]:
+    """The row, the x and the edge's angle wherever an edge meets a row of centres, in reading order."""
     following = np.concatenate([points[1:], points[:1]])
     falls = points[:, 1:] < following[:, 1:]
     low, high = np.where(falls, points, following), np.where(falls, following, points)
@@ -155,7 +162,7 @@ def _row_crossings(points: Points, rows: int) -> tuple[Any, Any]:
     start, run = low[edge], (high - low)[edge]
     x = start[:, 0] + (row + 0.5 - start[:, 1]) * run[:, 0] / run[:, 1]
     order = np.lexsort((x, row))
-    return row[order], x[order]
+    return row[order], x[order], np.arctan2(run[order, 1], run[order, 0])
 
 
 def _is_thin(points: Points) -> bool:
