@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pygame
@@ -88,6 +89,29 @@ def test_an_edit_shows_in_the_next_picture():
     assert count(pixels_of(level), palette.NIGHT) == 40 * 40
     level.set_cells((2, 1))
     assert count(pixels_of(level), palette.NIGHT) == 0
+
+
+def test_each_kind_of_cell_has_a_colour_of_its_own():
+    legend = {
+        "g": {"blocks_sight": False},
+        "p": {"height": 0},
+        "s": {"blocks_movement": False},
+        "f": {"traversal": "jump"},
+        "m": {"cost": 3},
+        "r": {"cost": 0.5},
+    }
+    row = pixels_of(wm.Level.from_text(".#gpsfmr", legend=legend), size=(320, 40))[20, 20::40]
+    names = "FLOOR", "NIGHT", "NAVY", "NAVY", "ASH", "GREEN", "BROWN", "STEEL"
+    assert list(map(tuple, row)) == [getattr(palette, name)[:3] for name in names]
+
+
+def test_a_picture_takes_a_few_bytes_for_each_cell():
+    level = wm.Level(4096, 4096)
+    tracemalloc.start()
+    pixels_of(level)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 4 * 4096**2
 
 
 def test_a_thin_wall_on_a_wide_level_fades_and_does_not_vanish():

@@ -5,24 +5,43 @@ from typing import NamedTuple
 
 import numpy as np
 
+from waymind.core.arrays import Bytes
 from waymind.core.vec2 import Vec2
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.grids import Mosaic, cells_on_screen
-from waymind.draw.palette import BROWN, CLEAR, FLOOR, GREEN, GREY, MINT, NIGHT, ORANGE, RED, STEEL, faded
+from waymind.draw.palette import (
+    ASH,
+    BLUE,
+    BROWN,
+    CLEAR,
+    FLOOR,
+    GREEN,
+    GREY,
+    MINT,
+    NAVY,
+    NIGHT,
+    ORANGE,
+    RED,
+    STEEL,
+    faded,
+)
 from waymind.draw.pen import Key, Pen
-from waymind.level.level import Level
+from waymind.level import stacks
+from waymind.level.level import Level, grid_of
 from waymind.level.shapes import Circle, Link, Polygon, Shape
 
 WALL = Key("wall", "square", NIGHT)
+SEE_THROUGH = Key("see-through wall", "square", NAVY)
+SMOKE = Key("blocks only sight", "square", ASH)
 CROSSABLE = Key("can be crossed", "square", GREEN)
 COSTLY = Key("costly ground", "square", BROWN)
 CHEAP = Key("cheap ground", "square", STEEL)
 LINK = Key("link", "dashes", MINT)
 MARKER = Key("marker", "ring", ORANGE)
 
-_KEYS = (WALL, CROSSABLE, COSTLY, CHEAP)  # for the codes from 1: the first two are cell states
+_KEYS = (WALL, SEE_THROUGH, CROSSABLE, SMOKE, COSTLY, CHEAP)  # for the codes from 1
 _SOLID_COLORS = (FLOOR, *(key.color for key in _KEYS))
-_TINTS = (CLEAR, faded(RED, 0.4), *(faded(key.color, 0.5) for key in _KEYS[1:]))
+_TINTS = (CLEAR, faded(RED, 0.4), faded(BLUE, 0.4), *(faded(key.color, 0.5) for key in _KEYS[2:]))
 _RULED_FROM = 14  # pixels to a tile
 _LABELLED_FROM = 10
 _MOST_LABELS = 60
@@ -98,14 +117,28 @@ def _draw_tags(pen: Pen, level: Level, tags: list[tuple[Vec2, str]], color: Colo
 def _ground_of(level: Level) -> _Ground:
     ground = _grounds.get(level)
     if ground is None or ground.version != level.version:
-        codes, costs = level.cell_states, level.cell_costs
-        is_free = codes == 0
-        codes[is_free & (costs > 1)] = 1 + _KEYS.index(COSTLY)
-        codes[is_free & (costs < 1)] = 1 + _KEYS.index(CHEAP)
-        keys = tuple(key for code, key in enumerate(_KEYS, 1) if (codes == code).any())
+        grid = grid_of(level)
+        by_stack = _codes_of(grid.stacks)
+        codes = by_stack[grid.stack_ids]
+        keys = tuple(key for code, key in enumerate(_KEYS, 1) if code in by_stack and code in codes)
         ground = _Ground(level.version, Mosaic(codes, _SOLID_COLORS), Mosaic(codes, _TINTS), keys)
         _grounds[level] = ground
     return ground
+
+
+def _codes_of(known: stacks.Stacks) -> Bytes:
+    """The code of each stack: that of the first key that fits it, or 0 for plain floor."""
+    state, costs = known.table["state"], known.costs()
+    stops_sight = known.table["opacity"] != stacks.CLEAR
+    fits = {
+        WALL: (state == stacks.BLOCKED) & stops_sight,
+        SEE_THROUGH: state == stacks.BLOCKED,
+        CROSSABLE: state == stacks.TRAVERSABLE,
+        SMOKE: stops_sight,
+        COSTLY: costs > 1,
+        CHEAP: costs < 1,
+    }
+    return np.select([fits[key] for key in _KEYS], range(1, len(_KEYS) + 1)).astype(np.uint8)
 
 
 def _rule_tiles(pen: Pen, level: Level) -> None:

@@ -18,6 +18,8 @@ RED: Color = (240, 90, 30, 255)
 PINK: Color = (250, 140, 200, 255)
 VIOLET: Color = (170, 130, 255, 255)
 BROWN: Color = (104, 80, 52, 255)
+NAVY: Color = (14, 48, 96, 255)
+ASH: Color = (108, 112, 122, 255)
 STEEL: Color = (66, 92, 132, 255)
 
 INKS = (GREY, WHITE, SKY, BLUE, GREEN, MINT, YELLOW, ORANGE, RED, PINK, BROWN)

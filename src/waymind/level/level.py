@@ -152,9 +152,7 @@ class Level:
     @property
     def cell_costs(self) -> NDArray[np.float64]:
         """A new `[y, x]` grid of terrain costs."""
-        stacks = self._grid.stacks
-        costs = np.array([terrain.cost for terrain in stacks.terrains])
-        return np.asarray(costs[stacks.table["terrain"]][self._grid.stack_ids])
+        return np.asarray(self._grid.stacks.costs()[self._grid.stack_ids])
 
     def contains(self, point: PointLike) -> bool:
         """Whether a point is on the level."""

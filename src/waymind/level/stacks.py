@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Layout, Table, record, with_room
+from waymind.core.arrays import Floats, Layout, Table, record, with_room
 from waymind.level.shapes import Matter
 from waymind.level.traversals import Traversals
 
@@ -102,6 +102,10 @@ class Stacks:
         """The id and the matter of the ground, and then of each obstacle on it."""
         stack = self.contents[stack_id]
         return [(NO_OBSTACLE, stack.ground), *((held, self._obstacles[held]) for held in stack.obstacles)]
+
+    def costs(self) -> Floats:
+        """The cost of the terrain in each row of the table."""
+        return np.asarray(np.array([terrain.cost for terrain in self.terrains])[self.table["terrain"]])
 
     def _tabulate(self, stack_id: int, stack: Stack) -> None:
         if stack.terrain not in self.terrains:
