@@ -142,6 +142,16 @@ def test_level_options_reach_the_loader(waymind):
     assert waymind("run", KEEP, "--agents", 4, "--seconds", 6, *options).json["arrivals"] >= 4
 
 
+@pytest.mark.parametrize("command", ["inspect", "run --seconds 0.1", "path 8,8 8,8", "sight 8,8"])
+def test_the_advice_on_a_strange_property_can_be_followed(waymind, command):
+    Path("moat.tmx").write_text("""<map width="2" height="1" tilewidth="16" tileheight="16">
+     <layer name="walls"><properties><property name="traversal" value="swim"/></properties>
+     <data encoding="csv">0,1</data></layer></map>""")
+    name, *rest = command.split()
+    assert waymind(name, "moat.tmx", *rest).err.endswith("pass --no-properties\n")
+    assert waymind(name, "moat.tmx", *rest, "--no-properties", "--json").json
+
+
 @needs_real_levels
 def test_an_ldtk_level_is_picked_by_name_or_index(waymind):
     for which in "1", "World_Level_1":

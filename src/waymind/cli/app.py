@@ -8,6 +8,7 @@ import typer
 from waymind import WaymindError
 from waymind.cli.demo import demo
 from waymind.cli.inspection import inspect
+from waymind.cli.options import in_options
 from waymind.cli.queries import path, sight
 from waymind.cli.run import run
 
@@ -36,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except typer.TyperException as error:
         return _fail(error.format_message(), error.exit_code)
     except (WaymindError, OSError) as error:
-        return _fail(str(error), 1)
+        return _fail(in_options(str(error)), 1)
 
 
 def _fail(message: str, code: int) -> int:

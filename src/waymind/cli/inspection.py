@@ -40,10 +40,11 @@ def inspect(
     y_up: options.YUp = False,
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
+    no_properties: options.NoProperties = False,
 ) -> None:
     """Show a level's layers, what was taken as solid, its markers and its connected regions."""
     check_output(out, ".png", source=level_path)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
     level, report = file.inspect()
     if report.problem and solid:
         raise wm.LevelFileError(f"{level_path}: {report.problem}")

@@ -13,6 +13,12 @@ from waymind.formats.load import inspect_level
 from waymind.formats.report import Report
 
 _LEVEL = "Level options"
+_ADVICE = {
+    "pass solid=[]": 'pass --solid ""',
+    "with solid=": "with --solid",
+    "pass properties=False": "pass --no-properties",
+    ", or in traversals=": "",
+}
 
 LevelPath = Annotated[
     Path, typer.Argument(metavar="LEVEL", help="A Tiled, LDtk or Moving AI map, a picture or a text drawing.")
@@ -34,6 +40,12 @@ Which = Annotated[
 YUp = Annotated[bool, typer.Option("--y-up", help="Let y grow upward.", rich_help_panel=_LEVEL)]
 Scale = Annotated[float, typer.Option(help="World units to a pixel of the map.", rich_help_panel=_LEVEL)]
 Subdivide = Annotated[int, typer.Option(help="Cells to a tile's side.", rich_help_panel=_LEVEL)]
+NoProperties = Annotated[
+    bool,
+    typer.Option(
+        "--no-properties", help="Ignore properties such as height and cost.", rich_help_panel=_LEVEL
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 Still = Annotated[Path | None, typer.Option(metavar="FILE.png", help="Save a picture.")]
 Film = Annotated[
@@ -54,12 +66,10 @@ class LevelFile:
     y_up: bool
     scale: float
     subdivide: int
+    no_properties: bool
 
     def load(self) -> wm.Level:
-        try:
-            return wm.load_level(self.path, **self._options())
-        except wm.LevelFileError as error:
-            raise wm.LevelFileError(in_options(str(error))) from None
+        return wm.load_level(self.path, **self._options())
 
     def inspect(self) -> tuple[wm.Level, Report]:
         return inspect_level(self.path, **self._options())
@@ -71,12 +81,15 @@ class LevelFile:
             "y_up": self.y_up,
             "scale": self.scale,
             "subdivide": self.subdivide,
+            "properties": not self.no_properties,
         }
 
 
 def in_options(message: str) -> str:
     """The library's advice, with its keywords turned into options."""
-    return message.replace("pass solid=[]", 'pass --solid ""').replace("with solid=", "with --solid")
+    for keyword, option in _ADVICE.items():
+        message = message.replace(keyword, option)
+    return message
 
 
 def parse_point(text: str, name: str) -> wm.Vec2:

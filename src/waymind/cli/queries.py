@@ -27,11 +27,12 @@ def path(
     y_up: options.YUp = False,
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
+    no_properties: options.NoProperties = False,
 ) -> None:
     """Find the route from one point to another."""
     ends, body = (parse_point(start, "START"), parse_point(goal, "GOAL")), wm.Body(radius)
     check_output(out, ".png", source=level_path)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
     level = file.load()
     route = wm.Pathfinder(level).find(*ends, body)
     if out:
@@ -72,11 +73,12 @@ def sight(
     y_up: options.YUp = False,
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
+    no_properties: options.NoProperties = False,
 ) -> None:
     """Show what can be seen from a point, and where to fire on it from cover."""
     point = parse_point(eye, "EYE")
     check_output(out, ".png", source=level_path)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
     level = file.load()
     view = wm.field_of_view(level, point, facing, fov, radius)
     grids = ("in_sector", "visible", "occluded", "firing_points", "lit_walls")

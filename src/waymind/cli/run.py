@@ -32,11 +32,12 @@ def run(
     y_up: options.YUp = False,
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
+    no_properties: options.NoProperties = False,
 ) -> None:
     """Let agents walk a level and look round. With a display, and no --out or --json, it is a playground."""
     check_seconds(seconds)
     check_output(out, ".gif", ".png", source=level_path)
-    level = LevelFile(level_path, solid, which, y_up, scale, subdivide).load()
+    level = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties).load()
     wm.warm_up()
     if out or as_json or display.why_no_window():
         scene = Strollers(level, agents, seed, level_path.name, y_up=y_up)
