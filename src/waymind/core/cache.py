@@ -99,9 +99,12 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
         self._impl_class = Storage
         super().__init__(function)
 
-    def _load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba's own first readies the whole compiler, which takes longer than loading every kernel."""
         try:
-            return super()._load_overload(signature, context)
+            return self._load_overload(signature, context)
+        except OSError:
+            return None
         except _CUT_OFF:
             self.flush()  # so that the kernel is compiled and saved anew
             return None
