@@ -5,6 +5,7 @@ import waymind as wm
 from tests.world.scenes import (
     DT,
     Status,
+    deepest_overlap,
     depth_in_walls,
     divided,
     have_arrived,
@@ -140,14 +141,34 @@ def test_m4_no_body_slips_between_walls_that_meet_at_a_corner():
     assert sum(player.position) < 8
 
 
-def test_m5_a_heap_comes_apart_and_a_wall_lets_go():
+@pytest.mark.parametrize(("point", "count"), [((5, 5), 20), ((0.5, 0.5), 20), ((9.9, 5), 20), ((5, 5), 50)])
+def test_m5_a_heap_comes_apart_and_a_wall_lets_go(point, count):
     world = wm.World(divided(20, 20, 10, doors=[]))
-    world.spawn_many([(5, 5)] * 20)
+    world.spawn_many([point] * count)
     half_in = world.spawn((9.9, 15))
     play(world, 5, each=keeps_out_of_walls(world))
-    x, y = world.agents.positions.T
-    assert np.sort(np.hypot(x - x[:, None], y - y[:, None]))[:, 1].min() > 0.78
+    assert deepest_overlap(world.agents.positions, 0.4) < 0.02
     assert half_in.position == pytest.approx((9.6, 15))
+
+
+def test_m3_a_creeping_goal_is_reported_once_and_rested_on():
+    world = wm.World(wm.Level(40, 5))
+    agent = world.spawn((2, 2))
+    events = play(world, 10, each=lambda: agent.go_to((5 + world.time / 2, 2))) + play(world, 2)
+    assert events == [Arrived(agent)]
+    assert agent.position == pytest.approx((10, 2))
+
+
+@pytest.mark.parametrize("within", [0, 1])
+def test_one_who_is_shoved_off_its_goal_takes_the_same_order_again(within):
+    world = wm.World(wm.Level(40, 5))
+    agent = world.spawn((2.5, 2.5))
+    for _ in range(2):
+        agent.go_to((18.5, 2.5), within)
+        world.step(8)
+        assert agent.position.distance_to((18.5, 2.5)) <= within + 1e-6
+        agent.velocity = (-15, 5)
+        world.step(1)
 
 
 @pytest.mark.parametrize("how", ["teleport", "shove"])

@@ -181,3 +181,36 @@ def test_an_explorer_reaches_just_the_goals_that_can_be_reached(seed, radius):
     reachable = wm.Pathfinder(level).find((2, 2), (18, 18), body)
     assert events[-1] == (Arrived if reachable else Unreachable)(explorer)
     assert not any(getattr(event, "aborted", False) for event in events)
+
+
+def test_one_who_stopped_short_goes_on_when_the_way_opens():
+    world = wm.World(divided(21, 5, 10, doors=[]))
+    agent = world.spawn((2.5, 2.5))
+    agent.go_to((18.5, 2.5), partial=True)
+    assert world.step(5) == [Arrived(agent)]
+    world.level.set_cells((0, 0), True)
+    assert world.step(1) == []
+    world.level.set_cells((10, 2))
+    assert world.step(5) == [Arrived(agent)]
+    assert agent.position == pytest.approx((18.5, 2.5))
+
+
+def test_fresh_costs_in_every_frame_do_not_hold_a_walker_up():
+    world, rng = wm.World(divided(64, 64, 32, doors=[62]), planning_budget=2000), np.random.default_rng(0)
+    agent = world.spawn((20.5, 1.5))
+    play(
+        world,
+        50,
+        have_arrived([agent]),
+        each=lambda: agent.go_to((44.5, 1.5), extra_cost=0.1 * rng.random((64, 64))),
+    )
+    assert agent.status is Status.ARRIVED
+
+
+def test_a_wall_built_across_a_wrapping_edge_pushes_a_body_out():
+    world = wm.World(wm.Level(10, 10), edges="wrap")
+    agent = world.spawn((9.9, 5.5))
+    world.step(0.1)
+    world.level.set_cells((0, 5), True)
+    world.step(0.1)
+    assert agent.position == pytest.approx((9.6, 5.5))

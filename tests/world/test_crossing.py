@@ -239,3 +239,27 @@ def test_progress_grows_from_entry_to_exit():
     assert progress[0] < 0.05 < 0.95 < progress[-1]
     assert {(c.obstacle, c.entry, c.exit) for c in crossings} == {(fence, (9.5, 5.5), (11.5, 5.5))}
     assert depth_in_walls(world.level, crossings[0].exit, 0.4) == 0
+
+
+@pytest.mark.parametrize("x", [9.5, 11.5])
+@pytest.mark.parametrize("mass", [1, math.inf])
+def test_nobody_jumps_through_one_who_stands_in_the_lane(x, mass):
+    world, _ = fenced("jump")
+    agent, bystander = walker(world), world.spawn((x, 5.5), wm.Body(mass=mass))
+    gaps = []
+    play(world, 15, each=lambda: gaps.append(agent.position.distance_to(bystander.position)))
+    assert min(gaps) > 0.7
+    assert agent.status is Status.ARRIVED
+    assert bystander.position == pytest.approx((x, 5.5), abs=0.01)
+
+
+def test_two_do_not_land_on_one_spot_between_two_fences():
+    level = wm.Level(17, 3)
+    for x in 7.5, 9.5:
+        level.add(wm.Box((x, 1.5), (1, 3), height=1, traversal="jump"))
+    world, gaps = wm.World(level), []
+    pair = world.spawn_many([(2.5, 0.5), (14.5, 0.5)])
+    pair.go_to(pair.positions[::-1])
+    play(world, 20, each=lambda: gaps.append(pair[0].position.distance_to(pair[1].position)))
+    assert have_arrived(pair)()
+    assert min(gaps) > 0.7

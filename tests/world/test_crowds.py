@@ -200,3 +200,23 @@ def test_a_hundred_reach_their_goals_on_the_multi_agent_benchmark(name):
     rows = scenarios(DATA / "movingai" / "mapf" / f"{name}-random-1.scen")[:100]
     starts, goals = (np.array([row[end] for row in rows]) + 0.5 for end in (0, 1))
     assert count_home(wm.load_level(DATA / "movingai" / "mapf" / f"{name}.map"), starts, goals) >= 98
+
+
+def test_a_group_sent_just_behind_a_door_goes_in_and_comes_to_rest():
+    world = wm.World(divided(30, 13, 10, doors=[6]))
+    group = world.spawn_many([(14 + i % 5, 4 + i // 5) for i in range(25)])
+    group.go_to((7.5, 6.5))
+    play(world, 90, have_arrived(group))
+    world.step(2)
+    settled = group.positions
+    assert settled[:, 0].max() < 10
+    assert world.step(10) == []
+    assert group.positions == pytest.approx(settled, abs=0.01)
+
+
+def test_a_group_that_tracks_an_idle_agent_settles_round_it():
+    world = wm.World(wm.Level(40, 40))
+    leader, group = world.spawn((20, 20)), world.spawn_many([(2 + i % 5, 2 + i // 5) for i in range(15)])
+    group.go_to(leader)
+    assert sorted(event.agent.id for event in world.step(60)) == group.ids.tolist()
+    assert leader.position == pytest.approx((20, 20))

@@ -134,3 +134,25 @@ def test_a_step_inside_a_step_is_refused(world):
 def test_importing_the_library_imports_no_window_or_command_line():
     check = "import sys, waymind; assert not {'pygame', 'typer', 'rich', 'PIL'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_list_is_removed_whole_or_not_at_all(world):
+    first, second, _ = world.agents
+    with pytest.raises(wm.InputError):
+        world.remove([first, "second"])
+    assert len(world.agents) == 3
+    world.remove([first, second, first])
+    assert (len(world.agents), first.team) == (1, "red")
+
+
+def test_the_events_of_a_step_whose_brain_raised_come_with_the_next(world):
+    class Broken:
+        def update(self, agent, events, dt):
+            raise ZeroDivisionError
+
+    world.agent(0).brain = Broken()
+    world.agent(1).go_to((20, 60))
+    with pytest.raises(ZeroDivisionError):
+        world.step(2)
+    world.agent(0).brain = None
+    assert world.step(0.1) == [wm.events.Arrived(world.agent(1))]

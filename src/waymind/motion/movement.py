@@ -85,6 +85,8 @@ def _advance(
         dy, body.vy = _bounced(body.y, dy, body.vy, body.radius, rows)
     push_x, push_y = _parting(body, slot, bodies, contacts, count, dt)
     dx, dy = dx + push_x, dy + push_y
+    if _is_buried(body, bodies, contacts, count):
+        count = 0  # or those round a heap, who only touch, would hold it in like a shell
     if dx == 0.0 and dy == 0.0:
         return
     free_x, free_y = _deflected(body, bodies, contacts, count, dx, dy)
@@ -133,9 +135,20 @@ def _parting(body: Row, slot: int, bodies: Bodies, contacts: Neighbours, count: 
         if distance < reach * (1.0 - 2.0 * _GIVE):
             away_x, away_y = direction_apart(dx, dy, distance, slot, contacts[index].peer)
             share = 1.0 if other.kinematic or other.crossing else min(other.mass / body.mass, 1.0)
+            body.nudged |= other.crossing
             push_x += away_x * (reach - distance) * share
             push_y += away_y * (reach - distance) * share
     return capped(push_x, push_y, _PARTING_SPEED * body.radius * dt)
+
+
+@inlined
+def _is_buried(body: Row, bodies: Bodies, contacts: Neighbours, count: int) -> bool:
+    """Whether a body lies deeper in another than pressing can bring about."""
+    for index in range(count):
+        other = bodies[contacts[index].peer]
+        if norm(other.x - body.x, other.y - body.y) < (body.radius + other.radius) * (1.0 - 4.0 * _GIVE):
+            return True
+    return False
 
 
 @inlined
@@ -146,7 +159,7 @@ def _deflected(body: Row, bodies: Bodies, contacts: Neighbours, count: int, dx: 
             other = bodies[contacts[index].peer]
             x, y, reach = other.x - body.x, other.y - body.y, body.radius + other.radius
             distance = norm(x, y)
-            if distance > reach * 0.9 and squared_distance_to_segment(x, y, dx, dy) < reach * reach:
+            if distance > 0.0 and squared_distance_to_segment(x, y, dx, dy) < reach * reach:
                 excess = max((dx * x + dy * y) / distance - max(distance - reach, 0.0), 0.0)
                 dx, dy = dx - excess * x / distance, dy - excess * y / distance
     return dx, dy
@@ -156,12 +169,12 @@ def _deflected(body: Row, bodies: Bodies, contacts: Neighbours, count: int, dx: 
 def _presses_into_any(
     body: Row, bodies: Bodies, contacts: Neighbours, count: int, x: float, y: float
 ) -> bool:
-    """Whether a move makes a new overlap. A heap that is coming apart may shuffle as it needs."""
+    """Whether a move makes a new overlap."""
     for index in range(count):
         other = bodies[contacts[index].peer]
         reach = body.radius + other.radius
         before = norm(other.x - body.x, other.y - body.y)
-        if before > reach * 0.9 and norm(other.x - x, other.y - y) < min(before, reach * (1.0 - _GIVE)):
+        if norm(other.x - x, other.y - y) < min(before, reach * (1.0 - _GIVE)):
             return True
     return False
 

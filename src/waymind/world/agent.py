@@ -34,10 +34,11 @@ class Brain(Protocol):
 
 
 class Agent(Perceiver):
-    """A character in a world, from `world.spawn`. After its removal only `id` and `removed` work."""
+    """A character in a world, from `world.spawn`. After its removal only `id`, `team` and `removed` work."""
 
-    __slots__ = ("_body", "_id", "_slot")
+    __slots__ = ("_body", "_id", "_last_team", "_slot")
     _body: Body
+    _last_team: Hashable
 
     def __init__(self, agent_id: int, slot: int) -> None:
         self._id = agent_id
@@ -142,8 +143,8 @@ class Agent(Perceiver):
 
     @property
     def team(self) -> Hashable:
-        """Any hashable value, or `None`. It can be set."""
-        return self._state.teams.of_slot(self._checked_slot())
+        """Any hashable value, or `None`. It can be set, and still read after its removal."""
+        return self._last_team if self.removed else self._state.teams.of_slot(self._slot)
 
     @team.setter
     def team(self, team: Hashable) -> None:
@@ -160,7 +161,7 @@ class Agent(Perceiver):
         self._checked_slot()
         if brain is None:
             self._world._brains.pop(self, None)
-        elif isinstance(brain, type) or not callable(getattr(brain, "update", None)):
+        elif isinstance(brain, type | dict | set) or not callable(getattr(brain, "update", None)):
             raise bad_input("brain", "None or an object with update(agent, events, dt)", brain)
         else:
             self._world._brains[self] = brain

@@ -9,27 +9,25 @@ others, 2022), but off the grid. Ranks do not change on the way, so the oldest o
 from waymind.core.arrays import ByteGrid, Row
 from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
-from waymind.level.clearance import disc_fits
 from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
 from waymind.world.gathering import gathers
-from waymind.world.navigation import IMPATIENCE, PATIENCE
+from waymind.world.navigation import IMPATIENCE, PATIENCE, is_held_up
 from waymind.world.obstruction import is_obstacle, seek_detour
 from waymind.world.pockets import HORIZON, MOST_NODES, Scene, find_pocket, is_out_of_way, new_pockets
 from waymind.world.routes import (
     can_make_way,
     distance_to_way,
     drop_route,
+    has_room_to_pass,
     measure,
     resume,
 )
 from waymind.world.state import State
-from waymind.world.tables import DRIVE, YIELDING, Tables, Waypoints
+from waymind.world.tables import DRIVE, RETURNING, YIELDING, Tables, Waypoints
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
 _ASKING_GAP = 3.0  # radii
-_FORBEARANCE = (
-    20.0  # how long pushing is tried where it may work, as the radii that could be walked meanwhile
-)
+_FORBEARANCE = 20.0  # how long pushing is tried, as the radii that could be walked meanwhile
 _RETRY = 1.0  # seconds
 _LONG_WAIT = 1.5
 _LONGEST_YIELD = 6.0  # seconds, unless the asker is getting on
@@ -57,12 +55,14 @@ def _give_way(scene: Scene, used: int, now: float) -> int:
             continue
         if courtesy.errand == YIELDING:
             _review_yield(tables, scene.waypoints, slot, now)
-        if body.blocker == NOBODY or max(route.slowed, 0.5 * route.stalled) <= PATIENCE:
+        if not is_held_up(body, route):
             continue
         if now < courtesy.next_ask or searches == _MOST_SEARCHES or used + MOST_NODES > len(scene.waypoints):
             continue
         courtesy.next_ask = now + PATIENCE
-        yielder, asker = _who_yields(scene, slot, body.blocker, now)
+        yielder, asker = _who_yields(
+            scene, slot, body.blocker if route.occupant == NOBODY else route.occupant, now
+        )
         if yielder != NOBODY:
             searches += 1
             used = _send_to_pocket(scene, yielder, asker, used, now)
@@ -77,9 +77,10 @@ def _who_yields(scene: Scene, slot: int, blocker: int, now: float) -> tuple[int,
     courtesy, other = tables.courtesies[slot], tables.bodies[blocker]
     yielding = courtesy.errand == YIELDING
     gap = norm(other.x - body.x, other.y - body.y) - body.radius - other.radius
-    if not other.alive or gap > _ASKING_GAP * body.radius or (route.count == 0 and order.kind != DRIVE):
+    far = gap > _ASKING_GAP * body.radius and blocker != route.occupant
+    if far or not other.alive or (route.count == 0 and order.kind != DRIVE):
         return NOBODY, NOBODY
-    if not yielding and route.count > 0 and gathers(tables, waypoints, slot, blocker):
+    if not yielding and route.count > 0 and gathers(tables, waypoints, scene.states, slot, blocker, now):
         return NOBODY, NOBODY
     if yielding and is_out_of_way(tables, waypoints, slot, courtesy.asker, body.x, body.y):
         drop_route(route)
@@ -107,18 +108,9 @@ def _is_worth_pushing(states: ByteGrid, body: Row, other: Row) -> bool:
     if other.wish_x * body.wish_x + other.wish_y * body.wish_y > 0.0:
         return True
     for each in (body, other):
-        if not _has_room_to_pass(states, each.x, each.y, body.radius + other.radius):
+        if not has_room_to_pass(states, each.x, each.y, body.radius + other.radius):
             return False
     return True
-
-
-@helper
-def _has_room_to_pass(states: ByteGrid, x: float, y: float, reach: float) -> bool:
-    """Whether a disc as wide as two bodies fits at a point, or beside it."""
-    for spot in range(9):
-        if disc_fits(states, x + 0.6 * reach * (spot % 3 - 1), y + 0.6 * reach * (spot // 3 - 1), reach):
-            return True
-    return False
 
 
 @inlined
@@ -131,7 +123,8 @@ def _send_to_pocket(scene: Scene, slot: int, asker: int, used: int, now: float) 
         pocket = find_pocket(scene, slot, asker, attempt == 1)
         if pocket >= 0:
             if courtesy.errand != YIELDING or courtesy.asker != asker:
-                courtesy.yielded_at = now
+                again = courtesy.asker_id == other.id and theirs.errand == RETURNING
+                courtesy.yielded_at, courtesy.evictions = now, courtesy.evictions + 1 if again else 0
             courtesy.errand, courtesy.asker, courtesy.asker_id = YIELDING, asker, other.id
             courtesy.patron, courtesy.swaps = theirs.patron if chained else asker, attempt == 1
             # To swap, it must outrank even the asker until it is out.

@@ -14,6 +14,7 @@ from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Link
 from waymind.level.traversals import Phase, Traversal
 from waymind.motion.bodies import HEEDLESS
+from waymind.motion.neighbours import MOST_CANDIDATES
 from waymind.paths import Crossing
 from waymind.world.events import PhaseChanged
 from waymind.world.lanes import can_cross, can_walk, share_walked
@@ -54,7 +55,9 @@ class Crossings:
         tables, known = state.tables, state.grid.stacks.traversals.known
         capacities = np.array([traversal.capacity or _UNLIMITED for traversal in known])
         line = np.empty(len(tables.bodies), np.int64)
-        for slot in line[: admit(tables, state.waypoints.rows, capacities, line, state.time, dt)].tolist():
+        found = np.empty(MOST_CANDIDATES + 1, np.int32)
+        ready = admit(tables, state.waypoints.rows, state.bins, capacities, line, found, state.time, dt)
+        for slot in line[:ready].tolist():
             first = tables.routes[slot]["first"]
             point, after = state.waypoints.rows[first : first + 2]
             start, end = (

@@ -18,6 +18,8 @@ _MOST_RECTS = 32  # more are taken as one
 def catch_up(state: State, version: int) -> None:
     """Deal with the edits since a version of the level."""
     rects = _dirty_rects(state.grid, version)
+    if state.walls.wraps:  # a body at one edge reaches round to the other
+        rects = np.array([[0.0, 0.0, state.frame.columns, state.frame.rows]])
     _mark_misplaced(state.tables, rects)
     state.has_misplaced = True
     review_routes(state, state.grid, version, 0, len(state.tables.bodies), explorers=False)
@@ -79,7 +81,7 @@ def _review(
         if errand == RETURNING:
             if _is_affected(body, route, waypoints, states, rects, priced):
                 request_route(route, route.to_x, route.to_y, now)
-        elif errand == NO_ERRAND and order.kind == GO and order.status != ARRIVED:
+        elif errand == NO_ERRAND and order.kind == GO and (order.status != ARRIVED or route.short):
             # Any edit may open a way for one that has none, or a better one for a flow.
             hopeful = route.count == 0 or route.short or order.flows
             if hopeful or _is_affected(body, route, waypoints, states, rects, priced):

@@ -2,20 +2,22 @@
 
 import math
 
-from waymind.core.arrays import Row
+from waymind.core.arrays import ByteGrid, Row
 from waymind.core.kernels import helper, inlined
 from waymind.core.planar import norm
-from waymind.motion.bodies import WALKING
-from waymind.world.navigation import IMPATIENCE, arrive
-from waymind.world.routes import can_make_way, is_resting
-from waymind.world.tables import YIELDING, Tables, Waypoints
+from waymind.motion.bodies import NOBODY, WALKING
+from waymind.world.navigation import IMPATIENCE, PATIENCE, arrive
+from waymind.world.routes import can_make_way, has_room_to_pass, is_resting
+from waymind.world.tables import ARRIVED, YIELDING, Tables, Waypoints
 
 _PACKING = 0.4  # the share of the ground that a gathering is content to fill
 _GATHERING_SECONDS = 5.0  # that a body spends going round it in search of a place nearer in
 
 
 @inlined
-def gathers(tables: Tables, waypoints: Waypoints, slot: int, blocker: int) -> bool:
+def gathers(
+    tables: Tables, waypoints: Waypoints, states: ByteGrid, slot: int, blocker: int, now: float
+) -> bool:
     """Whether the blocker is after the same spot. If so, settle by it, or look for room nearer in."""
     body, route, courtesy = tables.bodies[slot], tables.routes[slot], tables.courtesies[slot]
     other, theirs = tables.bodies[blocker], tables.courtesies[blocker]
@@ -23,23 +25,34 @@ def gathers(tables: Tables, waypoints: Waypoints, slot: int, blocker: int) -> bo
     x, y = _spot_of(other, tables.orders[blocker], tables.routes[blocker], theirs)
     if norm(goal.x - x, goal.y - y) >= reach or other.crossing or theirs.errand == YIELDING:
         return False
-    distance, hub = norm(goal.x - body.x, goal.y - body.y), tables.courtesies[theirs.hub]
-    snug = distance <= max(math.sqrt((hub.gathered + body.radius**2) / _PACKING), 1.25 * reach)
+    ahead, hub = waypoints[route.first], tables.courtesies[theirs.hub]
+    distance = norm(ahead.x - body.x, ahead.y - body.y) + ahead.remaining
     if other.manner != WALKING:
-        theirs.settled = is_resting(tables.orders[blocker])
-        if not theirs.settled and can_make_way(other, tables.orders[blocker]):
+        if not is_resting(tables.orders[blocker]) and can_make_way(other, tables.orders[blocker]):
             return False  # it is only waiting
+        theirs.settled = tables.orders[blocker].status == ARRIVED
     elif distance >= (4.0 * reach if route.stalled > 0.5 * _GATHERING_SECONDS else reach):
-        body.impatience = IMPATIENCE
+        body.impatience = IMPATIENCE * (tables.orders[slot].target == NOBODY)  # or it would shove its quarry
         return bool(route.count == 1)
-    if snug or other.manner == WALKING or route.stalled > _GATHERING_SECONDS:
-        arrive(body, tables.orders[slot], route, courtesy, goal.x, goal.y)
-        body.vx, body.vy, courtesy.home_x, courtesy.home_y = 0.0, 0.0, body.x, body.y
-        hub.gathered += 0.0 if courtesy.settled and courtesy.hub == theirs.hub else body.radius**2
-        courtesy.settled, courtesy.hub = True, theirs.hub
-    else:
-        body.swerve = 1.0
+    if route.stalled < _GATHERING_SECONDS and distance > 1.25 * reach:
+        if _is_in_a_gateway(body, route, states, reach):
+            body.impatience, hub.loose_until = IMPATIENCE, now + IMPATIENCE
+            return True
+        snug = distance <= math.sqrt((hub.gathered + body.radius**2) / _PACKING) or other.manner == WALKING
+        if not snug or now < hub.loose_until + PATIENCE:
+            body.swerve = 1.0
+            return True
+    arrive(body, tables.orders[slot], route, courtesy, goal.x, goal.y)
+    body.vx, body.vy, courtesy.home_x, courtesy.home_y = 0.0, 0.0, body.x, body.y
+    hub.gathered += 0.0 if courtesy.settled and courtesy.hub == theirs.hub else body.radius**2
+    courtesy.settled, courtesy.hub = True, theirs.hub
     return True
+
+
+@helper
+def _is_in_a_gateway(body: Row, route: Row, states: ByteGrid, reach: float) -> bool:
+    """Whether a body is still round a corner from the spot, or would plug a door if it stopped."""
+    return bool(route.count > 1) or not has_room_to_pass(states, body.x, body.y, reach)
 
 
 @helper

@@ -1,5 +1,6 @@
 """The pass that turns each order into a wish: follow the route, drive, or rest."""
 
+import math
 from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid, IntGrid, Row
@@ -90,41 +91,63 @@ def _navigate(
             body.manner = WALKING
         else:
             if order.target != NOBODY:
-                _track(body, order, route, courtesy, tables.bodies[order.target], now)
+                _track(body, order, route, courtesy, tables.bodies[order.target], ground.states, now)
             if route.count > 0:
                 _follow(body, order, route, courtesy, waypoints, ground.states, now, dt)
             elif courtesy.errand == NO_ERRAND and is_resting(order):
                 _rest(slot, body, order, route, courtesy, now)
         if order.kind == DRIVE or body.kinematic:
             body.manner = HEEDLESS
-        body.pliant = can_make_way(body, order) and not (courtesy.settled and courtesy.errand == NO_ERRAND)
+        firm = (
+            courtesy.settled
+            and courtesy.errand == NO_ERRAND
+            and now >= tables.courtesies[courtesy.hub].loose_until
+        )
+        body.pliant = can_make_way(body, order) and not firm
         body.own_rank = courtesy.rank if courtesy.errand == YIELDING else order.rank
         if body.manner == RESTING and not route.wanted and courtesy.errand != YIELDING:
             body.own_rank = LOWEST_RANK
-        held_up = body.blocker != NOBODY and max(route.slowed, 0.5 * route.stalled) > PATIENCE
-        needs |= WANTS_ROOM * (held_up or courtesy.errand == YIELDING) | WANTS_ROUTE * route.wanted
+        needs |= (
+            WANTS_ROOM * (is_held_up(body, route) or courtesy.errand == YIELDING) | WANTS_ROUTE * route.wanted
+        )
         needs |= WANTS_TURN * (route.turn != NO_TURN) | HAS_NEWS * (order.status != order.reported)
     retake(gil)
     return needs
 
 
 @helper
-def _rest(slot: int, body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
-    """Home is wherever a body is left in peace. One that has made way goes back there."""
-    if body.nudged:
-        courtesy.yielded_at = now
-    elif courtesy.yielded_at < 0.0:
-        if order.status != ARRIVED:
-            courtesy.place_x, courtesy.place_y = courtesy.home_x, courtesy.home_y = body.x, body.y
-        elif norm(courtesy.home_x - body.x, courtesy.home_y - body.y) > _CLOSE * body.radius:
-            courtesy.home_x, courtesy.home_y = body.x, body.y
-    elif now > courtesy.yielded_at + 2.0 * PATIENCE:
-        resume(slot, body, order, route, courtesy, now)
+def is_held_up(body: Row, route: Row) -> bool:
+    slow = max(route.slowed, 0.5 * route.stalled) > PATIENCE
+    return bool(route.occupant != NOBODY or (slow and body.blocker != NOBODY))
 
 
 @helper
-def _track(body: Row, order: Row, route: Row, courtesy: Row, target: Row, now: float) -> None:
-    """Keep the goal on a tracked agent, and set out again when it has moved off."""
+def _rest(slot: int, body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
+    """A body that has made way goes back home: to its goal, or else to wherever it was last left in peace."""
+    if body.nudged:
+        courtesy.yielded_at = now
+    elif courtesy.yielded_at >= 0.0:
+        if now > courtesy.yielded_at + 2.0 * PATIENCE:
+            resume(slot, body, order, route, courtesy, now)
+    elif order.status != ARRIVED:
+        courtesy.place_x, courtesy.place_y = courtesy.home_x, courtesy.home_y = body.x, body.y
+    elif order.within > 0.0 or courtesy.settled:
+        courtesy.home_x, courtesy.home_y = body.x, body.y
+    elif body.vx == 0.0 and body.vy == 0.0:
+        has_stopped_drifting = -math.inf < order.drifted_at < now - PATIENCE
+        if (
+            has_stopped_drifting
+            or norm(courtesy.home_x - body.x, courtesy.home_y - body.y) > _CLOSE * body.radius
+        ):
+            order.drifted_at = -math.inf if has_stopped_drifting else order.drifted_at
+            resume(slot, body, order, route, courtesy, now)
+
+
+@helper
+def _track(
+    body: Row, order: Row, route: Row, courtesy: Row, target: Row, states: ByteGrid, now: float
+) -> None:
+    """Keep the goal on a tracked agent, and set out again when the two have come apart."""
     if not target.alive or target.id != order.target_id:
         order.kind, order.status, order.target = REST, IDLE, NOBODY
         if courtesy.errand == NO_ERRAND:
@@ -133,9 +156,21 @@ def _track(body: Row, order: Row, route: Row, courtesy: Row, target: Row, now: f
     elif not target.crossing:
         route.best += norm(target.x - order.x, target.y - order.y)
         order.x, order.y = target.x, target.y
-        moved = norm(order.x - route.aim_x, order.y - route.aim_y) > body.radius
-        away = norm(order.x - body.x, order.y - body.y) > order.within + body.radius
-        if moved and away and route.count == 0 and courtesy.errand == NO_ERRAND and not route.wanted:
+        if route.count > 0 or courtesy.errand != NO_ERRAND or route.wanted:
+            return
+        distance, moved = (
+            norm(order.x - body.x, order.y - body.y),
+            norm(order.x - route.aim_x, order.y - route.aim_y),
+        )
+        if order.status != ARRIVED:
+            parted = moved > body.radius
+        elif courtesy.settled or route.short:  # it is as near as it can get
+            parted = moved > max(body.radius, 0.25 * distance)
+        else:
+            hidden = moved > body.radius and not _can_head_for(body, states, order.x, order.y, distance)
+            parted = hidden or distance > order.within + body.radius
+        if parted:
+            courtesy.settled = False
             request_route(route, order.x, order.y, now)
 
 
@@ -264,6 +299,9 @@ def arrive(body: Row, order: Row, route: Row, courtesy: Row, x: float, y: float)
     if courtesy.errand == NO_ERRAND:
         order.status = ARRIVED
         courtesy.place_x, courtesy.place_y = x, y
+        if order.within > 0.0:
+            x, y = body.x, body.y
+    courtesy.rest_x, courtesy.rest_y = body.x, body.y
     courtesy.errand, courtesy.yielded_at = NO_ERRAND, -1.0
     courtesy.home_x, courtesy.home_y = x, y
 

@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import Ints, Longs, Points, Row
-from waymind.core.kernels import helper, kernel
+from waymind.core.kernels import helper, inlined, kernel
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, rank_of
 from waymind.world.navigation import PATIENCE
-from waymind.world.routes import drop_route, request_route
+from waymind.world.routes import drop_route, is_resting, request_route
 from waymind.world.tables import ARRIVED, GO, IDLE, MOVING, NO_ERRAND, REST, Tables
 
 _DRIFT = 1.0  # cells that a goal may move and still be the same goal
@@ -36,12 +36,12 @@ def give_orders(tables: Tables, slots: Longs, new: Order, points: Points, ways: 
             target = tables.bodies[new.target]
             x, y, target_id = target.x, target.y, target.id
             within = max(within, _ARMS_LENGTH * (body.radius + target.radius))
-        same = order.kind == new.kind == GO and order.way == ways[index] and order.target_id == target_id
+        same = order.kind == new.kind == GO and order.target_id == target_id and order.flows == new.flows
         if same and order.within == within and order.partial == new.partial:
-            if (
-                new.target != NOBODY
-                or new.flows
-                or _carries_on(body, order, route, courtesy, courtesy.settled, x, y, now)
+            if new.flows and order.way == ways[index]:
+                x, y = order.x, order.y
+            if not (new.flows and order.way != ways[index]) and _carries_on(
+                tables, slot, x, y, ways[index], now
             ):
                 continue
         order.kind, order.x, order.y, order.way, order.count = new.kind, x, y, ways[index], 0
@@ -50,31 +50,48 @@ def give_orders(tables: Tables, slots: Longs, new: Order, points: Points, ways: 
         order.status = order.reported = IDLE if new.kind == REST else MOVING
         order.rank, order.drifted_at, order.set_out = rank_of(body.mass, now, slot), -math.inf, False
         body.look, courtesy.hub, courtesy.settled = math.nan, slot, False
-        courtesy.gathered = body.radius**2
+        courtesy.gathered, courtesy.evictions = body.radius**2, 0
+        courtesy.place_x, courtesy.place_y = body.x, body.y
         _start_afresh(order, route, courtesy, now)
 
 
-@helper
-def _carries_on(
-    body: Row, order: Row, route: Row, courtesy: Row, gathered: bool, x: float, y: float, now: float
-) -> bool:
+@inlined
+def _carries_on(tables: Tables, slot: int, x: float, y: float, way: int, now: float) -> bool:
     """Whether a goal is the old one, perhaps moved a little. Games order that again in every frame."""
-    drift = norm(x - order.x, y - order.y)
-    if drift > _DRIFT:
+    order, route, courtesy = tables.orders[slot], tables.routes[slot], tables.courtesies[slot]
+    drift = 0.0 if order.target != NOBODY else norm(x - order.x, y - order.y)
+    if drift > _DRIFT or (drift > 0.0 and is_resting(order) and now >= order.drifted_at + PATIENCE):
         return False
     if order.status == ARRIVED:
-        if drift == 0.0:
-            shoved = norm(body.x - courtesy.place_x, body.y - courtesy.place_y) > order.within + body.radius
-            return bool(gathered or courtesy.errand != NO_ERRAND or order.within > 0.0 or not shoved)
-        near = norm(x - body.x, y - body.y) <= order.within + body.radius
-        if not (near and now < order.drifted_at + PATIENCE):
+        if not _is_still_there(tables, slot, x, y, drift):
             return False
-    elif drift > 0.0 and courtesy.errand == NO_ERRAND and route.count == 0 and not route.wanted:
-        request_route(route, x, y, now)
+        if drift > 0.0:
+            courtesy.place_x, courtesy.place_y = courtesy.home_x, courtesy.home_y = x, y
+    elif courtesy.errand == NO_ERRAND and not route.wanted:
+        if order.way != way or (drift > 0.0 and route.count == 0):
+            request_route(route, x, y, now)
+    order.way = way
     if drift > 0.0:
         order.x, order.y, order.drifted_at = x, y, now
         route.best += drift
     return True
+
+
+@inlined
+def _is_still_there(tables: Tables, slot: int, x: float, y: float, drift: float) -> bool:
+    """Whether one that has arrived would gain nothing by setting out again."""
+    body, order, courtesy = tables.bodies[slot], tables.orders[slot], tables.courtesies[slot]
+    near = norm(x - body.x, y - body.y) <= order.within + 2.0 * body.radius
+    if drift > 0.0 or near or order.target != NOBODY:
+        return bool(near or order.target != NOBODY)
+    hub = tables.courtesies[courtesy.hub]
+    if (
+        courtesy.settled
+        and norm(hub.place_x - courtesy.place_x, hub.place_y - courtesy.place_y) > 2.0 * body.radius
+    ):
+        return False  # those whom it settled by have gone
+    unmoved = norm(body.x - courtesy.rest_x, body.y - courtesy.rest_y) <= 2.0 * body.radius
+    return bool(unmoved or courtesy.errand != NO_ERRAND)
 
 
 @helper

@@ -1,6 +1,7 @@
 """The pass that serves the queue of agents who want a route, as far as a counted budget goes."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,13 +9,15 @@ from waymind.core.arrays import ByteGrid, Floats, Longs, Row
 from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm, with_length
 from waymind.level.clearance import sweep_is_clear
+from waymind.motion.bodies import NOBODY
 from waymind.paths import records
 from waymind.paths.records import FOUND, PARTIAL, REQUEST, Requests, Results
 from waymind.world.exploring import Explorer
 from waymind.world.obstruction import cells_of_obstacles
 from waymind.world.routes import drop_route, measure
 from waymind.world.state import State
-from waymind.world.tables import MOVING, NO_ERRAND, STUCK, UNREACHABLE, WAITING, Tables, Waypoints
+from waymind.world.tables import ARRIVED, MOVING, NO_ERRAND, STUCK, UNREACHABLE, WAITING, Tables, Waypoints
+from waymind.world.ways import Way
 
 DEFAULT_BUDGET = 16_000  # about a millisecond
 _BUDGET_PER_AGENT = 2  # so that a great crowd is not kept waiting
@@ -22,12 +25,21 @@ _BATCH_COST = 1000  # the Python round each call of the planner
 _LEAST_COST = 8  # of one request
 
 
+class Search(NamedTuple):
+    """One that ran out of budget."""
+
+    slot: int
+    wanted_at: float
+    request: Requests  # one row
+    way: Way
+
+
 class Planning:
     """Serves the oldest request first. A search that outlasts the budget goes on in the next step."""
 
     def __init__(self, budget: int | None) -> None:
         self._budget = budget
-        self._suspended: tuple[int, float, Requests] | None = None  # the slot, when it asked, and what for
+        self._suspended: Search | None = None
 
     def run(self, state: State, explorers: dict[int, Explorer]) -> None:
         bodies, routes = state.tables.bodies, state.tables.routes
@@ -55,10 +67,13 @@ class Planning:
         way = state.ways[int(tables.orders[head]["way"] if on_order else route["own_way"])]
         requests = np.empty(len(slots), REQUEST)
         _write_requests(tables, slots, requests)
-        if self._suspended and self._suspended[:2] == (head, route["wanted_at"]):
-            old = self._suspended[2]
-            if all(old[name] == requests[name][0] for name in ("goal_x", "goal_y")):
-                requests[:1] = old  # the agent has moved since, but the search must not start over
+        old = self._suspended
+        if old and (old.slot, old.wanted_at) == (head, route["wanted_at"]):
+            # The agent may have moved since, or been given fresher costs, but the search must not start over.
+            if all(old.request[name] == requests[name][0] for name in ("goal_x", "goal_y")):
+                requests[:1] = old.request
+                if old.way is not way and old.way.flow_field is way.flow_field:
+                    way, requests = old.way, requests[:1]
 
         planner = explorers[head].planner if head in explorers else state.ways.planner
         closed = cells_of_obstacles(state, head) if route["detour"] else None
@@ -66,13 +81,9 @@ class Planning:
 
         done = len(results)
         self._suspended = None
-        if done < len(slots):
-            slot = int(slots[done])
-            self._suspended = (
-                slot,
-                float(tables.routes[slot]["wanted_at"]),
-                requests[done : done + 1].copy(),
-            )
+        if done < len(requests):
+            slot, request = int(slots[done]), requests[done : done + 1].copy()
+            self._suspended = Search(slot, float(tables.routes[slot]["wanted_at"]), request, way)
         arena, per_tile = state.waypoints, state.frame.cells_per_tile
         arena.reserve(len(found), tables.routes)
         run_ups = np.array([known.run_up * per_tile for known in state.grid.stacks.traversals.known])
@@ -139,14 +150,28 @@ def _take_routes(
         measure(waypoints, route.first, route.count)
         if route.detour and waypoints[route.first].remaining > route.best + 8.0 * body.radius:
             route.best = math.inf  # progress is now measured along a longer way
-        if route.count > 1 and waypoints[route.first].traversal < 0:
-            route.first, route.count = route.first + 1, route.count - 1  # where the body stands
+        length = waypoints[route.first].remaining
+        _skip_what_is_behind(body, route, waypoints)
+        if courtesy.errand == NO_ERRAND and order.status == ARRIVED and route.short and length < body.radius:
+            drop_route(route)  # it is still as near as it can get
+            continue
         if courtesy.errand == NO_ERRAND:
             if order.flows:
                 end = waypoints[used - 1]
                 order.x, order.y = route.to_x, route.to_y = end.x, end.y
             order.status, order.set_out = STUCK if order.status == STUCK else MOVING, True
     return used
+
+
+@helper
+def _skip_what_is_behind(body: Row, route: Row, waypoints: Waypoints) -> None:
+    """A route starts where the body was when the search began, which may be some steps ago."""
+    start = waypoints[route.first]
+    left = start.remaining - norm(body.x - start.x, body.y - start.y)
+    while (
+        route.count > 1 and waypoints[route.first].traversal < 0 and waypoints[route.first].remaining >= left
+    ):
+        route.first, route.count = route.first + 1, route.count - 1
 
 
 @helper
@@ -167,7 +192,7 @@ def _take_failure(order: Row, route: Row, courtesy: Row) -> None:
     route.best = math.inf
     if courtesy.errand != NO_ERRAND:
         courtesy.errand, courtesy.yielded_at = NO_ERRAND, -1.0
-    else:
+    elif order.status != ARRIVED or order.target != NOBODY:
         order.status = WAITING if order.set_out and not route.explores else UNREACHABLE
 
 

@@ -1,9 +1,11 @@
 """Decides whose turn it is at each crossing."""
 
-from waymind.core.arrays import Longs, Row
+from waymind.core.arrays import Ints, Longs, Row
 from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment
+from waymind.motion.bodies import NOBODY, WALKING
+from waymind.motion.neighbours import Bins, find_within
 from waymind.world.tables import ASKING, DENIED, GRANTED, NO_TURN, READY, Tables, Waypoints
 
 _FORFEIT = 1.5  # seconds that one whose turn it is may be held up before it goes to the back
@@ -11,7 +13,16 @@ _FORFEIT = 1.5  # seconds that one whose turn it is may be held up before it goe
 
 @kernel
 @trusting
-def admit(tables: Tables, waypoints: Waypoints, capacities: Longs, line: Longs, now: float, dt: float) -> int:
+def admit(
+    tables: Tables,
+    waypoints: Waypoints,
+    bins: Bins,
+    capacities: Longs,
+    line: Longs,
+    found: Ints,
+    now: float,
+    dt: float,
+) -> int:
     """Grant turns, first come first served. Lists in `line`, and counts, those who may start now."""
     count = 0
     for slot in range(len(tables.bodies)):
@@ -23,7 +34,7 @@ def admit(tables: Tables, waypoints: Waypoints, capacities: Longs, line: Longs, 
                 _note_crossing(
                     tables.passages[slot], waypoints[route.first], waypoints[route.first + 1], capacities
                 )
-            elif route.turn == GRANTED and route.slowed > _FORFEIT:
+            elif route.turn == GRANTED and route.slowed > _FORFEIT and route.occupant == NOBODY:
                 route.turn, route.queued_at = DENIED, now + _FORFEIT
     for index in range(count):
         route = tables.routes[line[index]]
@@ -37,10 +48,32 @@ def admit(tables: Tables, waypoints: Waypoints, capacities: Longs, line: Longs, 
             norm(passage.start_x - body.x, passage.start_y - body.y)
             <= body.top_speed * dt + 0.25 * body.radius
         )
-        if route.turn == GRANTED and there and not (route.wanted or body.kinematic):
-            route.turn, line[ready] = READY, slot
-            ready += 1
+        route.occupant = NOBODY
+        if route.turn == GRANTED and not (route.wanted or body.kinematic):
+            route.occupant = _occupant(tables, bins, slot, waypoints[route.first].is_link, found)
+            if there and route.occupant == NOBODY:
+                route.turn, line[ready] = READY, slot
+                ready += 1
     return ready
+
+
+@inlined
+def _occupant(tables: Tables, bins: Bins, slot: int, is_link: bool, found: Ints) -> int:
+    """Someone who stands in a crossing's lane, or on a link's exit. Those who walk get out of the way."""
+    body, passage = tables.bodies[slot], tables.passages[slot]
+    x, y = (passage.exit_x, passage.exit_y) if is_link else (passage.start_x, passage.start_y)
+    dx, dy = passage.exit_x - x, passage.exit_y - y
+    reach = 0.5 * norm(dx, dy) + body.radius + bins.census[0].widest
+    for index in range(find_within(bins, slot, x + 0.5 * dx, y + 0.5 * dy, reach, found) * body.solid):
+        peer = bins.peers[found[index]]
+        stands = peer.solid and peer.manner != WALKING and not tables.bodies[peer.slot].crossing
+        if (
+            stands
+            and squared_distance_to_segment(peer.x - x, peer.y - y, dx, dy)
+            < (0.9 * (body.radius + peer.radius)) ** 2
+        ):
+            return int(peer.slot + 0)
+    return NOBODY
 
 
 @helper
@@ -68,9 +101,7 @@ def _is_next(tables: Tables, line: Longs, count: int, slot: int) -> bool:
         if other != slot and (holds or (route.queued_at, other) < (queued_at, slot)):
             ahead += theirs.key == passage.key
             reach = tables.bodies[slot].radius + tables.bodies[other].radius
-            if ahead >= passage.capacity or (
-                theirs.key == passage.key and _meet_head_on(passage, theirs, reach)
-            ):
+            if ahead >= passage.capacity or _meet_head_on(passage, theirs, reach):
                 return False
     return True
 

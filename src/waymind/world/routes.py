@@ -2,11 +2,11 @@
 
 import math
 
-from waymind.core.arrays import Row
+from waymind.core.arrays import ByteGrid, Row
 from waymind.core.kernels import helper
 from waymind.core.planar import norm
-from waymind.level.clearance import squared_distance_to_segment
-from waymind.motion.bodies import rank_of
+from waymind.level.clearance import disc_fits, squared_distance_to_segment
+from waymind.motion.bodies import NOBODY, rank_of
 from waymind.world.tables import (
     ARRIVED,
     DRIVE,
@@ -20,6 +20,7 @@ from waymind.world.tables import (
     Waypoints,
 )
 
+_MOST_EVICTIONS = 5
 _SWING = 0.3  # how far a body may swing wide of a bend, in cells
 
 
@@ -33,7 +34,7 @@ def request_route(route: Row, x: float, y: float, now: float) -> None:
 
 @helper
 def drop_route(route: Row) -> None:
-    route.count, route.wanted, route.turn, route.slowed = 0, False, NO_TURN, 0.0
+    route.count, route.wanted, route.turn, route.occupant, route.slowed = 0, False, NO_TURN, NOBODY, 0.0
 
 
 @helper
@@ -46,7 +47,13 @@ def is_resting(order: Row) -> bool:
 def resume(slot: int, body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
     """Go back to where the order leads, or to where the body was resting."""
     drop_route(route)
-    if is_resting(order):
+    if is_resting(order) and (
+        (courtesy.settled and courtesy.hub != slot) or courtesy.evictions > _MOST_EVICTIONS
+    ):
+        # One place in a gathering is as good as another, and two must not turn each other out for ever.
+        courtesy.errand, courtesy.yielded_at, courtesy.settled, courtesy.evictions = NO_ERRAND, -1.0, True, 0
+        courtesy.rest_x, courtesy.rest_y = courtesy.home_x, courtesy.home_y = body.x, body.y
+    elif is_resting(order):
         courtesy.errand, route.best, order.rank = RETURNING, math.inf, rank_of(body.mass, now, slot)
         request_route(route, courtesy.home_x, courtesy.home_y, now)
     else:
@@ -60,6 +67,15 @@ def can_make_way(body: Row, order: Row) -> bool:
     if body.kinematic or body.crossing or body.mass == math.inf or body.max_speed == 0.0:
         return False
     return bool(order.kind != DRIVE and order.kind != STEER)
+
+
+@helper
+def has_room_to_pass(states: ByteGrid, x: float, y: float, reach: float) -> bool:
+    """Whether a disc as wide as two bodies fits at a point, or beside it."""
+    for spot in range(9):
+        if disc_fits(states, x + 0.6 * reach * (spot % 3 - 1), y + 0.6 * reach * (spot // 3 - 1), reach):
+            return True
+    return False
 
 
 @helper

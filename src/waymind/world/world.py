@@ -83,6 +83,7 @@ class World:
         self._claims = Claims()
         self._explorers: dict[int, Explorer] = {}  # by slot
         self._brains: dict[Agent, Brain] = {}
+        self._untold: list[Event] = []
         self._stepping = False
 
     def __repr__(self) -> str:
@@ -175,12 +176,12 @@ class World:
         located = self._state.frame.locate_many(points, "points")
         return Group(self, self._add(located, body, senses, team, facing, velocity, kinematic, knows_level))
 
-    def remove(self, agent: Agent | Group) -> None:
-        """Take an agent out, or every agent of a group. A crossing is aborted."""
+    def remove(self, agent: Agent | Iterable[Agent]) -> None:
+        """Take an agent out, or every agent of a group or a list. A crossing is aborted."""
         state = self._state
-        ours = isinstance(agent, Group) and agent.world is self
-        for each in dict.fromkeys(agent if ours else [agent]):  # type: ignore[arg-type]
-            slot = state.slot_of_agent(each, "agent")
+        agents = agent if isinstance(agent, Iterable) else [agent]
+        for slot in dict.fromkeys([state.slot_of_agent(each, "agent") for each in agents]):
+            state.handles[slot]._last_team = state.teams.of_slot(slot)
             self._crossings.abort(state, slot)
             self._explorers.pop(slot, None)
             self._brains.pop(state.handles[slot], None)
@@ -251,7 +252,9 @@ class World:
         for _ in range(substeps):
             self._substep(dt / substeps)
         events, state.events = state.events, []
+        self._untold += events  # kept for the next step, should a brain raise
         self._think(events, dt)
+        events, self._untold = self._untold, []
         return events
 
     def _substep(self, dt: float) -> None:
