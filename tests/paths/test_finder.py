@@ -149,6 +149,17 @@ def test_a_flow_field_leads_from_every_free_cell_to_the_nearest_goal(radius):
         assert min(math.dist(center(cell), goal) for goal in goals) < 1.5
 
 
+@pytest.mark.parametrize("radius", [0.6, 1.2, 1.7])
+@pytest.mark.parametrize("goal", [(2.5, 4.5), (12.5, 4.5)])
+def test_a_flow_field_does_not_leak_through_a_door_that_is_too_narrow(radius, goal):
+    walls = np.zeros((9, 15), bool)
+    walls[:, 7] = np.arange(9) != 4
+    field = wm.Pathfinder(wm.Level.from_array(walls)).flow_field(goal, wm.Body(radius=radius))
+    near, far = (field.costs[:, :7], field.costs[:, 8:])[:: 1 if goal[0] < 7 else -1]
+    assert np.isfinite(near).all()
+    assert np.isinf(far).all()
+
+
 def test_a_flow_field_points_nowhere_on_a_goal_or_where_there_is_no_way():
     field = wm.Pathfinder(wm.Level.from_text("...#.")).flow_field([(0.5, 0.5), (3.5, 0.5)])
     assert field.costs.tolist() == [[0, 1, 2, math.inf, math.inf]]

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from waymind.core.arrays import ByteGrid, Bytes, FloatGrid, Floats, Points
+from waymind.core.arrays import ByteGrid, Bytes, FloatGrid, Floats, Longs, Points
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.body import Body
 from waymind.level.grid import Grid
 from waymind.level.raster import Patch
-from waymind.paths.lattice import DX, DY, OPEN, SOLID, Lattice
+from waymind.paths.footing import find_footings
+from waymind.paths.lattice import DX, DY, NO_NODE, OPEN, SOLID, Lattice
 from waymind.paths.planner import Flow
 from waymind.paths.trail import AT_GOAL, BY_HOP, NO_WAY
 
@@ -115,9 +116,18 @@ def _out_to_the_walls(lattice: Lattice, costs: Floats, headings: Bytes) -> tuple
             inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
             inner, outer = edge[inside], (row * columns + column)[inside]
             is_new = (flags[outer] & (OPEN | SOLID) == 0) & (headings[outer] == NO_WAY)
+            is_new[is_new] = _has_a_way(lattice, headings, outer[is_new])
             inner, outer = inner[is_new], outer[is_new]
             costs[outer] = costs[inner] + lattice.stack_costs[lattice.stack_ids[outer]]
             headings[outer] = direction ^ 4
             added.append(outer)
         edge = np.concatenate(added)
     return costs, headings
+
+
+def _has_a_way(lattice: Lattice, headings: Bytes, cells: Longs) -> NDArray[np.bool_]:
+    """Whether a path from each cell's centre would start on this side of any gap that is too narrow."""
+    centers = np.column_stack([cells % lattice.columns, cells // lattice.columns]).astype(np.float64) + 0.5
+    nodes = np.empty(len(cells), np.int64)
+    find_footings(lattice, centers, True, nodes)
+    return np.asarray((nodes == NO_NODE) | (headings[nodes] != NO_WAY))
