@@ -267,3 +267,21 @@ def test_a_loaded_level_survives_copying(load):
     level = load(tmx(layer("Walls", ROOM), objects(thing(properties(hp=3), name="spawn", x=20, y=20))))
     for twin in copy.deepcopy(level), pickle.loads(pickle.dumps(level)):
         assert (drawn(twin), twin.markers) == (DRAWN_ROOM, level.markers)
+
+
+def test_y_up_mirrors_shapes_whose_edges_lie_on_centres(tmp_path):
+    path = tmp_path / "ties.tmx"
+    path.write_text("""<map width="6" height="6" tilewidth="16" tileheight="16"><objectgroup name="walls">
+     <object id="1" x="8" y="8" width="16" height="16"/>
+     <object id="2" x="0" y="64"><polyline points="0,0 96,0"/></object>
+     <object id="3" x="500" y="8" width="16" height="16"/></objectgroup><objectgroup name="mud">
+     <object id="4" x="56" y="24" width="32" height="16">
+      <properties><property name="cost" value="3"/></properties></object>
+    </objectgroup></map>""")
+    down, up = wm.load_level(path), wm.load_level(path, y_up=True)
+    for enabled in False, True:
+        up.set_enabled(up.obstacles()[0], enabled)
+    assert up.obstacles()[0].shape.center == (16, 80)
+    assert up.cell_states[::-1].tolist() == down.cell_states.tolist()
+    assert up.cell_costs[::-1].tolist() == down.cell_costs.tolist()
+    assert down.cell_costs.max() == 3

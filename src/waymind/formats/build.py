@@ -14,7 +14,8 @@ from waymind.formats.fields import within
 from waymind.formats.outlines import Affine, Outline
 from waymind.formats.plan import Plan
 from waymind.formats.request import Request
-from waymind.level.level import Level
+from waymind.level.level import Level, add_obstacle
+from waymind.level.raster import Patch, rasterize
 from waymind.level.shapes import Box, Marker, Matter, Polygon
 from waymind.level.stacks import WALL, Terrain
 
@@ -81,11 +82,19 @@ class Builder:
             if isinstance(filling, Terrain):
                 level.paint(filling.name, self._cells(patches), filling.cost, filling.speed)
         for item, (filling, outline, _) in plan.objects:
-            placed = (outline or item.outline).moved(self._to_world)
+            drawn = outline or item.outline
+            placed, cells = drawn.moved(self._to_world), self._mirrored_cells(drawn)
             if isinstance(filling, Terrain):
-                level.paint(filling.name, placed.shape(), filling.cost, filling.speed)
+                where: Any = cells or placed.shape()
+                level.paint(filling.name, where, filling.cost, filling.speed)
             else:
-                level.add(placed.shape(name=item.name or item.class_ or plan.layer.name, **vars(filling)))
+                name = item.name or item.class_ or plan.layer.name
+                add_obstacle(level, placed.shape(name=name, **vars(filling)), cells)
+
+    def _mirrored_cells(self, outline: Outline) -> Patch | None:
+        """Found before mirroring, or an edge that lies on a row of centres would change sides."""
+        frame = self._canvas.frame
+        return rasterize(outline.shape(), frame).trimmed().flipped(frame.rows) if self._request.y_up else None
 
     def _marker(self, item: Item, layer: str) -> Marker:
         outline = item.outline.moved(self._to_world)

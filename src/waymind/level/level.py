@@ -14,7 +14,7 @@ from waymind.level.clearance import nearest_free_cell
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
 from waymind.level.obstacles import Obstacle
-from waymind.level.raster import patch_of
+from waymind.level.raster import Patch, patch_of
 from waymind.level.shapes import Link, Marker, Matter, Shape, placed
 from waymind.level.stacks import FREE, PLAIN, WALL, Terrain
 from waymind.level.text import Legend, read_drawing, read_legend
@@ -187,11 +187,7 @@ class Level:
         """Lay a `Box`, `Circle`, `Polygon` or `Link` on the level, and return a handle on it."""
         if not isinstance(shape, Shape | Link):
             raise bad_input("shape", "a Box, Circle, Polygon or Link", shape)
-        obstacle = Obstacle(self._grid, self._next_id, shape)
-        obstacle._lay()
-        self._obstacles[obstacle.id] = obstacle
-        self._next_id += 1
-        return obstacle
+        return add_obstacle(self, shape)
 
     def move(self, obstacle: Obstacle, center: PointLike | None = None, angle: float | None = None) -> None:
         """Give an obstacle another centre, another angle or both."""
@@ -280,6 +276,15 @@ class Level:
 def grid_of(level: Any) -> Grid:
     """The arrays behind a user's level, for the layers above."""
     return checks.instance(level, "level", Level)._grid
+
+
+def add_obstacle(level: Level, shape: Shape | Link, cells: Patch | None = None) -> Obstacle:
+    """A loader may say which cells the shape covers until it is moved."""
+    obstacle = Obstacle(level._grid, level._next_id, shape, cells)
+    obstacle._lay()
+    level._obstacles[obstacle.id] = obstacle
+    level._next_id += 1
+    return obstacle
 
 
 def obstacle_of(level: Level, obstacle_id: int) -> Obstacle | None:

@@ -11,13 +11,13 @@ from waymind.level.traversals import PLAIN_LINK
 class Obstacle:
     """A handle on a shape or a link in a level, from `level.add`. Change it through the level."""
 
-    def __init__(self, grid: Grid, obstacle_id: int, shape: Shape | Link) -> None:
+    def __init__(self, grid: Grid, obstacle_id: int, shape: Shape | Link, patch: Patch | None) -> None:
         self._grid = grid
         self._id = obstacle_id
         self._shape = shape
         self._angle = shape.angle if isinstance(shape, Box) else 0.0
         self._enabled = False
-        self._patch: Patch | None = None
+        self._patch = patch
 
     @property
     def id(self) -> int:

@@ -50,6 +50,11 @@ class Patch(NamedTuple):
         inner = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
         return Patch(inner.shifted(*self.rect[:2]), self.mask[inner.slices].copy())
 
+    def flipped(self, rows: int) -> "Patch":
+        """The same cells in a grid of so many rows that is turned upside down."""
+        left, top, right, bottom = self.rect
+        return Patch(Rect(left, rows - bottom, right, rows - top), self.mask[::-1].copy())
+
     def joined(self, other: "Patch") -> "Patch":
         rect = Rect(*map(min, self.rect[:2], other.rect[:2]), *map(max, self.rect[2:], other.rect[2:]))
         mask = np.zeros(rect.shape, np.bool_)
@@ -60,6 +65,8 @@ class Patch(NamedTuple):
 
 def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
     """The cells that a user means by a shape, a cell or a boolean grid."""
+    if isinstance(where, Patch):
+        return where
     if isinstance(where, Shape):
         return rasterize(where, frame)
     if checks.is_one_point(where):
