@@ -7,6 +7,7 @@ import numpy as np
 
 from waymind.core import checks
 from waymind.core.arrays import BoolGrid, Points
+from waymind.core.errors import bad_input
 from waymind.level.frame import Frame
 from waymind.level.shapes import Box, Circle, Polygon, Shape
 
@@ -69,6 +70,8 @@ def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
         return where
     if isinstance(where, Shape):
         return rasterize(where, frame)
+    if isinstance(where, list | tuple) and any(isinstance(each, Shape) for each in where):
+        raise bad_input(name, "one shape, one cell or a boolean grid", where)
     if checks.is_one_point(where):
         return _one_cell(*frame.locate_cell(where, name))
     return Patch(Rect(0, 0, frame.columns, frame.rows), checks.mask(where, name, frame.shape)).trimmed()
