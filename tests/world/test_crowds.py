@@ -220,3 +220,13 @@ def test_a_group_that_tracks_an_idle_agent_settles_round_it():
     group.go_to(leader)
     assert sorted(event.agent.id for event in world.step(60)) == group.ids.tolist()
     assert leader.position == pytest.approx((20, 20))
+
+
+def test_some_of_a_crowd_turn_to_a_second_door_when_the_first_jams():
+    world = wm.World(divided(30, 20, 15, doors=[6, 17]))
+    starts = np.array([(x + 0.5, y + 0.5) for x in (*range(8, 13), *range(18, 23)) for y in range(3, 10)])
+    crowd, lowest = world.spawn_many(starts), []
+    crowd.go_to(starts * (-1, 1) + (31, 0))
+    play(world, 120, have_arrived(crowd), dt=0.1, each=lambda: lowest.append(crowd.positions[:, 1]))
+    assert have_arrived(crowd)()
+    assert np.count_nonzero(np.max(lowest, axis=0) > 17) >= 5

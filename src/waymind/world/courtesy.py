@@ -10,6 +10,7 @@ from waymind.core.arrays import ByteGrid, Row
 from waymind.core.kernels import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
+from waymind.world.congestion import shun_jammed_door
 from waymind.world.gathering import gathers
 from waymind.world.navigation import IMPATIENCE, PATIENCE, is_held_up
 from waymind.world.obstruction import is_obstacle, seek_detour
@@ -23,7 +24,7 @@ from waymind.world.routes import (
     resume,
 )
 from waymind.world.state import State
-from waymind.world.tables import DRIVE, RETURNING, YIELDING, Tables, Waypoints
+from waymind.world.tables import DRIVE, NO_ERRAND, RETURNING, YIELDING, Tables, Waypoints
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
 _ASKING_GAP = 3.0  # radii
@@ -85,6 +86,8 @@ def _who_yields(scene: Scene, slot: int, blocker: int, now: float) -> tuple[int,
     if yielding and is_out_of_way(tables, waypoints, slot, courtesy.asker, body.x, body.y):
         drop_route(route)
         return NOBODY, NOBODY
+    if courtesy.errand == NO_ERRAND and route.count > 0:
+        shun_jammed_door(body, route, waypoints, scene.states, now)
     if now > courtesy.refused_at + 2.0 * _RETRY:
         body.impatience = IMPATIENCE
     parked = other.manner != WALKING and are_one_chain(body.rank, other.rank)

@@ -97,6 +97,7 @@ def _is_still_there(tables: Tables, slot: int, x: float, y: float, drift: float)
 @helper
 def _start_afresh(order: Row, route: Row, courtesy: Row, now: float) -> None:
     drop_route(route)
+    route.shuns_until = route.next_shun = 0.0
     route.detour, route.best, route.stalled, route.queued_at = False, math.inf, 0.0, math.inf
     courtesy.errand, courtesy.yielded_at, courtesy.refused_at = NO_ERRAND, -1.0, -math.inf
     if order.kind == GO and order.status != ARRIVED:

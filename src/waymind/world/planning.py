@@ -12,6 +12,7 @@ from waymind.level.clearance import sweep_is_clear
 from waymind.motion.bodies import NOBODY
 from waymind.paths import records
 from waymind.paths.records import FOUND, PARTIAL, REQUEST, Requests, Results
+from waymind.world.congestion import accepts_other_door, with_shunned_door
 from waymind.world.exploring import Explorer
 from waymind.world.obstruction import cells_of_obstacles
 from waymind.world.routes import drop_route, measure
@@ -49,7 +50,7 @@ class Planning:
         queue = queue[np.argsort(routes["wanted_at"][queue], kind="stable")]
         state.has_requests = len(queue) > 0
         queue = queue[: 1 + budget // _LEAST_COST]
-        kinds = _batch_kinds(state.tables, queue)
+        kinds = _batch_kinds(state.tables, queue, state.time)
         while budget > 0 and len(queue):
             batch = kinds == kinds[0]
             spent, finished = self._serve(state, explorers, queue[batch], budget)
@@ -77,6 +78,8 @@ class Planning:
 
         planner = explorers[head].planner if head in explorers else state.ways.planner
         closed = cells_of_obstacles(state, head) if route["detour"] else None
+        if route["shuns_until"] > state.time:
+            closed = with_shunned_door(closed, route)
         results, found, spent = way.plan(planner, requests, budget, closed)
 
         done = len(results)
@@ -88,17 +91,21 @@ class Planning:
         arena.reserve(len(found), tables.routes)
         run_ups = np.array([known.run_up * per_tile for known in state.grid.stacks.traversals.known])
         states = planner.grid.states
-        arena.used = _take_routes(tables, slots, results, found, arena.rows, arena.used, states, run_ups)
+        arena.used = _take_routes(
+            tables, slots, results, found, arena.rows, arena.used, states, run_ups, state.time
+        )
         return spent, done == len(slots)
 
 
-def _batch_kinds(tables: Tables, slots: Longs) -> Longs:
+def _batch_kinds(tables: Tables, slots: Longs, now: float) -> Longs:
     """A number for each request, equal for those that can be planned in one call."""
     routes = tables.routes
     on_order = tables.courtesies["errand"][slots] == NO_ERRAND
     ways = np.where(on_order, tables.orders["way"][slots], routes["own_way"][slots])
     return np.where(
-        routes["explores"][slots], -1 - slots, 2 * ways.astype(np.int64) + routes["detour"][slots]
+        routes["explores"][slots] | (routes["shuns_until"][slots] > now),
+        -1 - slots,
+        2 * ways.astype(np.int64) + routes["detour"][slots],
     )
 
 
@@ -129,6 +136,7 @@ def _take_routes(
     used: int,
     states: ByteGrid,
     run_ups: Floats,
+    now: float,
 ) -> int:
     """Hand the planner's answers to those who asked. Returns the new number of waypoints in use."""
     for index in range(len(results)):
@@ -136,6 +144,8 @@ def _take_routes(
         body, order, route = tables.bodies[slot], tables.orders[slot], tables.routes[slot]
         courtesy = tables.courtesies[slot]
         route.aim_x, route.aim_y = route.to_x, route.to_y
+        if route.shuns_until > now and not accepts_other_door(body, route, result):
+            continue
         if not _will_do(order, route, result, found):
             _take_failure(order, route, courtesy)
             continue
