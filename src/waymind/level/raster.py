@@ -1,6 +1,7 @@
 """Which cells a shape covers."""
 
 import math
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from waymind.core import checks
 from waymind.core.arrays import BoolGrid, Points
 from waymind.core.errors import bad_input
+from waymind.core.vec2 import Cell
 from waymind.level.frame import Frame
 from waymind.level.shapes import Box, Circle, Polygon, Shape
 
@@ -65,16 +67,33 @@ class Patch(NamedTuple):
 
 
 def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:
-    """The cells that a user means by a shape, a cell or a boolean grid."""
+    """The cells that a user means by a shape, a cell, a collection of cells or a boolean grid."""
     if isinstance(where, Patch):
         return where
     if isinstance(where, Shape):
         return rasterize(where, frame)
     if isinstance(where, list | tuple) and any(isinstance(each, Shape) for each in where):
-        raise bad_input(name, "one shape, one cell or a boolean grid", where)
+        raise bad_input(name, "one shape, one or more cells, or a boolean grid", where)
+    if _is_list_of_cells(where, frame):
+        return _many_cells([frame.locate_cell(cell, f"each cell of {name}") for cell in where])
     if checks.is_one_point(where):
         return _one_cell(*frame.locate_cell(where, name))
     return Patch(Rect(0, 0, frame.columns, frame.rows), checks.mask(where, name, frame.shape)).trimmed()
+
+
+def _is_list_of_cells(where: Any, frame: Frame) -> bool:
+    """Tuples of two, unless they have just the shape of the level's grid."""
+    if not isinstance(where, list | Set) or (isinstance(where, list) and (len(where), 2) == frame.shape):
+        return False
+    return all(isinstance(cell, tuple) and len(cell) == 2 for cell in where)
+
+
+def _many_cells(cells: list[Cell]) -> Patch:
+    columns, rows = np.array(cells or [(0, 0)]).T
+    rect = Rect(int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1)
+    mask = np.zeros(rect.shape, np.bool_)
+    mask[rows - rect.top, columns - rect.left] = bool(cells)
+    return Patch(rect, mask)
 
 
 def rasterize(shape: Shape, frame: Frame) -> Patch:
