@@ -38,7 +38,7 @@ class Row(NamedTuple):
     at_most: float | None = None
 
     def cells(self):
-        goal, met = "", True
+        goal, met, result = "", True, f"{self.result:.3g}" if self.result < 1000 else f"{self.result:.0f}"
         if self.at_least is not None:
             goal, met = f"≥ {self.at_least:g}{self.unit}", self.result >= self.at_least
         if self.at_most is not None:
@@ -47,7 +47,7 @@ class Row(NamedTuple):
             self.job,
             self.ours,
             self.beside,
-            f"{self.result:.3g}{self.unit}",
+            f"{result}{self.unit}",
             goal,
             "" if met else "missed",
         )

@@ -61,9 +61,9 @@ def memory(maps):
         yield Row("memory of an agent with senses", result=_per_agent(), unit=" B", at_most=2048)
         early, late = _over_time()
         yield Row(
-            "memory after 100,000 steps of churn",
+            "memory after 100,000 more steps of churn",
             f"{late >> 10} KB",
-            f"after 10,000: {early >> 10} KB",
+            f"after 20,000: {early >> 10} KB",
             late / early,
             at_most=1.02,
         )
@@ -97,11 +97,11 @@ def _over_time():
     """Thirty agents who see each other. Every tenth step, the oldest is replaced."""
     rng, before = np.random.default_rng(0), _in_use()
     world, sizes = wm.World(wm.Level.from_array(rng.random((64, 64)) < 0.1)), []
-    for step in range(100_001):
+    for step in range(120_001):
         if step % 10 == 0:
             world.spawn(rng.uniform(0, 64, 2), senses=wm.Senses()).go_to(rng.uniform(0, 64, 2), partial=True)
             world.remove(world.agents[:-30])
         world.step(DT)
-        if step in (10_000, 100_000):
+        if step in (20_000, 120_000):
             sizes.append(_in_use() - before)
     return sizes

@@ -18,7 +18,7 @@ from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies, ca
 from waymind.motion.neighbours import Bins, Neighbours, Scratch, find_within, keep_nearest, new_scratch
 from waymind.motion.orca import HALF_PLANE, HalfPlanes, escape, nearest_allowed
 
-GRAIN = 400  # bodies that are worth a thread
+GRAIN = 700  # bodies that are worth a thread
 _MOST_NEIGHBOURS = 8
 _MOST_WALLS = 6
 # Horizons are the time that it takes a body to walk so many of its radii.

@@ -38,6 +38,7 @@ CENSUS = record(
     count=np.int64,
     side=np.int64,  # in bins: a power of two
     bins_per_cell=np.float64,
+    solid=np.int64,
     # The extremes among solid bodies.
     widest=np.float64,
     fastest=np.float64,
@@ -96,19 +97,20 @@ def sort_into_bins(bodies: Bodies, bins: Bins) -> int:
 
 @helper
 def _take_census(bodies: Bodies, census: Row) -> None:
-    count, radii, widest, fastest_squared, heaviest = 0, 0.0, 0.0, 0.0, 0.0
+    count, solid, radii, widest, fastest_squared, heaviest = 0, 0, 0.0, 0.0, 0.0, 0.0
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
             count += 1
             radii += body.radius
             if body.solid:
+                solid += 1
                 widest = max(widest, body.radius)
                 speed_squared = max(body.vx**2 + body.vy**2, body.top_speed**2)
                 fastest_squared = max(fastest_squared, speed_squared)
                 if body.manner != RESTING:
                     heaviest = max(heaviest, body.mass)
-    census.count, census.widest, census.heaviest = count, widest, heaviest
+    census.count, census.solid, census.widest, census.heaviest = count, solid, widest, heaviest
     census.fastest = math.sqrt(fastest_squared)
     census.bins_per_cell = 1.0 / max(_BIN_RADII * radii / max(count, 1), 0.5)
 

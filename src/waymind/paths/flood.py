@@ -87,7 +87,7 @@ def _enqueue(queue: _Queue, turn: int, ahead: float, cost: float, node: int) -> 
     bucket = turn + int(min(ahead, _BUCKETS)) & _BUCKETS - 1
     size = queue.sizes[bucket]
     if ahead < _BUCKETS and size < queue.buckets.shape[1]:
-        entry = queue.buckets[bucket, size]
+        entry = queue.buckets[bucket, np.uint64(size)]
         entry.key, entry.node, queue.sizes[bucket] = cost, node, size + 1
         return True
     size = queue.sizes[_BUCKETS]
@@ -104,7 +104,7 @@ def _dequeue(queue: _Queue, turn: int, before: float) -> tuple[float, int]:
     bucket = turn & _BUCKETS - 1
     if queue.sizes[bucket]:
         queue.sizes[bucket] -= 1
-        entry = queue.buckets[bucket, queue.sizes[bucket]]
+        entry = queue.buckets[bucket, np.uint64(queue.sizes[bucket])]
         return entry.key, entry.node
     cost, node = queue.heap[0].key, queue.heap[0].node
     if queue.sizes[_BUCKETS] == 0 or cost > before:
@@ -155,16 +155,17 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
                     return count
                 floor = queue.heap[0].key
             continue
-        if so_far > costs[node]:
+        here = np.uint64(node)  # unsigned, an index needs no test for counting from the end
+        if so_far > costs[here]:
             continue
-        flags, ways = lattice.nodes[node].flags, lattice.nodes[node].moves + 0
+        flags, ways = lattice.nodes[here].flags, lattice.nodes[here].moves + 0
         is_even = not flags & UNEVEN and len(lattice.extra_costs) == 0
         ground = width if lattice.uniform else cell_cost(lattice, node)
         hop = last_hop = 0
         if flags & HAS_HOPS:
             hop, last_hop = first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)
-        elif is_even and headings[node] < AT_GOAL:
-            ways &= ONWARD[headings[node] ^ 4, ways]  # as in jump point search
+        elif is_even and headings[here] < AT_GOAL:
+            ways &= ONWARD[np.uint64(headings[here] ^ 4), np.uint64(ways)]  # as in jump point search
         while ways or hop < last_hop:
             if ways:
                 direction = trailing_zeros(ways)
@@ -177,18 +178,18 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
                 if not (way.inward if toward_seeds else way.outward):
                     continue
                 target, heading, cost = way.target, BY_HOP, so_far + hop_cost(lattice, way)
-            if cost >= costs[target] * CHEAPER or cost > limit:
+            if cost >= costs[np.uint64(target)] * CHEAPER or cost > limit:
                 continue
             if not toward_seeds and costs[target] == math.inf:
                 reached[count] = target
                 count += 1
-            costs[target], headings[target] = cost, heading
+            costs[np.uint64(target)], headings[np.uint64(target)] = cost, heading
             if toward_seeds and heading == BY_HOP:
                 taken[first_hop(lattice.hops, target)] = hop - 1
             elif toward_seeds and is_even and not heading & 1:
                 target = _run_on(lattice, flood, target, heading ^ 4, ground)
                 if target == NO_NODE:
                     continue
-                cost = costs[target]
+                cost = costs[np.uint64(target)]
             if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
                 return _NO_ROOM

@@ -26,7 +26,9 @@ class Motion:
                 self._scratch[part] = new_workspace()
             avoid(state.tables.bodies, state.bins, state.walls, *self._scratch[part], dt, start, stop)
 
-        run_in_parts(work, count, state.threads, avoidance.GRAIN)
+        # Bodies that do not avoid are hardly any work.
+        busy = count >= 2 * avoidance.GRAIN and state.bins.census["solid"][0] >= avoidance.GRAIN
+        run_in_parts(work, count, state.threads if busy else 1, avoidance.GRAIN)
 
     def move(self, state: State, dt: float) -> None:
         bodies = state.tables.bodies

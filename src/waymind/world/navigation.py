@@ -37,7 +37,7 @@ WANTS_ROUTE, WANTS_ROOM, WANTS_TURN, HAS_NEWS = 1, 2, 4, 8
 
 PATIENCE = 0.2  # seconds of being held up before a body does something about it
 IMPATIENCE = 2.0 * PATIENCE  # and then of pushing
-_GRAIN = 4000
+_GRAIN = 12_000  # bodies that are worth a thread
 _CHECK_SECONDS = 0.25  # between two looks at whether the route is still in reach
 _QUEUE_RADII = 6.0  # how far from a crossing a body waits for its turn
 _CLOSE = 0.5  # radii from a spot that count as on it
@@ -84,11 +84,16 @@ def _navigate(
         pace = ground.stacks[ground.stack_ids[int(body.y), int(body.x)]].speed if ground.has_terrain else 1.0
         body.top_speed = body.max_speed * pace
         body.wish_x, body.wish_y, body.manner = 0.0, 0.0, RESTING
+        if order.kind == STEER:  # its wish is another pass's, and it has no route or errand
+            body.manner, body.pliant, body.own_rank = (
+                HEEDLESS if body.kinematic else WALKING,
+                False,
+                order.rank,
+            )
+            continue
         if order.kind == DRIVE:
             body.wish_x, body.wish_y = capped(order.x * pace, order.y * pace, body.top_speed)
             _watch_pace(body, route, dt)
-        elif order.kind == STEER:
-            body.manner = WALKING
         else:
             if order.target != NOBODY:
                 _track(body, order, route, courtesy, tables.bodies[order.target], ground.states, now)
