@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 import waymind as wm
-from benchmarks import crowds, routes, scaling, sight, starting
+from benchmarks import crowds, jams, routes, scaling, sight, starting
 from benchmarks.maps import Maps
 
 JOBS = {
@@ -23,6 +23,7 @@ JOBS = {
     "crowd": crowds.crowd,
     "flock": crowds.flock,
     "frames": crowds.frames,
+    "jams": jams.jams,
     "growth": scaling.growth,
     "memory": scaling.memory,
     "start": starting.start,
@@ -37,7 +38,7 @@ def main(
 ) -> None:
     if unknown := set(only or ()) - set(JOBS):
         raise typer.BadParameter(f"no job is called {', '.join(sorted(unknown))}")
-    console = Console(width=150)
+    console = Console(width=170)
     table = Table("Job", "waymind", "Beside", "Result", "Goal", "", box=box.MARKDOWN)
     wm.warm_up()
     for name in only or JOBS:

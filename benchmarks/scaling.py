@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import sys
 import tracemalloc
 
 import numpy as np
@@ -73,6 +74,7 @@ def memory(maps):
 
 def _in_use():
     gc.collect()
+    sys._clear_type_cache()  # the interpreter's, which is bounded but takes a long time to fill
     return tracemalloc.get_traced_memory()[0]
 
 

@@ -12,7 +12,7 @@ from waymind.motion.bodies import HEEDLESS, Bodies
 from waymind.motion.collision import slide
 from waymind.motion.neighbours import Bins, Neighbours, Scratch, direction_apart, find_nearest
 
-GRAIN = 8000  # bodies that are worth a thread
+GRAIN = 4000  # bodies that are worth a thread
 MOST_CONTACTS = 24
 _SURVEY = 1.5  # cells round a body that it measures for room
 _GIVE = 0.005  # the share of their radii by which two bodies may press into each other

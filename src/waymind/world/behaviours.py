@@ -144,6 +144,9 @@ class Behaviours:
     def store(self, state: State, slots: Longs, draft: Draft) -> None:
         """Give agents their rows, once their old order has been cleared."""
         orders, rows, width = state.tables.orders, draft.rows, draft.rows.shape[1]
+        # Rows that no step writes to, and that are the same for all, are stored once.
+        if not (draft.paths or draft.sources) and (rows == rows[:1]).all():
+            rows = rows[:1]
         self._rows.reserve(rows.size, orders)
         self._points.reserve(sum(map(len, draft.paths.values())), self._rows.rows)
         for offset, points in draft.paths.items():
@@ -152,7 +155,7 @@ class Behaviours:
             self._last_source = self._last_source % (2**31 - 1) + 1
             self._sources[self._last_source] = source
             rows["source"][:, source.offset] = self._last_source
-        orders["first"][slots] = self._rows.append(rows.ravel()) + width * np.arange(len(slots))
+        orders["first"][slots] = self._rows.append(rows.ravel()) + width * np.arange(len(rows))
         orders["count"][slots] = width
         self.in_use = True
 
