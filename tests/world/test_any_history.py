@@ -139,20 +139,20 @@ TestAnyGame = AnyGame.TestCase
 TestAnyGame.settings = settings(max_examples=60, stateful_step_count=40)
 
 
-def busy_world(threads, count):
+def busy_world(threads, count, side=200):
     rng = np.random.default_rng(5)
-    level = wm.Level.from_array(rng.random((200, 200)) < 0.03)
-    level.add(wm.Box((100.5, 100), (1, 200), traversal="jump", height=1))
+    level = wm.Level.from_array(rng.random((side, side)) < 0.03)
+    level.add(wm.Box((100.5, side / 2), (1, side), traversal="jump", height=1))
     world = wm.World(level, seed=3, threads=threads, planning_budget=10**6)
     free = rng.permutation(np.argwhere(level.cell_states == 0))[:count, ::-1] + 0.5
     crowd = world.spawn_many(free)
-    crowd.go_to((free + rng.uniform(-9, 9, free.shape)).clip(1, 199), partial=True)
+    crowd.go_to((free + rng.uniform(-9, 9, free.shape)).clip(1, side - 1), partial=True)
     crowd[::3].steer(steering.Wander(), steering.Separation(), steering.Alignment())
     return world
 
 
 def test_the_trace_is_the_same_with_one_thread_and_two():
-    one, two = busy_world(1, 9000), busy_world(2, 9000)
+    one, two = busy_world(1, 25_000, 330), busy_world(2, 25_000, 330)  # enough for every pass to be split
     for _ in range(30):
         assert [(type(e), e.agent.id) for e in one.step(0.05)] == [
             (type(e), e.agent.id) for e in two.step(0.05)

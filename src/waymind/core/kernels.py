@@ -3,7 +3,8 @@
 A `kernel` is called from Python and has the one signature that its annotations spell, so no argument
 can start a second compile. It may call any `helper`. Neither allocates: callers pass in outputs and
 scratch, which spares every array a reference count. Both must name other helpers and constants
-directly, not through their modules, for the cache to notice edits to them.
+directly, not through their modules, for the cache to notice edits to them. In a kernel, `+ 0` widens a narrow
+integer to 64 bits, so that a helper is not compiled once more for its type.
 """
 
 import contextlib

@@ -12,9 +12,9 @@ from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
 from waymind.world.congestion import shun_jammed_door
 from waymind.world.gathering import gathers
-from waymind.world.navigation import IMPATIENCE, PATIENCE, is_held_up
 from waymind.world.obstruction import is_obstacle, seek_detour
 from waymind.world.pockets import HORIZON, MOST_NODES, Scene, find_pocket, is_out_of_way, new_pockets
+from waymind.world.progress import IMPATIENCE, PATIENCE, is_held_up
 from waymind.world.routes import (
     can_make_way,
     distance_to_way,

@@ -6,7 +6,8 @@ from waymind.core.arrays import ByteGrid, Row
 from waymind.core.kernels import helper, inlined
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, WALKING
-from waymind.world.navigation import IMPATIENCE, PATIENCE, arrive
+from waymind.world.following import arrive
+from waymind.world.progress import IMPATIENCE, PATIENCE
 from waymind.world.routes import can_make_way, has_room_to_pass, is_resting
 from waymind.world.tables import ARRIVED, YIELDING, Tables, Waypoints
 

@@ -7,7 +7,7 @@ from waymind.core.arrays import Ints, Longs, Points, Row
 from waymind.core.kernels import helper, inlined, kernel
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, rank_of
-from waymind.world.navigation import PATIENCE
+from waymind.world.progress import PATIENCE
 from waymind.world.routes import drop_route, is_resting, request_route
 from waymind.world.tables import ARRIVED, GO, IDLE, MOVING, NO_ERRAND, REST, Tables
 
@@ -36,13 +36,9 @@ def give_orders(tables: Tables, slots: Longs, new: Order, points: Points, ways: 
             target = tables.bodies[new.target]
             x, y, target_id = target.x, target.y, target.id
             within = max(within, _ARMS_LENGTH * (body.radius + target.radius))
-        same = order.kind == new.kind == GO and order.target_id == target_id and order.flows == new.flows
-        if same and order.within == within and order.partial == new.partial:
-            if new.flows and order.way == ways[index]:
-                x, y = order.x, order.y
-            if not (new.flows and order.way != ways[index]) and _carries_on(
-                tables, slot, x, y, ways[index], now
-            ):
+        if _is_repeated(order, new, within, target_id, ways[index]):
+            x, y = (order.x, order.y) if new.flows else (x, y)
+            if _carries_on(tables, slot, x, y, ways[index], now):
                 continue
         order.kind, order.x, order.y, order.way, order.count = new.kind, x, y, ways[index], 0
         order.within, order.partial, order.flows = within, new.partial, new.flows
@@ -53,6 +49,16 @@ def give_orders(tables: Tables, slots: Longs, new: Order, points: Points, ways: 
         courtesy.gathered, courtesy.evictions = body.radius**2, 0
         courtesy.place_x, courtesy.place_y = body.x, body.y
         _start_afresh(order, route, courtesy, now)
+
+
+@helper
+def _is_repeated(order: Row, new: Order, within: float, target_id: int, way: int) -> bool:
+    """Whether two orders differ in no more than their points and their extra costs."""
+    if not (order.kind == new.kind == GO and order.within == within and order.partial == new.partial):
+        return False
+    return bool(
+        order.target_id == target_id and order.flows == new.flows and (order.way == way or not new.flows)
+    )
 
 
 @inlined

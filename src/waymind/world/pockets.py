@@ -67,13 +67,13 @@ def find_pocket(scene: Scene, slot: int, asker: int, past_asker: bool) -> int:
     left, top = math.floor(body.x - shift), math.floor(body.y - shift)
     root = nodes[0]
     root.column, root.row, root.x, root.y, root.cost, root.parent = -1, -1, body.x, body.y, 0.0, -1
-    count, current, oldest_open = np.int64(1), np.int64(0), np.int64(0)
+    count, current, oldest_open = 1, 0, 0
     while current >= 0:
         node = nodes[current]
         node.done, ways = True, 0
         if current and (nodes[node.parent].forks or not past_asker):
             if is_out_of_way(scene.tables, scene.waypoints, slot, asker, node.x, node.y):
-                return int(current)
+                return current
         for way in range(4):
             column, row = _REACH + way % 2, _REACH + way // 2
             if current:
@@ -84,9 +84,9 @@ def find_pocket(scene: Scene, slot: int, asker: int, past_asker: bool) -> int:
             if sweep_is_clear(scene.states, node.x, node.y, x, y, body.radius * 0.99):
                 ways += 1
                 cost = node.cost + _step_cost(scene, slot, asker, past_asker, node, x, y)
-                count = _relax(scene.pockets, count, current, column, row, x, y, cost)  # type: ignore[arg-type,assignment]
+                count = _relax(scene.pockets, count, current, column, row, x, y, cost)
         node.forks = ways > 2 and current > 0
-        current, oldest_open = _cheapest_open(nodes, oldest_open, count)  # type: ignore[arg-type,assignment]
+        current, oldest_open = _cheapest_open(nodes, oldest_open, count)
     return -1
 
 

@@ -47,9 +47,8 @@ def is_resting(order: Row) -> bool:
 def resume(slot: int, body: Row, order: Row, route: Row, courtesy: Row, now: float) -> None:
     """Go back to where the order leads, or to where the body was resting."""
     drop_route(route)
-    if is_resting(order) and (
-        (courtesy.settled and courtesy.hub != slot) or courtesy.evictions > _MOST_EVICTIONS
-    ):
+    gathered = courtesy.settled and courtesy.hub != slot
+    if is_resting(order) and (gathered or courtesy.evictions > _MOST_EVICTIONS):
         # One place in a gathering is as good as another, and two must not turn each other out for ever.
         courtesy.errand, courtesy.yielded_at, courtesy.settled, courtesy.evictions = NO_ERRAND, -1.0, True, 0
         courtesy.rest_x, courtesy.rest_y = courtesy.home_x, courtesy.home_y = body.x, body.y
