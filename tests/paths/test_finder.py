@@ -175,7 +175,10 @@ def test_a_flow_field_points_nowhere_on_a_goal_or_where_there_is_no_way():
         ({"body": 0.4}, "body must be of type Body"),
         ({"body": wm.Body(abilities=["fly"])}, "an ability must be .* got 'fly'"),
         ({"body": wm.Body(radius=65)}, "at most 64"),
-        ({"blocked": [wm.Circle((1, 1), 1)] * 2}, "blocked must be one shape, one cell or a boolean grid"),
+        (
+            {"blocked": [wm.Circle((1, 1), 1)] * 2},
+            "blocked must be one shape, one or more cells, or a boolean grid",
+        ),
         ({"smooth": "yes"}, "smooth must be true or false"),
         ({"partial": None}, "partial must be true or false"),
         ({"extra_cost": np.zeros((5, 3))}, r"shape of extra_cost must be \(3, 5\)"),
