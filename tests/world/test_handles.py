@@ -156,3 +156,17 @@ def test_the_events_of_a_step_whose_brain_raised_come_with_the_next(world):
         world.step(2)
     world.agent(0).brain = None
     assert world.step(0.1) == [wm.events.Arrived(world.agent(1))]
+
+
+def test_bodies_that_come_and_go_in_every_size_leave_nothing_behind(world):
+    def size_after(radii):
+        for radius in radii:
+            passer_by = world.spawn((-40, 100), wm.Body(radius))
+            passer_by.go_to((-40, 120))
+            world.step(0.01)
+            world.remove(passer_by)
+        return len(pickle.dumps(world))
+
+    assert size_after(np.linspace(1, 2, 50)) + 3000 > size_after(np.linspace(3, 4, 500))
+    world.agent(0).go_to((0, 60))
+    assert world.step(2) == [wm.events.Arrived(world.agent(0))]

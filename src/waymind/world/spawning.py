@@ -52,7 +52,7 @@ def add_bodies(
         "alive": True,
         "misplaced": True,
     }
-    way = state.ways.of_body(body)
+    way = state.ways.of_body(body, state.tables.routes["own_way"])
 
     slots = state.take_slots(count)
     tables = state.tables

@@ -68,11 +68,18 @@ class Ways:
     def __getitem__(self, way: int) -> Way:
         return self._ways[way]
 
-    def of_body(self, body: Body) -> int:
-        """The way of a body with no options. Raises if the level does not know its abilities."""
+    def of_body(self, body: Body, used: Ints) -> int:
+        """The way of a body with no options. Raises if the level does not know its abilities.
+
+        Now and then, those no longer in `used` are dropped: a game may give each spawn its own radius.
+        """
         planned = Body(body.radius, abilities=body.abilities, costs=body.costs)
         if planned not in self._plain:
             Way(planned).profile(self.planner)
+            if len(self._plain) > 2 * len(used):
+                kept = set(used.tolist())
+                for old in [old for old, way in self._plain.items() if way not in kept]:
+                    del self._ways[self._plain.pop(old)]
             self._plain[planned] = self._add(Way(planned))
         return self._plain[planned]
 
