@@ -131,6 +131,11 @@ def one_or_each(rows: NDArray[Any], count: int, name: str) -> NDArray[Any]:
     return rows
 
 
+def number_or_each(value: Any, count: int, name: str) -> NDArray[np.float64]:
+    """One finite number that serves all, or one for each."""
+    return one_or_each(finite_array(value, name).reshape(-1), count, name)
+
+
 def is_one_point(value: Any) -> bool:
     """Whether an argument that may be one point or many is a single pair."""
     try:

@@ -14,6 +14,8 @@ from waymind.core.threads import run_in_parts
 from waymind.motion.bodies import NOBODY
 from waymind.motion.neighbours import MOST_CANDIDATES
 from waymind.paths.field import headings_of, recipe_of
+from waymind.paths.lattice import DX, DY
+from waymind.paths.trail import NO_WAY
 from waymind.steering import behaviours as kinds
 from waymind.steering.behaviours import Behaviour, PathMode, Steered, SteeringFunction
 from waymind.world import desires
@@ -22,9 +24,8 @@ from waymind.world.desires import BEHAVIOUR, Setting, steer
 from waymind.world.state import State
 from waymind.world.tables import STEER
 
-_NO_WAY = 255
 _STEPS = np.zeros((256, 2))  # to the next cell, for each of a field's headings
-_STEPS[:8] = (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)
+_STEPS[:8] = np.column_stack([DX, DY])
 
 _KINDS: dict[type, int] = {
     kinds.Seek: desires.SEEK,
@@ -163,8 +164,7 @@ class Behaviours:
         """Ask users' functions. This comes first, so that an error in one leaves no half step."""
         bodies, frame = state.tables.bodies, state.frame
         for key, source in list(self._sources.items()):
-            rows = self._rows_of(state, key, source)
-            if source.function is not None and len(rows):
+            if source.function is not None and len(rows := self._rows_of(state, key, source)):
                 steered = bodies[source.slots]
                 positions = frame.many_to_world(np.column_stack([steered["x"], steered["y"]]))
                 velocities = np.column_stack([steered["vx"], steered["vy"]]) * frame.cell_size
@@ -212,5 +212,5 @@ def _down_the_field(headings: ByteGrid, bodies: Table) -> Points:
     positions = np.column_stack([bodies["x"], bodies["y"]])
     cells = positions.astype(np.intp)
     heading = headings[cells[:, 1], cells[:, 0]]
-    offsets = (cells + 0.5 + _STEPS[heading] - positions) * (heading != _NO_WAY)[:, None]
+    offsets = (cells + 0.5 + _STEPS[heading] - positions) * (heading != NO_WAY)[:, None]
     return np.asarray(offsets * (bodies["top_speed"] / np.hypot(*offsets.T).clip(0.5))[:, None])

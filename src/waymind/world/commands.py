@@ -124,7 +124,7 @@ class Commanded:
     def face(self, angle: ArrayLike) -> None:
         """Turn to an angle at the body's turn rate, and hold it until the next order. This is not one."""
         slots = self._slots()
-        angles = checks.one_or_each(checks.finite_array(angle, "angle").reshape(-1), len(slots), "angle")
+        angles = checks.number_or_each(angle, len(slots), "angle")
         self._state.tables.bodies["look"][slots] = angles
 
     def _slots(self) -> Longs:

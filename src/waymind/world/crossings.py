@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, Longs
+from waymind.core.arrays import ByteGrid, Longs, Row
 from waymind.core.kernels import kernel, trusting
 from waymind.core.planar import capped, norm, with_length
 from waymind.core.vec2 import Vec2
@@ -46,6 +46,17 @@ class Run:
         return self.traversal.phases[self.index]
 
 
+def run_of(state: State, crossed: Row, start: Vec2, entry: Vec2, exit: Vec2) -> Run:
+    """A crossing of what a waypoint, or one of the planner's hops, describes."""
+    traversal = state.grid.stacks.traversals.known[crossed["traversal"]]
+    obstacle, height, is_link = int(crossed["obstacle"]), float(crossed["height"]), bool(crossed["is_link"])
+    return Run(traversal, obstacle, height, is_link, start, entry, exit)
+
+
+def point_in(row: Row, prefix: str = "") -> Vec2:
+    return Vec2(float(row[f"{prefix}x"]), float(row[f"{prefix}y"]))
+
+
 class Crossings:
     def __init__(self) -> None:
         self.runs: dict[int, Run] = {}  # by slot
@@ -60,18 +71,9 @@ class Crossings:
         for slot in line[:ready].tolist():
             first = tables.routes[slot]["first"]
             point, after = state.waypoints.rows[first : first + 2]
-            start, end = (
-                Vec2(float(point["x"]), float(point["y"])),
-                Vec2(float(after["x"]), float(after["y"])),
-            )
+            start, end = point_in(point), point_in(after)
             entry = start + (end - start).normalized() * float(point["run_up"])
-            what = (
-                known[point["traversal"]],
-                int(point["obstacle"]),
-                float(point["height"]),
-                bool(point["is_link"]),
-            )
-            self.start(state, slot, Run(*what, start, entry, end))
+            self.start(state, slot, run_of(state, point, start, entry, end))
 
     def has_room(self, state: State, run: Run) -> bool:
         """Whether a crossing that has not queued would stay within its capacity."""
@@ -115,7 +117,7 @@ class Crossings:
         """After an edit, put back those whose way on has been walled up."""
         for slot, run in list(self.runs.items()):
             body = state.tables.bodies[slot]
-            here, radius = Vec2(float(body["x"]), float(body["y"])), float(body["radius"])
+            here, radius = point_in(body), float(body["radius"])
             walled = not (run.is_link or can_cross(state.grid.states, here, run.exit, 0.99 * radius))
             if walled or not can_walk(state.grid.states, run.exit, run.exit, 0.5 * radius):
                 self._end(state, slot, aborted=True)

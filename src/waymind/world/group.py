@@ -116,9 +116,7 @@ class Group(Commanded):
     @max_speeds.setter
     def max_speeds(self, speeds: ArrayLike) -> None:
         slots = self._slots()
-        given = checks.one_or_each(
-            checks.finite_array(speeds, "max_speeds").reshape(-1), len(slots), "max_speeds"
-        )
+        given = checks.number_or_each(speeds, len(slots), "max_speeds")
         checks.non_negative(float(given.min(initial=0)), "every value of max_speeds")
         self._state.tables.bodies["max_speed"][slots] = given / self._state.frame.cell_size
 

@@ -25,7 +25,7 @@ def add_bodies(
         raise bad_input(
             "the number of agents", f"at most {MAX_AGENTS}", len(state.slot_of) + count, LimitError
         )
-    facings = checks.one_or_each(checks.finite_array(facing, "facing").reshape(-1), count, "facing")
+    facings = checks.number_or_each(facing, count, "facing")
     velocities = checks.one_or_each(checks.points(velocity, "velocity"), count, "velocity") / frame.cell_size
     speed = speed_in_cells(body, frame)
     fields = {

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from waymind.core.vec2 import Vec2
-from waymind.world.crossings import Run
+from waymind.world.crossings import Run, point_in, run_of
 from waymind.world.lanes import can_cross, can_walk
 from waymind.world.state import State
 
@@ -17,17 +17,14 @@ def crossing_ahead(state: State, slot: int) -> Run | None:
     body, planner = state.tables.bodies[slot], state.ways.planner
     profile = state.ways[int(state.tables.routes[slot]["own_way"])].profile(planner)
     hops = planner.chart(profile).lattice(profile.radius, None, None).hops
-    here = Vec2(float(body["x"]), float(body["y"]))
-    driven = Vec2(float(body["wish_x"]), float(body["wish_y"])).normalized()
+    here = point_in(body)
+    driven = point_in(body, "wish_").normalized()
     heading = driven if driven.length else Vec2.from_angle(float(body["facing"]))
     distances = np.hypot(hops["entry_x"] - here.x, hops["entry_y"] - here.y)
     near = np.flatnonzero(hops["outward"] & (distances <= _REACH * state.frame.cells_per_tile + 0.25))
     best, best_score = None, math.inf
     for hop, distance in zip(hops[near], distances[near], strict=True):
-        entry, exit = (
-            Vec2(float(hop["entry_x"]), float(hop["entry_y"])),
-            Vec2(float(hop["exit_x"]), float(hop["exit_y"])),
-        )
+        entry, exit = point_in(hop, "entry_"), point_in(hop, "exit_")
         alignment = (exit - entry).normalized().dot(heading)
         score = distance + 4 * (1 - alignment)
         if (
@@ -35,9 +32,7 @@ def crossing_ahead(state: State, slot: int) -> Run | None:
             and score < best_score
             and can_walk(state.grid.states, here, entry, profile.radius / 2)
         ):
-            traversal = state.grid.stacks.traversals.known[hop["traversal"]]
-            what = traversal, int(hop["obstacle"]), float(hop["height"]), bool(hop["is_link"])
-            best, best_score = Run(*what, entry, entry, exit), score
+            best, best_score = run_of(state, hop, entry, entry, exit), score
     return best and _from_here(state, best, here, profile.radius)
 
 
