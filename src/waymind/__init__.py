@@ -9,7 +9,7 @@ from waymind.core.errors import (
     RemovedError,
     WaymindError,
 )
-from waymind.core.kernels import warm_up
+from waymind.core.jit.decorators import warm_up
 from waymind.core.vec2 import Vec2
 from waymind.formats import load_level
 from waymind.level.body import Body
@@ -21,12 +21,12 @@ from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus
 from waymind.sight import Hit, View, Views, field_of_view, fields_of_view, line_of_sight, raycast
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
-from waymind.world.agent import Agent, Brain
-from waymind.world.fog import Fog
-from waymind.world.group import Group
-from waymind.world.memory import Memory, Recollection
-from waymind.world.senses import Senses
-from waymind.world.tables import AgentStatus
+from waymind.world.handles.agent import Agent, Brain
+from waymind.world.handles.group import Group
+from waymind.world.handles.memory import Memory, Recollection
+from waymind.world.perception.fog import Fog
+from waymind.world.perception.senses import Senses
+from waymind.world.store.tables import AgentStatus
 from waymind.world.world import World
 
 __all__ = [

@@ -1,5 +1,14 @@
 """What `World.step` reports: frozen dataclasses, made for `match`."""
 
-from waymind.world.events import Arrived, Event, Heard, Lost, PhaseChanged, Spotted, Stuck, Unreachable
+from waymind.world.handles.events import (
+    Arrived,
+    Event,
+    Heard,
+    Lost,
+    PhaseChanged,
+    Spotted,
+    Stuck,
+    Unreachable,
+)
 
 __all__ = ["Arrived", "Event", "Heard", "Lost", "PhaseChanged", "Spotted", "Stuck", "Unreachable"]

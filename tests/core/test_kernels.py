@@ -12,10 +12,10 @@ from numba.core import event
 
 import waymind
 from waymind.core.arrays import Floats
-from waymind.core.kernels import helper, inlined, kernel, long_kernel
+from waymind.core.jit.decorators import helper, inlined, kernel, long_kernel
 
 CALLEE = """
-from waymind.core.kernels import helper
+from waymind.core.jit.decorators import helper
 
 SCALE = {scale}
 
@@ -29,7 +29,7 @@ from numba.core import event
 
 from callee import scaled
 from waymind.core.arrays import Longs
-from waymind.core.kernels import kernel
+from waymind.core.jit.decorators import kernel
 
 @kernel
 def read(values: Longs, index: int) -> int:
@@ -107,7 +107,7 @@ def quadrupled(value):
 @pytest.fixture
 def own_kernels(monkeypatch, tmp_path):
     """Kernels that a test defines stay out of `warm_up` and out of the user's cache."""
-    monkeypatch.setattr("waymind.core.kernels._loaders", [])
+    monkeypatch.setattr("waymind.core.jit.decorators._loaders", [])
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
 
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 import waymind as wm
 from tests.world.scenes import deepest_overlap, depth_in_walls, play
 from waymind.core.arrays import Floats, Ints
-from waymind.core.kernels import kernel
+from waymind.core.jit.decorators import kernel
 from waymind.level.walls import Walls
 from waymind.motion.bodies import BODY, rank_of
-from waymind.motion.collision import put_out_of_walls, slide
-from waymind.motion.neighbours import (
+from waymind.motion.orca import HALF_PLANE, escape, nearest_allowed
+from waymind.motion.spatial_hash import (
     Bins,
     Scratch,
     empty_bins,
@@ -21,7 +21,7 @@ from waymind.motion.neighbours import (
     new_scratch,
     sort_into_bins,
 )
-from waymind.motion.orca import HALF_PLANE, escape, nearest_allowed
+from waymind.motion.wall_collision import put_out_of_walls, slide
 
 seeds = st.integers(0, 10**6)
 

@@ -15,7 +15,7 @@ from tests.paths.twins import center, dijkstra, free_cells, random_level, seeds
 from waymind.level.clearance import disc_fits, sweep_is_clear
 from waymind.level.level import grid_of
 from waymind.level.raster import patch_of
-from waymind.paths.field import headings_of, recipe_of
+from waymind.paths.flow_field import headings_of, recipe_of
 from waymind.paths.planner import REQUEST, UNLIMITED, WALKING, Planner
 
 

@@ -10,7 +10,7 @@ import waymind as wm
 from tests.sight import exact
 from tests.sight.scenes import WALL, random_scene, seeds
 from waymind.level.raster import Rect
-from waymind.sight.regions import firing_points
+from waymind.sight.fov_masks import firing_points
 
 
 def is_stopped_by_a_neighbour(boxes, cell, a, b):

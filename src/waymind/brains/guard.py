@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from waymind.brains.machine import State, StateMachine
 from waymind.core import checks
 from waymind.core.vec2 import PointLike, Vec2
-from waymind.world.agent import Agent
-from waymind.world.events import Event, Heard
-from waymind.world.tables import AgentStatus
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.events import Event, Heard
+from waymind.world.store.tables import AgentStatus
 
 _PATIENCE = 5.0  # seconds of being held up before it makes do with where it is
 _RETHINK = 0.25  # seconds between looks for better cover, and between checks of what it has been told

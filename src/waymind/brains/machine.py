@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from waymind.core.errors import WaymindError, bad_input
-from waymind.world.agent import Agent
-from waymind.world.events import Event
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.events import Event
 
 Update: TypeAlias = Callable[[Agent, list[Event], float], str | None]
 

@@ -2,7 +2,7 @@
 
 import math
 
-from waymind.core.kernels import helper
+from waymind.core.jit.decorators import helper
 
 Pair = tuple[float, float]
 

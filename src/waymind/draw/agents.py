@@ -11,9 +11,9 @@ from waymind.draw.palette import BLUE, GREY, NIGHT, RED, TEAMS, WHITE, YELLOW, f
 from waymind.draw.pen import Key, Pen, directions
 from waymind.level.level import Level
 from waymind.sight import View, fields_of_view
-from waymind.world.agent import Agent
-from waymind.world.group import Group
-from waymind.world.tables import AgentStatus
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.group import Group
+from waymind.world.store.tables import AgentStatus
 
 AGENT = Key("agent", "disc", WHITE)
 STUCK = Key("stuck", "cross", RED)

@@ -20,8 +20,8 @@ from waymind.draw.pen import Pen
 from waymind.level.level import Level
 from waymind.paths import FlowField, Path
 from waymind.sight import View, Views
-from waymind.world.agent import Agent
-from waymind.world.group import Group
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.group import Group
 from waymind.world.world import World
 
 if TYPE_CHECKING:

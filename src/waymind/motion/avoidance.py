@@ -9,14 +9,14 @@ import math
 import numpy as np
 
 from waymind.core.arrays import Row
-from waymind.core.gil import release_if, retake
-from waymind.core.kernels import helper, inlined, kernel, trusting
+from waymind.core.jit.decorators import helper, inlined, kernel, trusting
+from waymind.core.jit.gil import release_if, retake
 from waymind.core.planar import Pair, capped, norm, with_length
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
 from waymind.motion.bodies import HEEDLESS, NOBODY, RESTING, WALKING, Bodies, can_hand_on
-from waymind.motion.neighbours import Bins, Neighbours, Scratch, find_within, keep_nearest, new_scratch
 from waymind.motion.orca import HALF_PLANE, HalfPlanes, escape, nearest_allowed
+from waymind.motion.spatial_hash import Bins, Neighbours, Scratch, find_within, keep_nearest, new_scratch
 
 GRAIN = 700  # bodies that are worth a thread
 _MOST_NEIGHBOURS = 8

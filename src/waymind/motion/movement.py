@@ -3,14 +3,14 @@
 import math
 
 from waymind.core.arrays import Row
-from waymind.core.gil import release_if, retake
-from waymind.core.kernels import helper, inlined, kernel, trusting
+from waymind.core.jit.decorators import helper, inlined, kernel, trusting
+from waymind.core.jit.gil import release_if, retake
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.walls import Walls, nearest_wall
 from waymind.motion.bodies import HEEDLESS, Bodies
-from waymind.motion.collision import slide
-from waymind.motion.neighbours import Bins, Neighbours, Scratch, direction_apart, find_nearest
+from waymind.motion.spatial_hash import Bins, Neighbours, Scratch, direction_apart, find_nearest
+from waymind.motion.wall_collision import slide
 
 GRAIN = 4000  # bodies that are worth a thread
 MOST_CONTACTS = 24

@@ -1,7 +1,7 @@
 """Routes for any body on a changing level."""
 
-from waymind.paths.field import FlowField
 from waymind.paths.finder import Pathfinder
+from waymind.paths.flow_field import FlowField
 from waymind.paths.path import Crossing, Path
 from waymind.paths.records import PathStatus
 

@@ -20,14 +20,14 @@ from waymind.level.frame import Frame
 from waymind.level.level import Level, grid_of
 from waymind.level.raster import Patch, patch_of
 from waymind.level.shapes import Shape
-from waymind.paths.chart import Chart
-from waymind.paths.field import FlowField, Recipe
-from waymind.paths.job import UNLIMITED, Rules
-from waymind.paths.lattice import DIAGONAL, Lattice
+from waymind.paths.flow_field import FlowField, Recipe
+from waymind.paths.graph.cache import Chart
+from waymind.paths.graph.lattice import DIAGONAL, Lattice
+from waymind.paths.graph.profile import Profile
 from waymind.paths.path import Path
 from waymind.paths.planner import Planner
-from waymind.paths.profile import Profile
 from waymind.paths.records import FOUND, REQUEST, WAYPOINT, Requests
+from waymind.paths.search.job import UNLIMITED, Rules
 
 _SMOOTH, _UNSMOOTHED = Rules(smooth=True, exact_goal=True), Rules(smooth=False, exact_goal=True)
 _REACH = Rules(status_only=True)

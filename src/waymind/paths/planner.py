@@ -10,16 +10,16 @@ from waymind.core.arrays import FloatGrid, Floats, IntGrid, Points
 from waymind.level.body import Body
 from waymind.level.grid import Grid
 from waymind.level.raster import Patch
-from waymind.paths.chart import Chart
-from waymind.paths.flood import Flooder
-from waymind.paths.footing import find_footings
-from waymind.paths.job import UNLIMITED, Rules
-from waymind.paths.lattice import NO_NODE, Hops, Lattice
-from waymind.paths.profile import Profile, lattice_radius, profile_of
+from waymind.paths.graph.cache import Chart
+from waymind.paths.graph.lattice import NO_NODE, Hops, Lattice
+from waymind.paths.graph.profile import Profile, lattice_radius, profile_of
+from waymind.paths.graph.regions import region_labels
+from waymind.paths.graph.snap import find_footings
 from waymind.paths.records import REQUEST, RESULT, WALKING, WAYPOINT, Requests, Results, Waypoints
-from waymind.paths.regions import region_labels
-from waymind.paths.router import NO_FIELD, Router
-from waymind.paths.trail import Field
+from waymind.paths.search.backtrace import Field
+from waymind.paths.search.dijkstra import Flooder
+from waymind.paths.search.job import UNLIMITED, Rules
+from waymind.paths.search.worker import NO_FIELD, Router
 
 __all__ = ["REQUEST", "RESULT", "UNLIMITED", "WALKING", "WAYPOINT", "Flow", "Planner", "Profile"]
 

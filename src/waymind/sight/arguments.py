@@ -11,8 +11,8 @@ from waymind.core.arrays import Floats
 from waymind.core.errors import bad_input
 from waymind.core.limits import MAX_AGENTS, MAX_MAGNITUDE
 from waymind.level.frame import Frame
-from waymind.sight.looks import Eye, frame_windows
-from waymind.sight.quarters import EYE, Eyes
+from waymind.sight.fov import Eye, frame_windows
+from waymind.sight.fov_quadrants import EYE, Eyes
 
 _PLAIN = frozenset({int, float})
 

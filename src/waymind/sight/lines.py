@@ -3,10 +3,10 @@
 import math
 from typing import NamedTuple
 
-from waymind.core.kernels import helper, inlined
+from waymind.core.jit.decorators import helper, inlined
 from waymind.level.frame import Frame
 from waymind.level.stacks import CLEAR, OPAQUE
-from waymind.sight.blocks import (
+from waymind.sight.occluders import (
     ABOVE,
     BELOW,
     ONE_CELL,

@@ -17,9 +17,9 @@ from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of, obstacle_of
 from waymind.level.obstacles import Obstacle
 from waymind.sight.arguments import one_or_each
-from waymind.sight.blocks import occluders_of
+from waymind.sight.line_batch import Search, stops_of
 from waymind.sight.lines import rounding_of
-from waymind.sight.stops import Search, stops_of
+from waymind.sight.occluders import occluders_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,9 +12,9 @@ from waymind.level.frame import Frame
 from waymind.level.grid import Grid
 from waymind.level.raster import Rect
 from waymind.level.stacks import Spans, StackTable
-from waymind.sight.blocks import Occluders, occluders_of
+from waymind.sight.fov_sweep import light_windows
 from waymind.sight.lines import rounding_of
-from waymind.sight.spiral import light_windows
+from waymind.sight.occluders import Occluders, occluders_of
 
 _WHOLE_LEVEL_SHARE = 0.25  # views that cover this much share one copy of the whole level
 _SMALL_LEVEL = 2**20  # cells: so quick to copy that views taken one by one may add up to that share

@@ -15,10 +15,10 @@ from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of
 from waymind.level.raster import Patch, Rect
 from waymind.sight.arguments import checked_eye, checked_eyes
-from waymind.sight.looks import Lights, Look, areas_of, look_from
-from waymind.sight.outline import outline_of
-from waymind.sight.quarters import Eyes
-from waymind.sight.regions import firing_points, lit_walls, occluded_cells, sector_cells, sector_rect
+from waymind.sight.fov import Lights, Look, areas_of, look_from
+from waymind.sight.fov_masks import firing_points, lit_walls, occluded_cells, sector_cells, sector_rect
+from waymind.sight.fov_polygon import outline_of
+from waymind.sight.fov_quadrants import Eyes
 from waymind.sight.snapshots import scenery_of
 
 MAX_VIEWED_CELLS = 2**32  # in the squares round the radii of one call's eyes: a byte each, at worst

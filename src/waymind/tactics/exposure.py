@@ -9,8 +9,8 @@ from waymind.level.body import STANDING_HEIGHT
 from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of
 from waymind.sight.arguments import checked_eyes
-from waymind.sight.looks import Lights, areas_of
-from waymind.sight.quarters import Eyes
+from waymind.sight.fov import Lights, areas_of
+from waymind.sight.fov_quadrants import Eyes
 
 _CELLS_AT_ONCE = 1 << 23  # of windows, so that memory does not grow with the number of eyes
 

@@ -8,14 +8,14 @@ from waymind.core.arrays import Flags, FloatGrid, IntGrid, Longs, Points, Table,
 from waymind.level.body import Body
 from waymind.level.grid import Grid
 from waymind.level.raster import Rect
-from waymind.paths.lattice import DX, DY, Lattice
+from waymind.paths.graph.lattice import DX, DY, Lattice
 from waymind.paths.planner import Planner
-from waymind.sight.blocks import occluders_of
+from waymind.sight.fov import Eye, look_from
+from waymind.sight.fov_masks import beside_any, firing_points
+from waymind.sight.line_batch import Search, stops_of
 from waymind.sight.lines import rounding_of
-from waymind.sight.looks import Eye, look_from
-from waymind.sight.regions import beside_any, firing_points
+from waymind.sight.occluders import occluders_of
 from waymind.sight.snapshots import grown, slices_within
-from waymind.sight.stops import Search, stops_of
 
 NO_THREAT = -1
 

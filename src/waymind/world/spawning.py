@@ -11,9 +11,9 @@ from waymind.core.errors import LimitError, bad_input
 from waymind.core.limits import MAX_AGENTS, MAX_MAGNITUDE
 from waymind.level.body import Body, acceleration_in_cells, radius_in_cells, speed_in_cells
 from waymind.motion.bodies import LEAST_RADIUS, NOBODY, RESTING
-from waymind.world.orders import Order, give_orders
-from waymind.world.state import State
-from waymind.world.tables import REST
+from waymind.world.navigation.orders import Order, give_orders
+from waymind.world.store.state import State
+from waymind.world.store.tables import REST
 
 
 def add_bodies(

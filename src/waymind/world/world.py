@@ -16,27 +16,27 @@ from waymind.core.threads import thread_count
 from waymind.core.vec2 import PointLike
 from waymind.level.body import Body, body_or_default
 from waymind.level.level import Level
-from waymind.motion.neighbours import sort_into_bins
-from waymind.world.agent import Agent, Brain
-from waymind.world.behaviours import Behaviours
-from waymind.world.claims import Claims
-from waymind.world.courtesy import Courtesy
-from waymind.world.crossings import Crossings
-from waymind.world.edits import catch_up
-from waymind.world.events import Event
-from waymind.world.exploring import Explorer, look_around
-from waymind.world.fog import Fog, Survey
-from waymind.world.group import Group
-from waymind.world.hearing import Noise, sound
-from waymind.world.moving import Motion, free_the_misplaced, infer_kinematic_velocities
-from waymind.world.navigation import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_wishes
-from waymind.world.obstruction import watch_for_immovables
-from waymind.world.perception import Perception
-from waymind.world.planning import Planning
-from waymind.world.reports import report_statuses
-from waymind.world.senses import Senses, checked_senses
+from waymind.motion.spatial_hash import sort_into_bins
+from waymind.world.behaviours.rows import Behaviours
+from waymind.world.crossing.phases import Crossings
+from waymind.world.crowd.yielding import Courtesy
+from waymind.world.exploration import Explorer, look_around
+from waymind.world.handles.agent import Agent, Brain
+from waymind.world.handles.cover_claims import Claims
+from waymind.world.handles.events import Event
+from waymind.world.handles.group import Group
+from waymind.world.locomotion import Motion, free_the_misplaced, infer_kinematic_velocities
+from waymind.world.navigation.desired_velocity import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_wishes
+from waymind.world.navigation.detour_bodies import watch_for_immovables
+from waymind.world.navigation.level_edits import catch_up
+from waymind.world.navigation.path_queue import Planning
+from waymind.world.perception.fog import Fog, Survey
+from waymind.world.perception.hearing import Noise, sound
+from waymind.world.perception.senses import Senses, checked_senses
+from waymind.world.perception.system import Perception
 from waymind.world.spawning import add_bodies
-from waymind.world.state import State
+from waymind.world.status_events import report_statuses
+from waymind.world.store.state import State
 
 Edges = Literal["stop", "bounce", "wrap"]
 

@@ -1,0 +1,92 @@
+"""Keeps bodies out of walls: slides them along, and puts out any that a wall has appeared on."""
+
+import math
+
+from waymind.core.arrays import Row
+from waymind.core.jit.decorators import helper, kernel
+from waymind.core.planar import norm
+from waymind.level.clearance import TOUCH
+from waymind.level.walls import Walls, is_wall, nearest_wall
+from waymind.motion.bodies import Bodies
+
+_MOST_STRIDES = 20_000  # enough to cross the largest level in one step
+_PUSHES = 4
+_FARTHEST_RESCUE = 128  # cells
+
+
+@helper
+def slide(walls: Walls, x: float, y: float, dx: float, dy: float, radius: float) -> tuple[float, float, bool]:
+    """Move a disc as far as the walls let it. Returns where it ends, and whether it met one.
+
+    A stride is as long as the room round the disc, or half its radius, so it cannot pass through.
+    """
+    met = False
+    for _ in range(_MOST_STRIDES):
+        length = norm(dx, dy)
+        reach = radius + min(length, 1.0)
+        distance, _x, _y = nearest_wall(walls, x, y, reach)
+        if distance == reach and length <= 1.0:
+            return x + dx, y + dy, met
+        if length < TOUCH:
+            break
+        share = min(max(distance - radius, 0.5 * radius) / length, 1.0)
+        aim_x, aim_y = x + dx * share, y + dy * share
+        new_x, new_y, fits = _pushed_out(walls, aim_x, aim_y, radius)
+        if not fits:
+            return x, y, True
+        x, y, dx, dy = new_x, new_y, dx * (1.0 - share), dy * (1.0 - share)
+        push = norm(x - aim_x, y - aim_y)
+        if push > 0.0:
+            met = True
+            into = min(dx * (x - aim_x) + dy * (y - aim_y), 0.0) / (push * push)
+            dx, dy = dx - into * (x - aim_x), dy - into * (y - aim_y)
+    return x, y, met
+
+
+@helper
+def _pushed_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float, float, bool]:
+    """Push a disc off the walls that it overlaps, deepest first. The flag says whether it then fits."""
+    for _ in range(_PUSHES):
+        distance, away_x, away_y = nearest_wall(walls, x, y, radius)
+        if distance >= radius - 0.5 * TOUCH:
+            return x, y, True
+        if distance == 0.0:
+            break
+        x += away_x * (radius / distance - 1.0)
+        y += away_y * (radius / distance - 1.0)
+    return x, y, False
+
+
+@kernel
+def put_out_of_walls(bodies: Bodies, walls: Walls) -> None:
+    """Move each misplaced body to the nearest place where it fits. One that fits nowhere stays."""
+    rows, columns = walls.states.shape
+    for slot in range(len(bodies)):
+        body = bodies[slot]
+        body.room *= not body.misplaced
+        if body.alive and body.misplaced and not (body.kinematic or body.crossing):
+            x, y, fits = _pushed_out(walls, body.x, body.y, body.radius)
+            if fits and 0.0 <= x < columns and 0.0 <= y < rows:
+                body.x, body.y = x, y
+            else:
+                _rescue(body, walls)
+        body.misplaced = False
+
+
+@helper
+def _rescue(body: Row, walls: Walls) -> None:
+    """Try the centres, edges and corners of cells, ring by ring."""
+    rows, columns = walls.states.shape
+    from_x, from_y, least = body.x, body.y, math.inf
+    middle_x, middle_y = math.floor(2.0 * from_x + 0.5), math.floor(2.0 * from_y + 0.5)
+    for ring in range(2 * min(max(rows, columns), _FARTHEST_RESCUE) + 1):
+        if 0.5 * (ring - 1) > least:
+            return
+        for down in range(-ring, ring + 1):
+            for across in range(-ring, ring + 1, 1 if abs(down) == ring else 2 * ring):
+                x, y = 0.5 * (middle_x + across), 0.5 * (middle_y + down)
+                if not (0.0 <= x < columns and 0.0 <= y < rows) or is_wall(walls, int(x), int(y)):
+                    continue
+                distance = norm(x - from_x, y - from_y)
+                if distance < least and nearest_wall(walls, x, y, body.radius)[0] >= body.radius:
+                    body.x, body.y, least = x, y, distance

@@ -1,0 +1,188 @@
+"""Keeps one lattice in step with its level, at a cost that depends on the edits alone."""
+
+import math
+
+import numpy as np
+
+from waymind.core.arrays import Bytes, FloatGrid
+from waymind.level.grid import Grid
+from waymind.level.raster import Patch, Rect
+from waymind.level.stacks import FREE, TRAVERSABLE
+from waymind.paths.graph.build import IMPASSABLE, join_nodes, mark_cells, open_nodes
+from waymind.paths.graph.hops import Tariff, link_hops, longest_crossing, merged, with_crossings_renewed
+from waymind.paths.graph.lattice import BARRIER, BOARDS, HOP, NODE, SOLID, WALL, Hops, Lattice, line_start
+from waymind.paths.graph.profile import Profile, width_of
+from waymind.paths.graph.regions import CHUNK, Connectivity, Regions, chunk_slices
+
+_NOTHING_CLOSED = Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
+_NEAR = 32  # cells: edits this close are caught up with together
+
+
+class Chart:
+    """A lattice and what is derived from it. All of it follows from the level as it is, not as it was."""
+
+    def __init__(self, grid: Grid, profile: Profile) -> None:
+        rows, columns = grid.frame.shape
+        width = width_of(profile.radius)
+        self._grid = grid
+        self._profile = profile
+        self._version: int | None = None
+        self._closed: Patch | None = None
+        self._crossings = np.zeros(0, HOP)
+        self._longest_crossing = 0
+        self._cost_ranges: FloatGrid | None = None  # the least and the most in each chunk
+        self._connectivity = Connectivity(columns, rows)
+        self.links = np.zeros(0, HOP)
+        self._lattice = self._fitted = Lattice(
+            nodes=np.zeros(rows * columns, NODE),
+            boards=np.zeros(line_start(columns, rows, BOARDS, False, 0), np.int64),
+            hops=self._crossings,
+            stack_ids=grid.stack_ids.reshape(-1),
+            stack_costs=np.zeros(0),
+            extra_costs=np.zeros(0),
+            columns=columns,
+            rows=rows,
+            width=width,
+            offset=width % 2 / 2,
+            radius=profile.radius,
+            least_cost=1.0,
+            uniform=True,
+        )
+
+    def lattice(self, radius: float, extra_cost: FloatGrid | None, closed: Patch | None) -> Lattice:
+        """The lattice as it is now, for a body that shares it. Cells stay closed until the next call."""
+        if self._version != self._grid.version or closed is not self._closed:
+            self._catch_up(radius, closed)
+        if self._fitted.radius != radius:
+            if self._lattice.width == 1:
+                self._attach_links(radius, self._crossings)
+            self._fitted = self._lattice._replace(radius=radius)
+        if extra_cost is None:
+            return self._fitted
+        extra_costs = np.require(extra_cost, np.float64, ("C", "W")).reshape(len(self._fitted.nodes))
+        return self._fitted._replace(extra_costs=extra_costs, uniform=False)
+
+    @property
+    def known_regions(self) -> Regions:
+        return self._connectivity.regions
+
+    def regions(self) -> Regions:
+        return self._connectivity.catch_up(self._lattice, self.links)
+
+    def _catch_up(self, radius: float, closed: Patch | None) -> None:
+        edits = self._edits(closed)
+        stack_flags = self._read_stacks(edits)
+        lattice = self._lattice
+        for rect in edits:
+            mark_cells(lattice, rect, stack_flags, *(closed or _NOTHING_CLOSED))
+        for rect in self._around(edits, lattice.width // 2):
+            open_nodes(lattice, rect)
+            self._connectivity.forget(rect)
+        tariff = self._tariff(stack_flags)
+        # As far as an edit can move the node at the end of a link, or change a crossing.
+        affected = self._around(edits, 4 * lattice.width + self._longest_crossing)
+        crossings = self._crossings
+        if tariff:
+            for rect in affected:
+                crossings = with_crossings_renewed(crossings, lattice, tariff, rect)
+        old_ends = set(self.links["source"].tolist())
+        self._attach_links(radius, crossings)
+        # To block one end of a link is to take a hop from the other too, however far off that is.
+        for node in old_ends.symmetric_difference(self.links["source"].tolist()):
+            row, column = divmod(node, lattice.columns)
+            affected.append(Rect(column, row, column + 1, row + 1))
+        for rect in affected:
+            join_nodes(self._lattice, rect)
+        self._fitted = self._lattice._replace(radius=radius)
+        self._version, self._closed = self._grid.version, closed
+
+    def _edits(self, closed: Patch | None) -> list[Rect]:
+        if self._version is None:
+            return [Rect(0, 0, self._lattice.columns, self._lattice.rows)]
+        rects = self._grid.changes_since(self._version)
+        if closed is not self._closed:
+            rects += [patch.rect for patch in (self._closed, closed) if patch]
+        near: dict[tuple[int, ...], Rect] = {}
+        for rect in rects:
+            key = tuple(side // _NEAR for side in rect)
+            other = near.get(key, rect)
+            near[key] = Rect(*map(min, rect[:2], other[:2]), *map(max, rect[2:], other[2:]))
+        return self._around(list(near.values()), 0)
+
+    def _around(self, rects: list[Rect], margin: int) -> list[Rect]:
+        """Rectangles grown by a margin, or the whole level if that is less work."""
+        columns, rows = self._lattice.columns, self._lattice.rows
+        grown = [
+            Rect(
+                max(left - margin, 0),
+                max(top - margin, 0),
+                min(right + margin, columns),
+                min(low + margin, rows),
+            )
+            for left, top, right, low in rects
+        ]
+        if len(grown) > 1 and sum(math.prod(rect.shape) for rect in grown) > columns * rows:
+            return [Rect(0, 0, columns, rows)]
+        return grown
+
+    def _read_stacks(self, edits: list[Rect]) -> Bytes:
+        """Take over what each stack costs the body, and return the flags of a cell that holds it."""
+        stacks, profile = self._grid.stacks, self._profile
+        table = stacks.table[: len(stacks.contents)]
+        own = dict(profile.costs)
+        by_terrain = [1.0 if profile.ignores_terrain else own.get(t.name, t.cost) for t in stacks.terrains]
+        costs = np.array(by_terrain)[table["terrain"]]
+        flags = np.where(table["state"] == FREE, 0, IMPASSABLE).astype(np.uint8)
+        flags[(table["state"] == TRAVERSABLE) & (table["needs"] & ~profile.abilities == 0)] = SOLID | WALL
+        least = most = 1.0
+        if set(by_terrain) != {1.0}:
+            flags[costs == math.inf] |= SOLID | BARRIER
+            least, most = self._cost_range(np.where(flags & BARRIER, math.nan, costs), edits)
+            costs[costs == math.inf] = least  # paid only by a body that starts there
+        self._lattice = self._lattice._replace(stack_costs=costs, least_cost=least, uniform=least == most)
+        return flags
+
+    def _cost_range(self, stack_costs: FloatGrid, edits: list[Rect]) -> tuple[float, float]:
+        """The least and the greatest cost on the level. NaN stands for a stack that no route enters."""
+        rows, columns = self._grid.frame.shape
+        if self._cost_ranges is None:
+            self._cost_ranges = np.empty((2, -(-rows // CHUNK), -(-columns // CHUNK)))
+            edits = [Rect(0, 0, columns, rows)]
+        for bands, strips in map(chunk_slices, edits):
+            for band in range(bands.start, bands.stop):
+                window = np.s_[band * CHUNK : (band + 1) * CHUNK, strips.start * CHUNK : strips.stop * CHUNK]
+                costs = stack_costs.take(self._grid.stack_ids[window])
+                starts = np.arange(0, costs.shape[1], CHUNK)
+                for ranges, pick in zip(self._cost_ranges, (np.fmin, np.fmax), strict=True):
+                    ranges[band, strips] = pick.reduceat(pick.reduce(costs), starts)
+        least = float(np.fmin.reduce(self._cost_ranges[0], axis=None))
+        most = float(np.fmax.reduce(self._cost_ranges[1], axis=None))
+        return (1.0, 1.0) if math.isnan(least) else (least, most)
+
+    def _tariff(self, stack_flags: Bytes) -> Tariff | None:
+        """`None` for as long as the level has never had anything that the body can cross."""
+        stacks, tile = self._grid.stacks, self._grid.frame.cells_per_tile
+        in_use = stacks.table["traversal"][: len(stack_flags)][stack_flags == SOLID | WALL]
+        if not len(in_use) and not self._longest_crossing:
+            return None
+        widest = self._lattice.columns + self._lattice.rows
+        spans = np.array(
+            [min(traversal.max_span * tile, widest) for traversal in stacks.traversals.known], float
+        )
+        tolls = np.array([traversal.cost * tile for traversal in stacks.traversals.known])
+        longest = longest_crossing(spans[in_use].max(initial=0), self._lattice.width)
+        self._longest_crossing = max(self._longest_crossing, longest)
+        return Tariff(stacks.table, spans, tolls, self._longest_crossing)
+
+    def _attach_links(self, radius: float, crossings: Hops) -> None:
+        """Fit the ends of the links to the body, and make one table of them and the crossings."""
+        links = self.links
+        if len(links) or len(self._grid.links):
+            # Bodies that share a wider lattice must also share the nodes at the ends.
+            fitted = self._lattice._replace(radius=radius) if self._lattice.width == 1 else self._lattice
+            links = link_hops(self._grid.links, fitted, self._profile.abilities)
+        if crossings is not self._crossings or (
+            links is not self.links and not np.array_equal(links, self.links)
+        ):
+            self._crossings, self.links = crossings, links
+            self._lattice = self._lattice._replace(hops=merged(crossings, links) if len(links) else crossings)

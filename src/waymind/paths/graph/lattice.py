@@ -1,0 +1,131 @@
+"""The graph that routes are searched on, as kernels see it.
+
+There is one node to a cell, and both have the index `row * columns + column`. A body that needs an odd
+number of cells to pass has its nodes at their centres, and any other at their low corners, so a row of
+nodes runs down the middle of the narrowest corridor that it fits. A node is open if the body fits there.
+The body can then slide along any move between open nodes that cuts no corner.
+"""
+
+import math
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+
+from waymind.core.arrays import Floats, Ints, Layout, Longs, Table, record
+from waymind.core.jit.decorators import helper, inlined
+
+# Directions are eighths of a turn from +x toward +y, so the odd ones are diagonal.
+DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
+DY = np.array([0, 1, 1, 1, 0, -1, -1, -1])
+DIAGONAL = math.sqrt(2)
+STRAIGHT_MOVES = 0b01010101
+
+NO_NODE = -1
+
+# The flags of a cell,
+SOLID = 1  # the body cannot walk on it
+BARRIER = 2  # nor cross it by a traversal
+WALL = 4  # solid for a better reason than the cost of its terrain
+# and of its node.
+OPEN = 8
+ROUGH = 16  # a neighbour has another cost
+HAS_HOPS = 32
+
+NODE = record(
+    flags=np.uint8,
+    moves=np.uint8,  # a bit for each direction
+    piece=np.uint16,  # which connected piece of its chunk it is in
+)
+Nodes: TypeAlias = Annotated[Table, Layout(NODE)]
+
+# A hop joins two nodes by a crossing or a link. It has a row at either end.
+HOP = record(
+    source=np.int64,
+    target=np.int64,
+    entry_x=np.float64,
+    entry_y=np.float64,
+    exit_x=np.float64,
+    exit_y=np.float64,
+    toll=np.float64,  # the whole cost of a link, or what a crossing adds to the walk
+    height=np.float64,
+    obstacle=np.int64,
+    traversal=np.int32,
+    is_link=np.bool_,
+    outward=np.bool_,  # whether it can be taken from the source
+    inward=np.bool_,  # and from the target
+)
+Hops: TypeAlias = Annotated[Table, Layout(HOP)]
+
+# A board holds a bit for each cell, once by rows and once by columns, to be read 64 at a time.
+SOLID_BOARD, BARRIER_BOARD, WALL_BOARD = range(3)  # in the order of their flags
+# Then a pair for straight runs toward +x or +y, and a mirrored pair for those toward -x or -y.
+STOPS = 3  # where a run ends
+TURNS = 4  # the stops that are no dead ends
+BOARDS = 7
+
+
+class Lattice(NamedTuple):
+    nodes: Nodes
+    boards: Longs
+    hops: Hops  # sorted by source
+    stack_ids: Ints
+    stack_costs: Floats
+    extra_costs: Floats  # by cell, or empty
+    columns: int
+    rows: int
+    width: int  # of the body, in whole cells
+    offset: float  # from a cell's low corner to its node
+    radius: float
+    least_cost: float
+    uniform: bool  # whether every cell has that cost
+
+
+@inlined
+def line_start(columns: int, rows: int, board: int, vertical: bool, line: int) -> int:
+    """The first word of a row of a board, or of a column."""
+    row_words, column_words = (columns + 63) >> 6, (rows + 63) >> 6
+    start = board * (rows * row_words + columns * column_words)
+    return start + (rows * row_words + line * column_words if vertical else line * row_words)
+
+
+@inlined
+def cell_of(node: int, columns: int) -> tuple[int, int]:
+    row = int((node + 0.5) / columns)  # exact at these sizes, and much quicker than dividing integers
+    return node - row * columns, row
+
+
+@inlined
+def position(lattice: Lattice, node: int) -> tuple[float, float]:
+    column, row = cell_of(node, lattice.columns)
+    return column + lattice.offset, row + lattice.offset
+
+
+@inlined
+def cell_cost(lattice: Lattice, cell: int) -> float:
+    index = np.uint64(cell)  # here and in other hot loops, this spares the test for a negative index
+    cost: float = lattice.stack_costs[np.uint32(lattice.stack_ids[index])]
+    if len(lattice.extra_costs):
+        cost += lattice.extra_costs[index]
+    return cost
+
+
+@inlined
+def move_cost(lattice: Lattice, node: int, own_cost: float, direction: int) -> float:
+    """The mean cost of the ground under a move."""
+    across, down = DX[np.uint64(direction)], DY[np.uint64(direction)] * lattice.columns
+    if lattice.offset == 0.0:  # from corner to corner, it lies in one cell
+        return cell_cost(lattice, node + min(across, 0) + min(down, 0))
+    return 0.5 * (own_cost + cell_cost(lattice, node + across + down))
+
+
+@helper
+def first_hop(hops: Hops, node: int) -> int:
+    """The first row whose source is this node or a later one."""
+    low, high = 0, len(hops)
+    while low < high:
+        middle = (low + high) >> 1
+        if hops[middle].source < node:
+            low = middle + 1
+        else:
+            high = middle
+    return low

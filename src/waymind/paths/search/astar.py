@@ -1,0 +1,155 @@
+"""A* over a lattice: by jumps on even ground, and by single steps elsewhere."""
+
+import math
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+
+from waymind.core.arrays import Layout, Row, Table, record
+from waymind.core.jit.decorators import helper, inlined
+from waymind.paths.graph.lattice import (
+    DIAGONAL,
+    DX,
+    DY,
+    HAS_HOPS,
+    STRAIGHT_MOVES,
+    Lattice,
+    cell_cost,
+    cell_of,
+    first_hop,
+    move_cost,
+)
+from waymind.paths.graph.segments import hop_cost
+from waymind.paths.search.heap import Heap, pop, push
+from waymind.paths.search.heuristic import Portals, least_by_portal, least_walk
+from waymind.paths.search.job import NEEDS_HEAP, PAUSED, Rules
+from waymind.paths.search.jump_points import ANY_WAY, UNEVEN, Successors, list_jumps, note
+
+# A visit's mark holds the stamp of its search, so that nothing is cleared between searches.
+ARRIVAL_BITS = 15
+_EXPANDED = 16
+_STAMP_SHIFT = 5
+_LAST_STAMP = 2 ** (32 - _STAMP_SHIFT) - 1
+
+VISIT = record(cost=np.float64, parent=np.int32, mark=np.uint32)
+Visits: TypeAlias = Annotated[Table, Layout(VISIT)]
+
+_TIE_BREAK = 1 + 1e-11  # of equally good nodes, take the one nearer to the goal
+CHEAPER = 1 - 1e-13  # by more than rounding
+
+# How a search ends, besides the reasons for which any kernel comes back.
+ARRIVED, EXHAUSTED, AT_LIMIT = range(-3, 0)
+
+
+class Frontier(NamedTuple):
+    visits: Visits
+    heap: Heap
+    successors: Successors
+    portals: Portals
+
+
+@inlined
+def open_search(frontier: Frontier, job: Row) -> None:
+    if job.stamp == _LAST_STAMP:
+        job.stamp = 0
+        for visit in frontier.visits:
+            visit.mark = 0
+    job.stamp += 1
+    visit = frontier.visits[job.start]
+    visit.cost, visit.parent, visit.mark = 0.0, job.start, job.stamp << _STAMP_SHIFT | ANY_WAY
+    frontier.heap[0].key, frontier.heap[0].node, job.heap_size = 0.0, job.start, 1
+    job.nearest, job.nearest_distance = job.start, 2**62
+
+
+@inlined
+def _moves_past_corners(lattice: Lattice, node: int) -> int:
+    """The diagonals that two straight moves also make: past one corner, but never between two."""
+    moves = 0
+    for direction in range(0, 8, 2):
+        if lattice.nodes[node].moves >> direction & 1:
+            onward = lattice.nodes[node + DY[direction] * lattice.columns + DX[direction]].moves
+            moves |= (onward >> (direction + 2 & 7) & 1) << direction + 1
+            moves |= (onward >> (direction - 2 & 7) & 1) << (direction - 1 & 7)
+    return moves
+
+
+@inlined
+def _list_steps(lattice: Lattice, rules: Rules, node: int, successors: Successors) -> int:
+    moves, own_cost, count = lattice.nodes[node].moves + 0, cell_cost(lattice, node), 0
+    if rules.diagonal_cost == math.inf:
+        moves &= STRAIGHT_MOVES
+    elif rules.cut_corners:
+        moves |= _moves_past_corners(lattice, node)
+    for direction in range(8):
+        if moves >> direction & 1:
+            cost = move_cost(lattice, node, own_cost, direction) * (
+                rules.diagonal_cost if direction & 1 else 1.0
+            )
+            count = note(
+                successors, count, node + DY[direction] * lattice.columns + DX[direction], cost, direction
+            )
+    return count
+
+
+@inlined
+def _list_hops(lattice: Lattice, rules: Rules, node: int, successors: Successors, count: int) -> int:
+    for index in range(first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)):
+        hop = lattice.hops[index]
+        is_diagonal = not hop.is_link and hop.entry_x != hop.exit_x and hop.entry_y != hop.exit_y
+        if hop.outward and not (is_diagonal and rules.diagonal_cost > DIAGONAL):
+            count = note(successors, count, hop.target, hop_cost(lattice, hop), ANY_WAY)
+    return count
+
+
+@inlined
+def _relax(frontier: Frontier, job: Row, columns: int, parent: int, count: int) -> None:
+    """Put on the heap each successor that has now been reached more cheaply."""
+    so_far = frontier.visits[parent].cost
+    for index in range(count):
+        found = frontier.successors[index]
+        visit, cost = frontier.visits[np.uint64(found.node)], so_far + found.cost
+        if visit.mark >> _STAMP_SHIFT != job.stamp or cost < visit.cost * CHEAPER:
+            visit.cost, visit.parent, visit.mark = cost, parent, job.stamp << _STAMP_SHIFT | found.arrival
+            column, row = cell_of(found.node, columns)
+            walk = least_walk(job, job.goal_column - column, job.goal_row - row)
+            rest = min(walk, least_by_portal(job, frontier.portals, column, row))
+            push(frontier.heap, job.heap_size, cost + rest * _TIE_BREAK, found.node)
+            job.heap_size += 1
+            job.spent += 1 + (job.portal_count >> 4)
+
+
+@helper
+def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, most_expanded: int) -> int:
+    """Expand nodes until the search ends or has to stop, and say why."""
+    visits, heap, successors, _ = frontier
+    can_jump = rules.diagonal_cost == DIAGONAL and not rules.cut_corners and len(lattice.extra_costs) == 0
+    while job.heap_size > 0:
+        node = heap[0].node
+        if node == job.goal:
+            return ARRIVED
+        if job.expanded >= most_expanded:
+            return AT_LIMIT
+        if job.spent >= job.budget:
+            return PAUSED
+        if job.heap_size + len(successors) > len(heap):
+            return NEEDS_HEAP
+        pop(heap, job.heap_size)
+        job.heap_size -= 1
+        if visits[node].mark & _EXPANDED:
+            continue
+        visits[node].mark |= _EXPANDED
+        job.expanded += 1
+        job.spent += 4
+        column, row = cell_of(node, lattice.columns)
+        across, down = column - job.goal_column, row - job.goal_row
+        if across * across + down * down < job.nearest_distance:
+            job.nearest, job.nearest_distance = node, across * across + down * down
+        flags = lattice.nodes[node].flags
+        if can_jump and not flags & UNEVEN:
+            count = list_jumps(lattice, job, node, visits[node].mark & ARRIVAL_BITS, successors)
+        else:
+            count = _list_steps(lattice, rules, node, successors)
+            if flags & HAS_HOPS:
+                count = _list_hops(lattice, rules, node, successors, count)
+        _relax(frontier, job, lattice.columns, node, count)
+    return EXHAUSTED

@@ -1,0 +1,195 @@
+"""Dijkstra's search from many seeds, for flow fields and for all that lies within some cost of a point.
+
+Nodes wait in a ring of buckets, each as wide as the cheapest move. No move then improves a node in its
+own bucket, so a bucket needs no sorting. A heap takes what lies beyond the ring or overflows it.
+"""
+
+import math
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from waymind.core.arrays import Bytes, Floats, Ints, Layout, Longs, Points, Table, with_room
+from waymind.core.jit.decorators import inlined, long_kernel
+from waymind.paths.graph.lattice import DX, DY, HAS_HOPS, NO_NODE, Lattice, cell_cost, first_hop, move_cost
+from waymind.paths.graph.segments import hop_cost
+from waymind.paths.search.astar import CHEAPER
+from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_WAY, Field
+from waymind.paths.search.heap import ENTRY, Heap, pop, push
+from waymind.paths.search.jump_points import ONWARD, UNEVEN
+
+_BUCKETS = 64
+_LONGEST_RUN = 32
+_NO_ROOM = -1
+_LENGTHS = np.hypot(DX, DY)
+
+Buckets: TypeAlias = Annotated[Table, Layout(ENTRY, 2)]
+
+
+class _Queue(NamedTuple):
+    buckets: Buckets
+    sizes: Longs  # of each bucket, and then of the heap
+    heap: Heap
+
+
+class _Tables(NamedTuple):
+    """What a flood fills in. It goes outward if there is room in `reached`, and else toward its seeds."""
+
+    costs: Floats
+    headings: Bytes
+    reached: Ints
+    taken: Longs
+
+
+class Flooder:
+    """The scratch for floods on a level of one size."""
+
+    def __init__(self, columns: int, rows: int) -> None:
+        self._buckets = np.zeros((_BUCKETS, columns + rows), ENTRY)
+        self._heap = np.zeros(4096, ENTRY)
+        self._outward: _Tables | None = None
+
+    def toward(self, lattice: Lattice, goals: Longs, goal_places: Points) -> tuple[Floats, Field]:
+        """The cost from each node to its nearest goal, and the way there."""
+        tables = _new_tables(len(lattice.nodes), 0, len(lattice.hops))
+        self._run(lattice, goals, math.inf, tables)
+        return tables.costs, Field(tables.headings, tables.taken, goals, goal_places)
+
+    def outward(self, lattice: Lattice, starts: Longs, limit: float) -> tuple[Longs, Floats]:
+        """The nodes that cost no more than a limit to reach, and those costs."""
+        tables = self._outward = self._outward or _new_tables(len(lattice.nodes), len(lattice.nodes), 0)
+        nodes = np.concatenate([starts, tables.reached[: self._run(lattice, starts, limit, tables)]])
+        costs = tables.costs[nodes]
+        tables.costs[nodes] = math.inf
+        return nodes, costs
+
+    def _run(self, lattice: Lattice, seeds: Longs, limit: float, tables: _Tables) -> int:
+        room = len(seeds)
+        while True:
+            self._heap = with_room(self._heap, room)
+            queue = _Queue(self._buckets, np.zeros(_BUCKETS + 1, np.int64), self._heap)
+            count = _flood(lattice, queue, seeds, limit, tables)
+            if count != _NO_ROOM:
+                return count
+            room = 8 * len(self._heap)
+            tables.costs.fill(math.inf)
+
+
+def _new_tables(nodes: int, reached: int, hops: int) -> _Tables:
+    headings = np.full(nodes, NO_WAY, np.uint8)
+    return _Tables(np.full(nodes, math.inf), headings, np.zeros(reached, np.int32), np.zeros(hops, np.int64))
+
+
+@inlined
+def _enqueue(queue: _Queue, turn: int, ahead: float, cost: float, node: int) -> bool:
+    """`ahead` is how many buckets after the present one the cost belongs. Returns whether there was room."""
+    bucket = turn + int(min(ahead, _BUCKETS)) & _BUCKETS - 1
+    size = queue.sizes[bucket]
+    if ahead < _BUCKETS and size < queue.buckets.shape[1]:
+        entry = queue.buckets[bucket, np.uint64(size)]
+        entry.key, entry.node, queue.sizes[bucket] = cost, node, size + 1
+        return True
+    size = queue.sizes[_BUCKETS]
+    if size == len(queue.heap):
+        return False
+    push(queue.heap, size, cost, node)
+    queue.sizes[_BUCKETS] += 1
+    return True
+
+
+@inlined
+def _dequeue(queue: _Queue, turn: int, before: float) -> tuple[float, int]:
+    """Any entry of the present bucket, or else one from the heap that is due, or else `NO_NODE`."""
+    bucket = turn & _BUCKETS - 1
+    if queue.sizes[bucket]:
+        queue.sizes[bucket] -= 1
+        entry = queue.buckets[bucket, np.uint64(queue.sizes[bucket])]
+        return entry.key, entry.node
+    cost, node = queue.heap[0].key, queue.heap[0].node
+    if queue.sizes[_BUCKETS] == 0 or cost > before:
+        return 0.0, NO_NODE
+    pop(queue.heap, queue.sizes[_BUCKETS])
+    queue.sizes[_BUCKETS] -= 1
+    return cost, node
+
+
+@inlined
+def _ring_is_empty(queue: _Queue) -> bool:
+    for bucket in range(_BUCKETS):
+        if queue.sizes[bucket]:
+            return False
+    return True
+
+
+@inlined
+def _run_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
+    """Improve nodes straight on, for as long as that is the only way on. Returns the last, to be queued."""
+    costs, headings, _, _ = flood
+    step, cost = DY[direction] * lattice.columns + DX[direction], costs[node]
+    for _ in range(_LONGEST_RUN):
+        here = lattice.nodes[np.uint64(node)]
+        if here.flags & UNEVEN or ONWARD[np.uint64(direction), here.moves] != 1 << direction:
+            break
+        node, cost = node + step, cost + step_cost
+        if cost >= costs[np.uint64(node)] * CHEAPER:
+            return NO_NODE
+        costs[np.uint64(node)], headings[np.uint64(node)] = cost, direction ^ 4
+    return node
+
+
+@long_kernel
+def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
+    costs, headings, reached, taken = flood
+    count, width, toward_seeds = 0, lattice.least_cost, len(reached) == 0
+    for node in seeds:
+        costs[node], headings[node] = 0.0, AT_GOAL
+        _enqueue(queue, 0, 0.0, 0.0, node)
+    turn, floor, per_cost = 0, 0.0, 1.0 / width
+    while True:
+        so_far, node = _dequeue(queue, turn, floor + width)
+        if node == NO_NODE:
+            turn, floor = turn + 1, floor + width
+            if _ring_is_empty(queue):
+                if queue.sizes[_BUCKETS] == 0:
+                    return count
+                floor = queue.heap[0].key
+            continue
+        here = np.uint64(node)  # unsigned, an index needs no test for counting from the end
+        if so_far > costs[here]:
+            continue
+        flags, ways = lattice.nodes[here].flags, lattice.nodes[here].moves + 0
+        is_even = not flags & UNEVEN and len(lattice.extra_costs) == 0
+        ground = width if lattice.uniform else cell_cost(lattice, node)
+        hop = last_hop = 0
+        if flags & HAS_HOPS:
+            hop, last_hop = first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)
+        elif is_even and headings[here] < AT_GOAL:
+            ways &= ONWARD[np.uint64(headings[here] ^ 4), np.uint64(ways)]  # as in jump point search
+        while ways or hop < last_hop:
+            if ways:
+                direction = trailing_zeros(ways)
+                ways &= ways - 1
+                target, heading = node + DY[direction] * lattice.columns + DX[direction], direction ^ 4
+                mean = ground if is_even else move_cost(lattice, node, ground, direction)
+                cost = so_far + mean * _LENGTHS[direction]
+            else:
+                way, hop = lattice.hops[hop], hop + 1
+                if not (way.inward if toward_seeds else way.outward):
+                    continue
+                target, heading, cost = way.target, BY_HOP, so_far + hop_cost(lattice, way)
+            if cost >= costs[np.uint64(target)] * CHEAPER or cost > limit:
+                continue
+            if not toward_seeds and costs[target] == math.inf:
+                reached[count] = target
+                count += 1
+            costs[np.uint64(target)], headings[np.uint64(target)] = cost, heading
+            if toward_seeds and heading == BY_HOP:
+                taken[first_hop(lattice.hops, target)] = hop - 1
+            elif toward_seeds and is_even and not heading & 1:
+                target = _run_on(lattice, flood, target, heading ^ 4, ground)
+                if target == NO_NODE:
+                    continue
+                cost = costs[np.uint64(target)]
+            if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
+                return _NO_ROOM

@@ -1,0 +1,37 @@
+"""A binary heap of nodes. An entry is never changed: a better one is pushed, and the old one skipped."""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from waymind.core.arrays import Layout, Table, record
+from waymind.core.jit.decorators import inlined
+
+ENTRY = record(key=np.float64, node=np.int64)
+Heap: TypeAlias = Annotated[Table, Layout(ENTRY)]
+
+
+@inlined
+def push(heap: Heap, size: int, key: float, node: int) -> None:
+    """Add an entry to a heap that has `size` of them, and room for one more."""
+    while size > 0:
+        parent = heap[np.uint64(size - 1 >> 1)]
+        if parent.key <= key:
+            break
+        entry = heap[np.uint64(size)]
+        entry.key, entry.node, size = parent.key, parent.node, size - 1 >> 1
+    entry = heap[np.uint64(size)]
+    entry.key, entry.node = key, node
+
+
+@inlined
+def pop(heap: Heap, size: int) -> None:
+    """Drop the first of `size` entries. The gap sinks to the bottom, which takes no hard-to-guess branch."""
+    last, gap = size - 1, 0
+    while 2 * gap + 1 < last:
+        entry, gap = heap[np.uint64(gap)], 2 * gap + 1
+        gap += heap[np.uint64(gap + 1)].key < heap[np.uint64(gap)].key
+        child = heap[np.uint64(gap)]
+        entry.key, entry.node = child.key, child.node
+    if gap != last:
+        push(heap, gap, heap[last].key, heap[last].node)

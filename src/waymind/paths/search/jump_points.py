@@ -1,0 +1,125 @@
+"""Jump point search: on even ground, run past every node where no shortest route has to turn.
+
+Of equally short routes, only the one that takes its diagonal moves first is followed. That argument needs
+the eight neighbours of a node to cost the same and to be its only ways on, so a run also stops at nodes
+that are rough or have hops, and the search takes single steps from those.
+"""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from waymind.core.arrays import Layout, Longs, Row, Table, record
+from waymind.core.jit.decorators import inlined
+from waymind.paths.graph.lattice import (
+    DIAGONAL,
+    DX,
+    DY,
+    HAS_HOPS,
+    ROUGH,
+    STOPS,
+    TURNS,
+    Lattice,
+    cell_cost,
+    cell_of,
+    line_start,
+)
+
+ANY_WAY = 8  # in place of a direction of arrival: at the start, or by a hop
+UNEVEN = ROUGH | HAS_HOPS
+LONGEST_DIAGONAL = 256
+_OVERSHOOT = 16
+MOST_JUMPS = 4 * (2 * LONGEST_DIAGONAL + 2)
+
+SUCCESSOR = record(node=np.int64, cost=np.float64, arrival=np.int64)
+Successors: TypeAlias = Annotated[Table, Layout(SUCCESSOR)]
+
+
+def _onward_moves() -> Table:
+    moves = np.arange(256)
+    table = np.full((ANY_WAY + 1, 256), 255)
+    for arrival in range(8):
+        turn = [1 << (arrival + eighths) % 8 for eighths in range(8)]
+        table[arrival] = turn[0] | (turn[1] | turn[-1] if arrival % 2 else 0)
+        for side in () if arrival % 2 else (1, -1):
+            past_a_corner = (moves & turn[2 * side] != 0) & (moves & turn[3 * side] == 0)
+            table[arrival, past_a_corner] |= turn[side] | turn[2 * side]
+    return np.array(table & moves, np.uint8)
+
+
+ONWARD = _onward_moves()  # [arrival, a node's moves]: the moves that are worth making
+
+
+@inlined
+def _run(boards: Longs, start: int, to_turns: int, along: int, to_goal: int) -> int:
+    """How far it is along a line of a board to the goal or to a turning, or 0 if there is only a dead end."""
+    stop = along + 1
+    word = boards[np.uint64(start + (stop >> 6))] >> (stop & 63)
+    while word == 0:  # the last open node of a line is always a stop
+        stop = (stop | 63) + 1
+        word = boards[np.uint64(start + (stop >> 6))]
+    stop += trailing_zeros(word)
+    if 0 < to_goal <= stop - along:
+        return to_goal
+    return int((stop - along) * (boards[np.uint64(start + to_turns + (stop >> 6))] >> (stop & 63) & 1))
+
+
+@inlined
+def note(successors: Successors, count: int, node: int, cost: float, arrival: int) -> int:
+    found = successors[np.uint64(count)]
+    found.node, found.cost, found.arrival = node, cost, arrival
+    return count + 1
+
+
+@inlined
+def list_jumps(lattice: Lattice, job: Row, node: int, arrival: int, successors: Successors) -> int:
+    """List the turnings that lie straight on, or diagonally and then straight on. Returns how many."""
+    columns, rows, boards = lattice.columns, lattice.rows, lattice.boards
+    to_turns = line_start(columns, rows, TURNS - STOPS, False, 0)
+    cost, count = cell_cost(lattice, node), 0
+    from_column, from_row = cell_of(node, columns)
+    onward = np.int64(ONWARD[arrival, lattice.nodes[node].moves])
+    while onward:
+        heading = trailing_zeros(onward)
+        onward &= onward - 1
+        dx, dy = DX[heading], DY[heading]
+        # Everything from here on is mirrored, so that both coordinates grow.
+        sideways, upright = (4 if dx < 0 else 0), (6 if dy < 0 else 2)
+        x, y = (
+            (columns - 1 - from_column if dx < 0 else from_column),
+            (rows - 1 - from_row if dy < 0 else from_row),
+        )
+        goal_x, goal_y = (job.goal_column - from_column) * (dx | 1), (job.goal_row - from_row) * (dy | 1)
+        row = line_start(columns, rows, STOPS + 2 * (dx < 0), False, from_row)
+        column = line_start(columns, rows, STOPS + 2 * (dy < 0), True, from_column)
+        # A diagonal breaks off soon after it stops nearing the goal, or a short route would scan the level.
+        longest = min(max(min(goal_x, goal_y), 0) + _OVERSHOOT, LONGEST_DIAGONAL)
+        here, steps, runs = node, 0, 1 << heading
+        while True:
+            if heading & 1:
+                here, steps = here + dy * columns + dx, steps + 1
+                row, column = row + dy * (columns + 63 >> 6), column + dx * (rows + 63 >> 6)
+                runs = lattice.nodes[np.uint64(here)].moves
+                if (
+                    steps == goal_x == goal_y
+                    or lattice.nodes[np.uint64(here)].flags & UNEVEN
+                    or steps > longest
+                ):
+                    count = note(successors, count, here, steps * DIAGONAL * cost, heading)
+                    break
+            if runs >> sideways & 1:
+                run = _run(boards, row, to_turns, x + steps, goal_x - steps if steps == goal_y else 0)
+                if run:
+                    count = note(
+                        successors, count, here + run * dx, (steps * DIAGONAL + run) * cost, sideways
+                    )
+            if runs >> upright & 1:
+                run = _run(boards, column, to_turns, y + steps, goal_y - steps if steps == goal_x else 0)
+                if run:
+                    end = here + run * dy * columns
+                    count = note(successors, count, end, (steps * DIAGONAL + run) * cost, upright)
+            if not heading & 1 & runs >> heading:
+                break
+        job.spent += steps >> 1
+    return count

@@ -1,0 +1,58 @@
+"""Where each of many lines is stopped: the one kernel behind sight lines, rays, outlines and cover."""
+
+import enum
+import math
+
+import numpy as np
+
+from waymind.core.arrays import FloatGrid
+from waymind.core.jit.decorators import kernel, trusting
+from waymind.level.stacks import CLEAR
+from waymind.sight.lines import ANY_LENGTH, NO_STOP, Line, first_stop, sight_is_clear, snapped
+from waymind.sight.occluders import Occluders
+
+_CELLS_NEXT_DOOR = 3  # the most that a line from a centre visits among that cell and its neighbours
+
+
+class Search(enum.IntEnum):
+    ANY = 0  # only whether there is one
+    FIRST = 1
+    # The first stop near the start, not counting the start's own cell, which must be on the level.
+    # It writes to the opacity for a moment, so that must not be a level's own.
+    NEXT_DOOR = 2
+
+
+def stops_of(occluders: Occluders, lines: FloatGrid, rounding: float, search: Search) -> FloatGrid:
+    """For each row (x, y, height, to_x, to_y, to_height): the share before the stop, and its column and row.
+
+    The share is infinite where there is no stop.
+    """
+    stops = np.empty((len(lines), 3))
+    _find_stops(occluders, lines, rounding, int(search), stops)
+    return stops
+
+
+@kernel
+@trusting
+def _find_stops(
+    occluders: Occluders, lines: FloatGrid, rounding: float, search: int, stops: FloatGrid
+) -> None:
+    opacity = occluders.opacity
+    for i in range(len(lines)):
+        x, y = snapped(lines[i, 0], rounding), snapped(lines[i, 1], rounding)
+        to_x, to_y = snapped(lines[i, 3], rounding), snapped(lines[i, 4], rounding)
+        height, to_height = lines[i, 2], lines[i, 5]
+        line, stop = Line(x, y, height, to_x, to_y, to_height), NO_STOP
+        if search == Search.NEXT_DOOR:
+            own = opacity[int(y), int(x)]
+            opacity[int(y), int(x)] = CLEAR
+            stop = first_stop(occluders, line, _CELLS_NEXT_DOOR)
+            opacity[int(y), int(x)] = own
+        elif not sight_is_clear(occluders, x, y, height, to_x, to_y, to_height):
+            stop = first_stop(occluders, line, ANY_LENGTH) if search == Search.FIRST else (0.0, 0, 0)
+            if stop[0] == math.inf:  # on the very limit of grazing, only the walk back finds it
+                share, column, row = first_stop(
+                    occluders, Line(to_x, to_y, to_height, x, y, height), ANY_LENGTH
+                )
+                stop = 1.0 - share, column, row
+        stops[i, 0], stops[i, 1], stops[i, 2] = stop

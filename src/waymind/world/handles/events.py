@@ -1,0 +1,100 @@
+"""What `World.step` reports."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from waymind.core.vec2 import Vec2
+from waymind.level.obstacles import Obstacle
+
+if TYPE_CHECKING:
+    from waymind.world.handles.agent import Agent
+
+
+@dataclass(frozen=True)
+class Arrived:
+    """An agent has reached its goal, or has settled beside others who got there first."""
+
+    agent: Agent
+
+
+@dataclass(frozen=True)
+class Unreachable:
+    """There is no way to an agent's goal."""
+
+    agent: Agent
+
+
+@dataclass(frozen=True)
+class Stuck:
+    """Other bodies keep an agent from going on. It keeps trying."""
+
+    agent: Agent
+
+
+@dataclass(frozen=True)
+class PhaseChanged:
+    """An agent has begun a phase of a crossing, or has ended the crossing.
+
+    Attributes:
+        agent: Who is crossing.
+        obstacle: The obstacle or link, or `None` for cells of the ground itself.
+        traversal: The traversal's name.
+        phase: The phase's name. The last event of a crossing has `None`, and comes exactly once.
+        aborted: Whether a teleport, a removal or a new wall cut the crossing short.
+    """
+
+    agent: Agent
+    obstacle: Obstacle | None
+    traversal: str
+    phase: str | None
+    aborted: bool = False
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    observer: Agent
+    target: Agent
+
+    @property
+    def agent(self) -> Agent:
+        """Whose event it is: the observer's."""
+        return self.observer
+
+
+@dataclass(frozen=True)
+class Spotted(_Sighting):
+    """An `observer` has become fully aware of a `target` in its view, and now `sees` it."""
+
+
+@dataclass(frozen=True)
+class Lost(_Sighting):
+    """An `observer` no longer sees a `target` that it had spotted. The target may have been removed."""
+
+
+@dataclass(frozen=True)
+class Heard:
+    """A noise has reached an agent.
+
+    Attributes:
+        listener: Who heard it.
+        point: Where it was made.
+        source: Who made it, if anyone. It may be of the listener's own team, or have been removed since.
+        loudness: What it was made with.
+        distance: How far it travelled, round walls.
+    """
+
+    listener: Agent
+    point: Vec2
+    source: Agent | None
+    loudness: float
+    distance: float
+
+    @property
+    def agent(self) -> Agent:
+        """Whose event it is: the listener's."""
+        return self.listener
+
+
+Event = Arrived | Unreachable | Stuck | PhaseChanged | Spotted | Lost | Heard

@@ -1,0 +1,152 @@
+"""The handle on many agents."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from waymind.core import checks
+from waymind.core.arrays import Floats, Longs, Points
+from waymind.core.errors import bad_input
+from waymind.tactics.cover import Cover, Score
+from waymind.world.handles.agent import Agent, Threats
+from waymind.world.handles.commands import Commanded
+from waymind.world.store.tables import CROSSING, AgentStatus
+
+if TYPE_CHECKING:
+    from waymind.world.world import World
+
+_STATUSES = np.array(list(AgentStatus), object)
+
+
+class Group(Commanded):
+    """Agents in a fixed order, who take the same orders as one does, with arrays in and out.
+
+    Iterating, or indexing with a number, gives agents. A slice, a mask or a list of numbers gives a
+    smaller group. Agents that have been removed drop out.
+    """
+
+    __slots__ = ("_ids", "_living", "_removals")
+
+    def __init__(self, world: World, slots: Longs) -> None:
+        self._world, self._state = world, world._state
+        self._living = slots
+        self._ids = self._state.tables.bodies["id"][slots]
+        self._removals = self._state.removals
+
+    def __repr__(self) -> str:
+        return f"<Group of {len(self)} agents>"
+
+    def __len__(self) -> int:
+        return len(self._slots())
+
+    def __iter__(self) -> Iterator[Agent]:
+        return iter([self._state.handles[slot] for slot in self._slots().tolist()])
+
+    def __contains__(self, agent: object) -> bool:
+        ours = isinstance(agent, Agent) and agent._state is self._state
+        return ours and bool((self.ids == agent.id).any())  # type: ignore[attr-defined]
+
+    @overload
+    def __getitem__(self, index: int | np.integer[Any]) -> Agent: ...
+    @overload
+    def __getitem__(self, index: slice | ArrayLike) -> Group: ...
+    def __getitem__(self, index: Any) -> Agent | Group:
+        slots = self._slots()
+        if isinstance(index, int | np.integer):
+            return self._state.handles[slots[operator.index(index)]]
+        try:
+            picked = slots[index]
+        except IndexError:
+            raise bad_input(
+                "index", f"a slice, or a mask or numbers for {len(slots)} agents", index
+            ) from None
+        return Group(self._world, picked.flatten())
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """Their ids."""
+        self._slots()
+        return self._ids.copy()
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """A new (n, 2) array. Setting it is `teleport`."""
+        positions = self._vectors("x", "y")
+        for axis, origin in enumerate(self._state.frame.origin):
+            positions[:, axis] += origin
+        return positions
+
+    @positions.setter
+    def positions(self, points: ArrayLike) -> None:
+        self.teleport(checks.points(points, "positions"))
+
+    @property
+    def velocities(self) -> NDArray[np.float64]:
+        """A new (n, 2) array. It can be set."""
+        return self._vectors("vx", "vy")
+
+    @velocities.setter
+    def velocities(self, velocities: ArrayLike) -> None:
+        slots, bodies = self._slots(), self._state.tables.bodies
+        given = checks.one_or_each(checks.points(velocities, "velocities"), len(slots), "velocities")
+        bodies["vx"][slots], bodies["vy"][slots] = given.T / self._state.frame.cell_size
+        bodies["last_x"][slots] = math.nan
+
+    @property
+    def facings(self) -> NDArray[np.float64]:
+        """A new array of angles."""
+        return self._column("facing")
+
+    @property
+    def radii(self) -> NDArray[np.float64]:
+        """A new array of their bodies' radii."""
+        return self._column("radius") * self._state.frame.cell_size
+
+    @property
+    def max_speeds(self) -> NDArray[np.float64]:
+        """A new array of top speeds. It can be set, to one number or to one for each."""
+        return self._column("max_speed") * self._state.frame.cell_size
+
+    @max_speeds.setter
+    def max_speeds(self, speeds: ArrayLike) -> None:
+        slots = self._slots()
+        given = checks.number_or_each(speeds, len(slots), "max_speeds")
+        checks.non_negative(float(given.min(initial=0)), "every value of max_speeds")
+        self._state.tables.bodies["max_speed"][slots] = given / self._state.frame.cell_size
+
+    @property
+    def statuses(self) -> NDArray[Any]:
+        """A new array of `AgentStatus`, so that `group.statuses == AgentStatus.ARRIVED` is a mask."""
+        slots, tables = self._slots(), self._state.tables
+        return _STATUSES[np.where(tables.bodies["crossing"][slots], CROSSING, tables.orders["status"][slots])]
+
+    def take_cover(
+        self, threats: Threats, *, within: float | None = None, score: Score | None = None
+    ) -> list[Cover | None]:
+        """`Agent.take_cover` for each in turn. Returns the place of each, or `None` where there is none."""
+        return self._take_cover(threats, within, score)
+
+    def _slots(self) -> Longs:
+        if self._removals != self._state.removals:
+            bodies = self._state.tables.bodies
+            kept = bodies["alive"][self._living] & (bodies["id"][self._living] == self._ids)
+            self._living, self._ids, self._removals = (
+                self._living[kept],
+                self._ids[kept],
+                self._state.removals,
+            )
+        return self._living
+
+    def _column(self, name: str) -> Floats:
+        return np.asarray(self._state.tables.bodies[name][self._slots()])
+
+    def _vectors(self, x: str, y: str) -> Points:
+        vectors = np.column_stack([self._column(x), self._column(y)])
+        vectors *= self._state.frame.cell_size
+        return vectors

@@ -1,0 +1,82 @@
+"""Fog of war: the cells that a team sees, and has seen."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.core.arrays import BoolGrid, Longs, with_room
+from waymind.level.body import STANDING_HEIGHT
+from waymind.level.stacks import CLEAR
+from waymind.sight.fov import Lights, areas_of, frame_windows
+from waymind.sight.fov_masks import beside_any
+from waymind.sight.fov_quadrants import EYE, Eyes
+from waymind.world.perception.senses import Sensors
+from waymind.world.store.state import State
+
+_GLANCE = 10.0  # degrees that an agent turns before it has a new outlook
+_CELLS_AT_ONCE = 1 << 23  # of windows
+
+
+class Fog(NamedTuple):
+    """A team's fog of war, as two new boolean `[y, x]` grids.
+
+    Attributes:
+        visible: The cells where one of its members would now see someone standing.
+        explored: The cells that have been visible at some time.
+    """
+
+    visible: NDArray[np.bool_]
+    explored: NDArray[np.bool_]
+
+
+class Survey:
+    """What one team has seen. Steps add to it only for members with a new outlook."""
+
+    def __init__(self, state: State, team: int) -> None:
+        self._team = team
+        self._explored: BoolGrid = np.zeros(state.frame.shape, np.bool_)
+        self._outlooks = np.zeros((0, 7))  # by slot
+
+    def fog(self, state: State, sensors: Sensors, with_walls: bool) -> Fog:
+        visible = np.zeros_like(self._explored)
+        _reveal(state, _eyes_of(state, sensors, self._members(state, sensors)), visible)
+        self._explored |= visible
+        fog = Fog(visible, self._explored.copy())
+        for cells in fog if with_walls else ():
+            cells |= beside_any(cells) & (state.grid.opacity != CLEAR)
+        return fog
+
+    def keep_up(self, state: State, sensors: Sensors) -> None:
+        slots = self._members(state, sensors)
+        eyes = _eyes_of(state, sensors, slots)
+        pose = eyes["x"] // 1, eyes["y"] // 1, eyes["height"], eyes["facing"] // _GLANCE * (eyes["fov"] < 360)
+        outlooks = np.column_stack(
+            [*pose, eyes["fov"], eyes["radius"], np.full(len(eyes), state.grid.version)]
+        )
+        self._outlooks = with_room(self._outlooks, len(sensors))
+        is_new = (outlooks != self._outlooks[slots]).any(axis=1)
+        if is_new.any():
+            self._outlooks[slots] = outlooks
+            _reveal(state, eyes[is_new], self._explored)
+
+    def _members(self, state: State, sensors: Sensors) -> Longs:
+        slots = np.flatnonzero(sensors["looks"])
+        return slots.compress(state.teams.numbers[slots] == self._team)
+
+
+def _eyes_of(state: State, sensors: Sensors, slots: Longs) -> Eyes:
+    bodies, eyes = state.tables.bodies.take(slots), np.zeros(len(slots), EYE)
+    eyes["x"], eyes["y"], eyes["facing"] = bodies["x"], bodies["y"], bodies["facing"]
+    stature = np.where(bodies["crouching"] | bodies["ducking"], bodies["crouch_height"], bodies["height"])
+    eyes["height"], eyes["target_height"] = bodies["elevation"] + stature, STANDING_HEIGHT
+    eyes["fov"], eyes["radius"] = sensors["fov"][slots], sensors["radius"][slots]
+    return eyes
+
+
+def _reveal(state: State, eyes: Eyes, cells: BoolGrid) -> None:
+    frame_windows(eyes, state.frame)
+    batches = areas_of(eyes).cumsum() // _CELLS_AT_ONCE
+    for batch in np.split(eyes, np.flatnonzero(np.diff(batches)) + 1):
+        for _, light in Lights(state.grid, batch, state.threads):
+            cells[light.rect.slices] |= light.seen
