@@ -29,7 +29,7 @@ def entities(*instances, **options):
     return ldtk_layer("Entities", "Entities", entityInstances=instances, **options)
 
 
-def test_f3_an_entity_hangs_from_its_pivot_on_an_offset_layer(load):
+def test_an_entity_hangs_from_its_pivot_on_an_offset_layer(load):
     project = ldtk(ldtk_level(entities(entity("Door", (40, 64), (16, 32), (0.5, 1)), offset=(8, 0))))
     level = load(project, "door", subdivide=2, name="a.ldtk")
     assert level.obstacles(name="Door")[0].shape.points == ((40, 32), (56, 32), (56, 64), (40, 64))

@@ -15,7 +15,7 @@ LEGEND = {
 }
 
 
-def test_p1_text_lists_arrays_and_files_agree(load, tmp_path):
+def test_text_lists_arrays_and_files_agree(load, tmp_path):
     text = "..#....\n.......\n......."
     walls = np.array([[character == "#" for character in row] for row in text.split()])
     Image.fromarray(~walls).save(tmp_path / "a.png")

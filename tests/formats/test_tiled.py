@@ -40,7 +40,7 @@ ROOM = np.array([[1, 1 | FLIP_X, 1 | FLIP_Y, 1 | TRANSPOSE], [1, 0, 0, 1], [1, 0
 DRAWN_ROOM = "#### #..# #... ##.#"
 
 
-def test_f1_one_room_in_four_files(load, tmp_path):
+def test_one_room_in_four_files(load, tmp_path):
     write(tmp_path / "pillar.tx", tag("template", thing(type="wall", width=16, height=16)))
     write(tmp_path / "pillar.tj", {"type": "template", "object": {"type": "wall", "width": 16, "height": 16}})
     pillar = objects(thing(template="pillar.tj", x=32, y=16))
@@ -66,7 +66,7 @@ def test_f1_one_room_in_four_files(load, tmp_path):
     assert load(files[2]).origin == (-64, -64)
 
 
-def test_f2_tile_objects_stand_on_their_bottom_left_corner(load):
+def test_tile_objects_stand_on_their_bottom_left_corner(load):
     turned = thing(name="wall", gid=1, x=32, y=48, width=16, height=16, rotation=90)
     assert blocked(load(tmx(objects(turned)))) == {(2, 3)}
     sizeless = objects(thing(name="wall", gid=1, x=32, y=48))

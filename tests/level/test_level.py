@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import waymind as wm
 
 
-def test_p1_grids_are_indexed_by_row_and_nothing_wraps():
+def test_grids_are_indexed_by_row_and_nothing_wraps():
     walls = np.zeros((3, 7), bool)
     walls[0, 2] = True
     for given_walls in walls, walls.tolist(), walls * 0.5, np.asfortranarray(walls * 256):

@@ -8,7 +8,7 @@ import waymind as wm
 from tests.paths.twins import clearance, route, walked_legs
 
 
-def test_p1_every_way_to_build_a_level_gives_the_same_routes(tmp_path):
+def test_every_way_to_build_a_level_gives_the_same_routes(tmp_path):
     text = "..#....\n.......\n......."
     lists = [[character == "#" for character in line] for line in text.split()]
     (tmp_path / "room.map").write_text("type octile\nheight 3\nwidth 7\nmap\n" + text.replace("#", "@"))
@@ -24,7 +24,7 @@ def test_p1_every_way_to_build_a_level_gives_the_same_routes(tmp_path):
 
 
 @pytest.mark.parametrize("smooth", [False, True])
-def test_p2_ends_in_walls_and_on_each_other(smooth):
+def test_ends_in_walls_and_on_each_other(smooth):
     finder = wm.Pathfinder(wm.Level.from_text("....##."))
     assert finder.find((4.5, 0.5), (0.5, 0.5), smooth=smooth).status is wm.PathStatus.START_BLOCKED
     failed = finder.find((0.5, 0.5), (4.5, 0.5), smooth=smooth)
@@ -41,7 +41,7 @@ def test_p2_ends_in_walls_and_on_each_other(smooth):
 
 @pytest.mark.parametrize("radius", [0.4, 0.6, 1.3, 3])
 @pytest.mark.parametrize("start", [(0.0, 0.0), (0.01, 9.0), (19.99, 19.99), (8.99, 8.99), (11.0, 10.0)])
-def test_p3_a_start_closer_to_a_wall_than_the_radius(radius, start):
+def test_a_start_closer_to_a_wall_than_the_radius(radius, start):
     level = wm.Level(20, 20)
     level.add(wm.Box((10, 10), (2, 2)))
     path = wm.Pathfinder(level).find(start, (15, 4), wm.Body(radius=radius))
@@ -52,7 +52,7 @@ def test_p3_a_start_closer_to_a_wall_than_the_radius(radius, start):
 
 
 @pytest.mark.parametrize("start", [(10.5, 10.5), (290.5, 300.5)])
-def test_p4_a_sealed_goal_costs_no_search_of_the_whole_level(start):
+def test_a_sealed_goal_costs_no_search_of_the_whole_level(start):
     walls = np.random.default_rng(0).random((512, 512)) < 0.1
     walls[5:15, 5:15] = walls[285:315, 285:315] = False
     walls[295:306, 295:306] = True
@@ -68,7 +68,7 @@ def test_p4_a_sealed_goal_costs_no_search_of_the_whole_level(start):
 
 
 @pytest.mark.parametrize("smooth", [False, True])
-def test_p5_short_queries_expand_no_more_on_a_large_level(smooth):
+def test_short_queries_expand_no_more_on_a_large_level(smooth):
     rng = np.random.default_rng(5)
     small = np.zeros((32, 32), bool)
     small[8:24, 8:24] = rng.random((16, 16)) < 0.2
@@ -81,7 +81,7 @@ def test_p5_short_queries_expand_no_more_on_a_large_level(smooth):
         assert route(finder.find(start, goal, smooth=smooth)) == route(fresh)
 
 
-def test_p6_a_corridor_takes_only_the_body_that_fits():
+def test_a_corridor_takes_only_the_body_that_fits():
     level = wm.Level.from_text("...######\n.......##\n...###.##\n######.##\n#####...#\n#####...#\n#####...#")
     finder, ends = wm.Pathfinder(level), ((1.5, 1.5), (6.5, 5.5))
     path = finder.find(*ends, wm.Body(radius=0.45))
@@ -102,7 +102,7 @@ def test_a_body_passes_every_corridor_that_it_fits(width):
 
 @pytest.mark.parametrize("smooth", [False, True])
 @pytest.mark.parametrize("other_links", [0, 40])
-def test_p7_a_link_behind_the_start_is_taken(smooth, other_links):
+def test_a_link_behind_the_start_is_taken(smooth, other_links):
     level = wm.Level(40, 5)
     link = level.add(wm.Link((1.5, 2.5), (39.5, 2.5), cost=1))
     for _ in range(other_links):
@@ -114,7 +114,7 @@ def test_p7_a_link_behind_the_start_is_taken(smooth, other_links):
 
 
 @pytest.mark.parametrize("radius", [0, 0.4])
-def test_s1_no_path_slips_through_a_diagonal_wall(radius):
+def test_no_path_slips_through_a_diagonal_wall(radius):
     level = wm.Level.from_array(np.add(*np.indices((8, 8))) == 7)
     finder, body = wm.Pathfinder(level), wm.Body(radius=radius)
     for start, goal in ((3.5, 3.5), (4.5, 4.5)), ((3.999, 3.999), (4.0, 4.0)), ((0.5, 0.5), (7.5, 7.5)):

@@ -28,7 +28,7 @@ radii = st.sampled_from([0, 0.2, 0.4, 0.5, 0.6, 0.75, 1.0, 1.2, 1.7])
 
 
 @given(seeds, st.booleans(), st.sampled_from([0, 1, 5, 60]))
-def test_p7_costs_equal_dijkstra(seed, terrain, links):
+def test_costs_equal_dijkstra(seed, terrain, links):
     rng = np.random.default_rng(seed)
     level = random_level(rng, terrain=terrain, links=links)
     finder = wm.Pathfinder(level)

@@ -28,7 +28,7 @@ def test_lines_and_rays_equal_exact_geometry(seed):
 
 
 @given(seeds)
-def test_s2_sight_is_symmetric_even_where_rounding_decides(seed):
+def test_sight_is_symmetric_even_where_rounding_decides(seed):
     scene = random_scene(seed, side=12)
     size = np.array(scene.level.size)
     # Pairs that lie, as nearly as floats allow or just as nearly as grazing does, in line with a corner.
@@ -42,7 +42,7 @@ def test_s2_sight_is_symmetric_even_where_rounding_decides(seed):
         assert (wm.raycast(scene.level, a[index], b[index], *heights[:, index]) is None) == there[index]
 
 
-def test_s1_no_sight_through_a_diagonal_wall():
+def test_no_sight_through_a_diagonal_wall():
     level = wm.Level.from_array(np.add.outer(range(8), range(8)) == 7)
     points = np.argwhere(np.ones((32, 32))) / 4
     near, far = points[points.sum(axis=1) < 7], points[points.sum(axis=1) > 9]

@@ -42,7 +42,7 @@ def assert_equals_lines(view, level, eye, *heights):
 
 @settings(max_examples=150)
 @given(seeds)
-def test_s2_the_view_equals_the_sight_line(seed):
+def test_the_view_equals_the_sight_line(seed):
     scene = random_scene(seed, side=24)
     for _ in range(8):
         eye, heights = scene.point(), scene.heights()
@@ -92,7 +92,7 @@ def test_the_view_equals_the_sight_line_on_real_maps(path):
 
 
 @pytest.mark.parametrize("fov", [30, 90, 200, 360])
-def test_s3_a_cone_is_the_all_round_view_cut_by_its_angle(fov):
+def test_a_cone_is_the_all_round_view_cut_by_its_angle(fov):
     level, eye = wm.Level.from_array(np.random.default_rng(3).random((31, 31)) < 0.05), (15.5, 15.5)
     all_round = wm.field_of_view(level, eye).visible
     assert all_round.sum() > 300
@@ -101,7 +101,7 @@ def test_s3_a_cone_is_the_all_round_view_cut_by_its_angle(fov):
         assert np.array_equal(wm.field_of_view(level, eye, facing, fov).visible, expected)
 
 
-def test_s1_no_view_through_a_diagonal_wall():
+def test_no_view_through_a_diagonal_wall():
     sums = np.add.outer(range(8), range(8))
     level = wm.Level.from_array(sums == 7)
     for row, column in np.argwhere(sums < 7):
@@ -109,7 +109,7 @@ def test_s1_no_view_through_a_diagonal_wall():
 
 
 @pytest.mark.parametrize("thickness", [1, 2, 3, 4])
-def test_s5_firing_points_line_the_far_side_of_a_wall(thickness):
+def test_firing_points_line_the_far_side_of_a_wall(thickness):
     walls = np.zeros((15, 20), bool)
     walls[5:10, 8 : 8 + thickness] = True
     view = wm.field_of_view(wm.Level.from_array(walls), (1.5, 7.5))

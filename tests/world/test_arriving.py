@@ -42,7 +42,7 @@ BENDS = """
 
 @pytest.mark.parametrize("order", ORDERS)
 @pytest.mark.parametrize(("distance", "velocity", "seconds"), [(10, (0, 0), 4.5), (2, (0, 6), 7)])
-def test_m1_rests_on_the_goal(order, distance, velocity, seconds):
+def test_rests_on_the_goal(order, distance, velocity, seconds):
     world = wm.World(wm.Level(40, 40))
     agent = world.spawn((10, 20), wm.Body(max_speed=6, max_acceleration=4), velocity=velocity)
     goal, trace = (10 + distance, 20), []
@@ -72,13 +72,13 @@ def walk_the_bends(dt):
     return world.time
 
 
-def test_m2_the_step_rate_hardly_matters():
+def test_the_step_rate_hardly_matters():
     times = [walk_the_bends(1 / rate) for rate in (15, 60, 240)]
     assert max(times) <= 1.1 * min(times)
     assert walk_the_bends(2) <= 4
 
 
-def test_m2_a_step_of_zero_changes_nothing():
+def test_a_step_of_zero_changes_nothing():
     world = wm.World(wm.Level.from_text(BENDS))
     agent = world.spawn((0.5, 1))
     agent.go_to((14, 18.5))
@@ -113,18 +113,18 @@ def walk_round_the_block(goal_at):
         lambda time: (37.5 + 0.05 * np.sin(997 * time), 10.5 + 0.05 * np.cos(613 * time)),
     ],
 )
-def test_m3_an_order_in_every_frame_costs_no_time(goal_at):
+def test_an_order_in_every_frame_costs_no_time(goal_at):
     assert walk_round_the_block(goal_at) == pytest.approx(walk_round_the_block(None), rel=0.02)
 
 
-def test_m3_a_repeated_order_is_reported_once():
+def test_a_repeated_order_is_reported_once():
     world = wm.World(wm.Level(10, 10))
     agent = world.spawn((1, 1))
     assert play(world, 5, each=lambda: agent.go_to((5, 5))) == [Arrived(agent)]
 
 
 @pytest.mark.parametrize("dt", [DT, 0.5])
-def test_m4_a_fast_player_slides_along_a_wall(dt):
+def test_a_fast_player_slides_along_a_wall(dt):
     world = wm.World(divided(20, 400, 10, doors=[]))
     player = world.spawn((5, 5), wm.Body(max_speed=200))
     player.drive((140, 140))
@@ -133,7 +133,7 @@ def test_m4_a_fast_player_slides_along_a_wall(dt):
     assert player.position.y > 100
 
 
-def test_m4_no_body_slips_between_walls_that_meet_at_a_corner():
+def test_no_body_slips_between_walls_that_meet_at_a_corner():
     world = wm.World(wm.Level.from_array(np.eye(8)[::-1]))
     player = world.spawn((2, 2), wm.Body(radius=0, max_speed=200))
     player.drive((100, 100))
@@ -142,7 +142,7 @@ def test_m4_no_body_slips_between_walls_that_meet_at_a_corner():
 
 
 @pytest.mark.parametrize(("point", "count"), [((5, 5), 20), ((0.5, 0.5), 20), ((9.9, 5), 20), ((5, 5), 50)])
-def test_m5_a_heap_comes_apart_and_a_wall_lets_go(point, count):
+def test_a_heap_comes_apart_and_a_wall_lets_go(point, count):
     world = wm.World(divided(20, 20, 10, doors=[]))
     world.spawn_many([point] * count)
     half_in = world.spawn((9.9, 15))
@@ -151,7 +151,7 @@ def test_m5_a_heap_comes_apart_and_a_wall_lets_go(point, count):
     assert half_in.position == pytest.approx((9.6, 15))
 
 
-def test_m3_a_creeping_goal_is_reported_once_and_rested_on():
+def test_a_creeping_goal_is_reported_once_and_rested_on():
     world = wm.World(wm.Level(40, 5))
     agent = world.spawn((2, 2))
     events = play(world, 10, each=lambda: agent.go_to((5 + world.time / 2, 2))) + play(world, 2)
@@ -172,7 +172,7 @@ def test_one_who_is_shoved_off_its_goal_takes_the_same_order_again(within):
 
 
 @pytest.mark.parametrize("how", ["teleport", "shove"])
-def test_c6_a_walker_behind_a_wall_finds_a_new_route(how):
+def test_a_walker_behind_a_wall_finds_a_new_route(how):
     level = wm.Level(30, 20)
     level.add(wm.Box((17, 10.5), (14, 1)))
     level.add(wm.Box((23.5, 14), (1, 8)))

@@ -16,7 +16,7 @@ def two_doors():
     return wm.World(level), level, doors
 
 
-def test_p6_a_body_takes_only_the_corridors_that_it_fits():
+def test_a_body_takes_only_the_corridors_that_it_fits():
     drawing = "...#####\n.......#\n...###.#\n######.#\n#####...\n#####...\n#####..."
     for radius, status in (0.45, Status.ARRIVED), (0.6, Status.UNREACHABLE):
         world = wm.World(wm.Level.from_text(drawing))
@@ -36,7 +36,7 @@ def test_a_body_walks_through_a_door_just_as_wide_as_itself(radius, width):
     assert agent.status is Status.ARRIVED
 
 
-def test_p8_a_walker_reroutes_waits_and_resumes():
+def test_a_walker_reroutes_waits_and_resumes():
     world, level, (near, far) = two_doors()
     agent = world.spawn((2.5, 5.5))
     agent.go_to((18.5, 5.5))
@@ -51,7 +51,7 @@ def test_p8_a_walker_reroutes_waits_and_resumes():
     assert play(world, 8, each=keeps_out_of_walls(world)) == [Arrived(agent)]
 
 
-def test_p8_a_door_that_shuts_on_a_body_pushes_it_out():
+def test_a_door_that_shuts_on_a_body_pushes_it_out():
     world, level, (door, _) = two_doors()
     agent = world.spawn((10.6, 5.5))
     play(world, 0.1)

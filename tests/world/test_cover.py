@@ -15,7 +15,7 @@ def world():
     return wm.World(level)
 
 
-def test_s6_three_agents_get_three_hidden_places_and_new_ones_when_the_threat_walks_round(world):
+def test_three_agents_get_three_hidden_places_and_new_ones_when_the_threat_walks_round(world):
     threat = world.spawn(WEST, senses=wm.Senses(360, 50, notice_time=0), team="them")
     squad = world.spawn_many([(15.5, 5.5), (15.5, 6.5), (15.5, 7.5)], team="us")
     earlier = set()

@@ -178,7 +178,7 @@ def ladder_scene(as_link):
 
 
 @pytest.mark.parametrize("as_link", [False, True])
-def test_p9_a_ladder_serves_one_at_a_time(as_link):
+def test_a_ladder_serves_one_at_a_time(as_link):
     world, climbers = ladder_scene(as_link)
     heavy = world.spawn((2, 9), wm.Body(abilities=["jump"]))
     heavy.go_to((19, 9))
@@ -197,7 +197,7 @@ def test_p9_a_ladder_serves_one_at_a_time(as_link):
 
 
 @pytest.mark.parametrize("as_link", [False, True])
-def test_p9_an_edit_spares_a_climb_and_a_removal_frees_the_ladder(as_link):
+def test_an_edit_spares_a_climb_and_a_removal_frees_the_ladder(as_link):
     world, climbers = ladder_scene(as_link)
 
     def next_climber():

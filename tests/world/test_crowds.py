@@ -26,7 +26,7 @@ CORRIDOR = """
 """
 
 
-def test_c1_a_room_empties_through_a_door():
+def test_a_room_empties_through_a_door():
     world = wm.World(divided(40, 12, 12, doors=[5, 6]))
     crowd = world.spawn_many([(1 + 1.1 * (i // 10), 1 + 1.1 * (i % 10)) for i in range(60)])
     crowd.go_to((32, 6))
@@ -35,7 +35,7 @@ def test_c1_a_room_empties_through_a_door():
 
 
 @pytest.mark.parametrize(("count", "radius", "seconds"), [(2, 5, 8), (16, 8, 20)])
-def test_c2_symmetry_is_broken(count, radius, seconds):
+def test_symmetry_is_broken(count, radius, seconds):
     world = wm.World(wm.Level(30, 30))
     starts = ring(15, radius, count).round(12)
     group = world.spawn_many(starts)
@@ -48,7 +48,7 @@ def test_c2_symmetry_is_broken(count, radius, seconds):
 @pytest.mark.parametrize(
     "starts", [[(1.5, 2.5), (16.5, 2.5)], [(8.5, 2.5), (9.5, 2.5)], [(0.5, 0.5), (5.5, 2.5)]]
 )
-def test_c3_one_backs_out_of_a_corridor(starts):
+def test_one_backs_out_of_a_corridor(starts):
     world = wm.World(wm.Level.from_text(CORRIDOR))
     pair = world.spawn_many(starts)
     pair.go_to([(16.5, 2.5), (1.5, 2.5)])
@@ -58,7 +58,7 @@ def test_c3_one_backs_out_of_a_corridor(starts):
 
 
 @pytest.mark.parametrize("inset", [0, 2])
-def test_c3_with_nowhere_to_yield_both_are_stuck_and_keep_trying(inset):
+def test_with_nowhere_to_yield_both_are_stuck_and_keep_trying(inset):
     walls = np.array([[0] * 12, [1] * 12])
     world = wm.World(wm.Level.from_array(walls))
     ends = [(0.5 + inset, 0.5), (11.5 - inset, 0.5)]
@@ -84,7 +84,7 @@ def test_two_trade_places_in_a_dead_end(first):
 
 
 @pytest.mark.parametrize("formation", ["block", "file", "ring"])
-def test_c4_a_group_settles_round_one_point(formation):
+def test_a_group_settles_round_one_point(formation):
     starts = {
         "block": [(2 + i // 5, 18 + i % 5) for i in range(25)],
         "file": [(1 + i, 20) for i in range(25)],
@@ -101,7 +101,7 @@ def test_c4_a_group_settles_round_one_point(formation):
     assert np.linalg.norm(group.positions - settled, axis=1).max() < 0.01
 
 
-def test_c5_an_idle_agent_steps_out_of_a_door_and_goes_back():
+def test_an_idle_agent_steps_out_of_a_door_and_goes_back():
     world = wm.World(divided(21, 20, 10, doors=[5]))
     idle, walker = world.spawn((10.5, 5.5)), world.spawn((5.5, 5.5))
     walker.go_to((15.5, 5.5))
@@ -113,7 +113,7 @@ def test_c5_an_idle_agent_steps_out_of_a_door_and_goes_back():
 
 
 @pytest.mark.parametrize("options", [{"body": wm.Body(mass=math.inf)}, {"kinematic": True}])
-def test_c5_an_immovable_body_in_a_door_is_walked_round(options):
+def test_an_immovable_body_in_a_door_is_walked_round(options):
     world = wm.World(divided(21, 20, 10, doors=[5, 15]))
     statue, walker = world.spawn((10.5, 5.5), **options), world.spawn((5.5, 5.5))
     walker.go_to((15.5, 5.5))

@@ -100,7 +100,7 @@ def test_lines_on_and_off_edges_and_corners_follow_the_one_rule(seed):
 
 
 @pytest.mark.parametrize("notice_time", [0, 0.5])
-def test_s4_a_target_jittering_on_the_rim_is_spotted_once(world, notice_time):
+def test_a_target_jittering_on_the_rim_is_spotted_once(world, notice_time):
     observer = world.spawn((5, 10), senses=wm.Senses(90, 8, notice_time=notice_time))
     target, events = world.spawn((13, 10), kinematic=True), []
     for step in range(300):
@@ -113,7 +113,7 @@ def test_s4_a_target_jittering_on_the_rim_is_spotted_once(world, notice_time):
 
 @pytest.mark.parametrize("body", [None, GHOST])
 @pytest.mark.parametrize("facing", range(0, 360, 45))
-def test_s4_a_target_that_stands_on_the_observer_is_seen(world, body, facing):
+def test_a_target_that_stands_on_the_observer_is_seen(world, body, facing):
     observer = world.spawn((5, 10), body, wm.Senses(30, 8), facing=facing)
     target = world.spawn((5, 10), body)
     assert run(world, 2) == [Spotted(observer, target)]
