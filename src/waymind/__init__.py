@@ -9,7 +9,7 @@ from waymind.core.errors import (
     RemovedError,
     WaymindError,
 )
-from waymind.core.jit.decorators import warm_up
+from waymind.core.jit import warm_up
 from waymind.core.vec2 import Vec2
 from waymind.formats import load_level
 from waymind.level.body import Body

@@ -1,21 +1,27 @@
 """Kernels and their cache. The cache is tried in fresh interpreters, on a small package of its own."""
 
+import ctypes
 import os
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import numba
 import numpy as np
 import pytest
+from llvmlite import ir
 from numba.core import event
+from numba.extending import intrinsic
 
 import waymind
 from waymind.core.arrays import Floats
-from waymind.core.jit.decorators import helper, inlined, kernel, long_kernel
+from waymind.core.jit import helper, inlined, internals, kernel, release_gil_if, retake_gil, trailing_zeros
 
 CALLEE = """
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
+
+import constants
 
 SCALE = {scale}
 
@@ -24,12 +30,13 @@ def scaled(value):
     return value * SCALE {tail}
 """
 CALLER = """
+{start}
 import numpy as np
 from numba.core import event
 
 from callee import scaled
 from waymind.core.arrays import Longs
-from waymind.core.jit.decorators import kernel
+from waymind.core.jit import kernel
 
 @kernel
 def read(values: Longs, index: int) -> int:
@@ -46,17 +53,20 @@ print("compiled" if recorder.buffer else "loaded")
 
 @pytest.fixture
 def run(tmp_path):
-    def run(scale=2, tail="", **settings):
+    def run(scale=2, tail="", offset=0, start="", warning=None, **settings):
+        (tmp_path / "constants.py").write_text(f"OFFSET = {offset}")
         (tmp_path / "callee.py").write_text(CALLEE.format(scale=scale, tail=tail))
-        (tmp_path / "caller.py").write_text(CALLER)
+        (tmp_path / "caller.py").write_text(CALLER.format(start=start))
         environment = os.environ | {
             "PYTHONPATH": str(Path(waymind.__file__).parents[1]),
             "NUMBA_CACHE_DIR": str(tmp_path / "cache"),
             "NUMBA_BOUNDSCHECK": "0",
+            "WAYMIND_PUBLIC_NUMBA": "0",
         }
         command = [sys.executable, "-B", tmp_path / "caller.py"]
         done = subprocess.run(command, env=environment | settings, capture_output=True, text=True)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0, done.stderr
+        assert done.stderr == "" if warning is None else warning in done.stderr
         return done.stdout.split()
 
     return run
@@ -67,6 +77,12 @@ def test_an_edit_to_a_callee_in_another_file_is_noticed(run):
     assert run() == ["10", "loaded"]
     assert run(scale=3) == ["15", "compiled"]
     assert run(tail="+ 1") == ["11", "compiled"]
+
+
+def test_a_constant_named_through_its_module_is_noticed(run):
+    assert run(tail="+ constants.OFFSET", offset=1) == ["11", "compiled"]
+    assert run(tail="+ constants.OFFSET", offset=1) == ["11", "loaded"]
+    assert run(tail="+ constants.OFFSET", offset=2) == ["12", "compiled"]
 
 
 def test_bounds_checked_code_is_kept_apart(run):
@@ -80,13 +96,88 @@ def test_kernels_work_with_nowhere_to_write(run, tmp_path):
     assert run() == ["10", "compiled"]
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
-def test_a_cache_file_that_was_cut_off_is_replaced(run, tmp_path, suffix):
+def zeroed_block(content):
+    return content[:4096] + bytes(4096) + content[8192:]
+
+
+def flipped_bit(content):
+    return content[:-99] + bytes([content[-99] ^ 1]) + content[-98:]
+
+
+@pytest.mark.parametrize("damage", [lambda content: content[:999], lambda _: b"", zeroed_block, flipped_bit])
+def test_a_damaged_cache_file_is_replaced(run, tmp_path, damage):
     run()
-    (file,) = tmp_path.glob(f"cache/**/*.{suffix}")
-    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    (file,) = tmp_path.glob("cache/waymind/*")
+    file.write_bytes(damage(file.read_bytes()))
     assert run() == ["10", "compiled"]
     assert run() == ["10", "loaded"]
+
+
+def test_one_kernels_cache_file_does_not_pass_for_anothers(run, tmp_path):
+    run(scale=3)
+    (other,) = tmp_path.glob("cache/waymind/*")
+    run()
+    (own,) = set(tmp_path.glob("cache/waymind/*")) - {other}
+    own.write_bytes(other.read_bytes())
+    assert run() == ["10", "compiled"]
+
+
+@pytest.mark.parametrize(
+    ("internal", "second_run"),
+    [
+        ("numba.core.codegen.CPUCodeLibrary._optimize_final_module", "loaded"),
+        ("numba.core.compiler.CompileResult._reduce", "compiled"),
+        ("numba.core.options.DefaultOptions.no_cfunc_wrapper", "compiled"),
+    ],
+)
+def test_kernels_work_and_warn_where_numba_lacks_an_internal(run, internal, second_run):
+    """Numba needs it back once waymind has looked, since this Numba has not really renamed it."""
+    start = f"import numba; kept = {internal}; del {internal}; import waymind; {internal} = kept"
+    warning = internal.rpartition(".")[2]
+    assert run(start=start, warning=warning) == ["10", "compiled"]
+    assert run(start=start, warning=warning) == ["10", second_run]
+
+
+def test_the_internals_can_be_turned_off(run, tmp_path):
+    assert run(WAYMIND_PUBLIC_NUMBA="1") == ["10", "compiled"]
+    assert not (tmp_path / "cache").exists()
+
+
+INTERRUPTED_COMPILE = """
+import signal, waymind as wm
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+level, interrupts = wm.Level.from_text("..#.."), 0
+for _ in range(5):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.03)
+        wm.line_of_sight(level, (0.5, 0.5), (4.5, 0.5))
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    except KeyboardInterrupt:
+        interrupts += 1
+assert interrupts and not wm.line_of_sight(level, (0.5, 0.5), (4.5, 0.5))
+"""
+FORKED_COMPILE = """
+import multiprocessing, threading, waymind as wm
+from numba.core import event
+def look():
+    assert not wm.line_of_sight(wm.Level.from_text("..#.."), (0.5, 0.5), (4.5, 0.5))
+class Began(event.Listener):
+    on_start = on_end = lambda *_: began.set()
+began = threading.Event()
+event.register("numba:compile", Began())
+threading.Thread(target=look).start()
+began.wait()
+child = multiprocessing.get_context("fork").Process(target=look, daemon=True)
+child.start()
+child.join(60)
+assert child.exitcode == 0
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork and no alarm")
+@pytest.mark.parametrize("script", [INTERRUPTED_COMPILE, FORKED_COMPILE], ids=["interrupt", "fork"])
+def test_a_compile_outlives_an_interrupt_or_a_fork(run, script):
+    assert run(start=script, warning="") == ["10", "compiled"]
 
 
 class Weights(NamedTuple):
@@ -104,10 +195,21 @@ def quadrupled(value):
     return doubled(doubled(value))
 
 
+@intrinsic
+def call_at(_, address):
+    """Call a C function that takes nothing and returns an int."""
+
+    def generate(context, builder, signature, arguments):
+        pointer = ir.FunctionType(ir.IntType(32), []).as_pointer()
+        return builder.call(builder.inttoptr(arguments[0], pointer), [])
+
+    return numba.int32(address), generate
+
+
 @pytest.fixture
 def own_kernels(monkeypatch, tmp_path):
     """Kernels that a test defines stay out of `warm_up` and out of the user's cache."""
-    monkeypatch.setattr("waymind.core.jit.decorators._loaders", [])
+    monkeypatch.setattr("waymind.core.jit.decorators._kernels", [])
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
 
 
@@ -126,13 +228,14 @@ def test_a_kernel_has_the_one_signature_that_it_spells():
     assert not recorder.buffer
 
 
+@pytest.mark.skipif(not internals.HAS_LINKING, reason="Numba's public means compile it for each caller")
 @pytest.mark.usefixtures("own_kernels")
 def test_a_helper_is_compiled_once_whoever_calls_it():
     @kernel
     def short(value: float) -> float:
         return doubled(value) + quadrupled(value)
 
-    @long_kernel
+    @kernel
     def long(value: float) -> float:
         return doubled(value)
 
@@ -140,6 +243,30 @@ def test_a_helper_is_compiled_once_whoever_calls_it():
         assert (short(1.0), long(1.0), quadrupled(1)) == (6, 2, 4)
     compiled = [each.data["dispatcher"].py_func for _, each in recorder.buffer if each.is_start]
     assert compiled.count(doubled) == 1
+
+
+@pytest.mark.usefixtures("own_kernels")
+def test_trailing_zeros_finds_the_lowest_bit():
+    @kernel
+    def lowest(word: int) -> int:
+        return trailing_zeros(word)
+
+    assert [lowest(-1 << bit) for bit in range(64)] == list(range(64))
+    assert (lowest(0b10100), lowest(0)) == (2, 64)
+
+
+@pytest.mark.usefixtures("own_kernels")
+@pytest.mark.parametrize("wanted", [False, True])
+def test_the_gil_is_released_only_if_wanted_and_is_taken_back(wanted):
+    @kernel
+    def holds_gil(address: int, wanted: bool) -> tuple[int, int]:
+        gil = release_gil_if(wanted)
+        during = call_at(address)
+        retake_gil(gil)
+        return during, call_at(address)
+
+    address = ctypes.cast(ctypes.pythonapi.PyGILState_Check, ctypes.c_void_p).value
+    assert holds_gil(address, wanted) == (not wanted or bool(numba.config.BOUNDSCHECK), True)
 
 
 @pytest.mark.usefixtures("own_kernels")

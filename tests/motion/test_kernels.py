@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import waymind as wm
 from tests.world.scenes import deepest_overlap, depth_in_walls, play
 from waymind.core.arrays import Floats, Ints
-from waymind.core.jit.decorators import kernel
+from waymind.core.jit import kernel
 from waymind.level.walls import Walls
 from waymind.motion.bodies import BODY, rank_of
 from waymind.motion.orca import HALF_PLANE, escape, nearest_allowed

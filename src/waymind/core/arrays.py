@@ -1,7 +1,7 @@
 """The array types that kernels take. The annotations double as their compiled signatures."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar, get_origin
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -31,6 +31,12 @@ Table: TypeAlias = NDArray[Any]  # of records: annotate it with `Layout(ITS_DTYP
 Row: TypeAlias = Any  # one record of a table, whose fields kernels reach as attributes
 
 Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def layout_in(hint: Any) -> Layout | None:
+    """The layout that an annotation asks for, if it is an array's."""
+    marks = hint.__metadata__ if get_origin(hint) is Annotated else ()
+    return next((mark for mark in marks if isinstance(mark, Layout)), None)
 
 
 def record(**fields: DTypeLike) -> np.dtype[np.void]:

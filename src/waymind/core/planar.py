@@ -2,7 +2,7 @@
 
 import math
 
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 
 Pair = tuple[float, float]
 

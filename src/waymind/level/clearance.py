@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import ByteGrid
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.core.vec2 import Cell
 from waymind.level.stacks import FREE
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.level.clearance import offset_from_cell
 from waymind.level.stacks import FREE
 

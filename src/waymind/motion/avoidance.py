@@ -9,8 +9,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import Row
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import Pair, capped, norm, with_length
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
@@ -54,7 +53,7 @@ def avoid(
     stop: int,
 ) -> None:
     """Accelerate a range of the binned bodies. Each reads the others' old state from the bins."""
-    gil = release_if(stop - start >= GRAIN)
+    gil = release_gil_if(stop - start >= GRAIN)
     for index in range(start, stop):
         slot = bins.peers[index].slot + 0
         body = bodies[slot]
@@ -69,7 +68,7 @@ def avoid(
         change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
         body.vx += change_x
         body.vy += change_y
-    retake(gil)
+    retake_gil(gil)
 
 
 @inlined

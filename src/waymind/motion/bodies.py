@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Layout, Table, record
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 
 NOBODY = -1
 

@@ -3,8 +3,7 @@
 import math
 
 from waymind.core.arrays import Row
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.walls import Walls, nearest_wall
@@ -37,7 +36,7 @@ def move(
     Those with room to spare may move all at once. The crowded must go one at a time, each against
     where the others are by then, which is why no two can end up overlapping.
     """
-    gil = release_if(stop - start >= GRAIN)
+    gil = release_gil_if(stop - start >= GRAIN)
     others = 0
     for slot in range(start, stop):
         body = bodies[slot]
@@ -48,7 +47,7 @@ def move(
                 count = _find_contacts(body, slot, bins, scratch, dt) if crowded else 0
                 _advance(body, slot, bodies, walls, bounces, scratch.nearest, count, dt)
             _turn(body, dt)
-    retake(gil)
+    retake_gil(gil)
     return others
 
 

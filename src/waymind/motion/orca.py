@@ -9,7 +9,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Layout, Table, record
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, capped, norm
 
 # Allows the velocities v with v . (x, y) >= least, where (x, y) is a unit vector.

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Ints, Layout, Row, Table, record
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
+from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
 

@@ -3,7 +3,7 @@
 import math
 
 from waymind.core.arrays import Row
-from waymind.core.jit.decorators import helper, kernel
+from waymind.core.jit import helper, kernel
 from waymind.core.planar import norm
 from waymind.level.clearance import TOUCH
 from waymind.level.walls import Walls, is_wall, nearest_wall

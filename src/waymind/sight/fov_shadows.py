@@ -8,7 +8,7 @@ sight line decides.
 import math
 
 from waymind.core.arrays import Floats
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.sight.occluders import Occluders
 
 EDGE = 1e-6  # of slope: so near the edge of a wedge, rounding could go either way

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import Bytes, Flags, Floats, Row
-from waymind.core.jit.decorators import inlined, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.level.stacks import CLEAR, OPAQUE
 from waymind.sight.fov_quadrants import Eyes, Quarter, Ring, cell_of, open_beams, quarter_of, ring_of
 from waymind.sight.fov_shadows import DOUBT_BINS, EDGE, SOLID, bin_of, cast_doubt, reach_of_shade, wedge_of
@@ -53,7 +52,7 @@ def light_windows(
     occluders: Occluders, opacity: Bytes, rounding: float, eyes: Eyes, scratch: Floats, seen: Flags
 ) -> int:
     """Set the flag of every visible cell in each eye's window. Returns the last eye's rings."""
-    gil = release_if(len(seen) >= _MANY_CELLS)
+    gil = release_gil_if(len(seen) >= _MANY_CELLS)
     canvas, rings = Canvas(occluders, opacity, scratch, seen), 0
     for index in range(len(eyes)):
         eye, rings = eyes[index], 0
@@ -65,7 +64,7 @@ def light_windows(
         is_seen = sight_is_clear(occluders, x, y, eye.height, column + 0.5, row + 0.5, eye.target_height)
         seen[eye.offset + (row - eye.top) * (eye.right - eye.left) + column - eye.left] = is_seen
         eye.rings = rings
-    retake(gil)
+    retake_gil(gil)
     return rings
 
 

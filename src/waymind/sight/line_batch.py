@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import FloatGrid
-from waymind.core.jit.decorators import kernel, trusting
+from waymind.core.jit import kernel, trusting
 from waymind.level.stacks import CLEAR
 from waymind.sight.lines import ANY_LENGTH, NO_STOP, Line, first_stop, sight_is_clear, snapped
 from waymind.sight.occluders import Occluders

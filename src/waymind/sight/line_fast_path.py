@@ -7,7 +7,7 @@ wholly clear or wholly opaque. Those can be settled with two reads a cell, in a 
 import numpy as np
 
 from waymind.core.arrays import Bytes
-from waymind.core.jit.decorators import inlined
+from waymind.core.jit import inlined
 from waymind.level.stacks import CLEAR, OPAQUE, PARTLY_OPAQUE
 
 IN_DOUBT = PARTLY_OPAQUE

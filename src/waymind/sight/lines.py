@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.level.frame import Frame
 from waymind.level.stacks import CLEAR, OPAQUE
 from waymind.sight.occluders import (

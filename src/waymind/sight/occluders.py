@@ -8,7 +8,7 @@ the inside of a block, nor through a gap of no width between two.
 from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid, IntGrid
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.level.grid import Grid
 from waymind.level.stacks import CLEAR, OPAQUE, Spans, StackTable
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from waymind.core.jit.decorators import inlined
+from waymind.core.jit import inlined
 
 RIM = 1e-11  # a point that is outside by this share of its distance is on the rim, and so inside
 

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.walls import Walls, nearest_wall
 

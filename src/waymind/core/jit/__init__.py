@@ -1,0 +1,19 @@
+"""The only folder that imports Numba. Read `decorators.py` first.
+
+`linking.py` and `cache.py` reach into Numba's internals. `internals.py` lists which, and turns either off
+where one is missing.
+"""
+
+from waymind.core.jit.decorators import helper, inlined, kernel, trusting, warm_up
+from waymind.core.jit.intrinsics import release_gil_if, retake_gil, trailing_zeros
+
+__all__ = [
+    "helper",
+    "inlined",
+    "kernel",
+    "release_gil_if",
+    "retake_gil",
+    "trailing_zeros",
+    "trusting",
+    "warm_up",
+]

@@ -1,8 +1,7 @@
 """Compiles a helper once, and only as far as linking it into a kernel needs.
 
 Numba's `register_jitable` compiles a function anew for each kind of caller, and each time optimises it and
-emits machine code that nothing ever runs. Leaving that out halves a cold start. This reaches into
-Numba's internals, as `cache.py` does: look at both when Numba is upgraded.
+emits machine code that nothing ever runs. Leaving that out halves a cold start.
 """
 
 import copy
@@ -14,7 +13,7 @@ from numba.core import codegen, compiler
 from numba.core.typing.templates import infer_global, make_overload_template
 
 
-def register_helper(function: Callable[..., Any], options: dict[str, Any]) -> None:
+def register_link_only(function: Callable[..., Any], options: dict[str, Any]) -> None:
     options = {**options, "no_cpython_wrapper": True, "pipeline_class": _LinkOnlyCompiler}
     template: Any = make_overload_template(function, lambda *_, **__: function, options, False, "never")
     compiled: dict[object, object] = {}

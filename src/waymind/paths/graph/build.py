@@ -1,7 +1,7 @@
 """The kernels that bring a rectangle of a lattice up to date, from cells to nodes to moves."""
 
 from waymind.core.arrays import BoolGrid, Bytes, Longs, Row
-from waymind.core.jit.decorators import inlined, kernel
+from waymind.core.jit import inlined, kernel
 from waymind.level.raster import Rect
 from waymind.paths.graph.lattice import (
     BARRIER,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import Floats
-from waymind.core.jit.decorators import helper, inlined, kernel
+from waymind.core.jit import helper, inlined, kernel
 from waymind.level.grid import Links
 from waymind.level.raster import Rect
 from waymind.level.stacks import StackTable

@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Floats, Ints, Layout, Longs, Table, record
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 
 # Directions are eighths of a turn from +x toward +y, so the odd ones are diagonal.
 DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])

@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import IntGrid, Ints, Layout, Longs, Table, record
-from waymind.core.jit.decorators import helper, inlined, kernel
+from waymind.core.jit import helper, inlined, kernel
 from waymind.level.raster import Rect
 from waymind.paths.graph.lattice import NO_NODE, OPEN, Hops, Lattice, cell_of
 

@@ -2,10 +2,8 @@
 
 import math
 
-from numba.cpython.unsafe.numbers import trailing_zeros
-
 from waymind.core.arrays import Row
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper, trailing_zeros
 from waymind.level.clearance import sweep_hits_cell
 from waymind.paths.graph.lattice import Lattice, cell_cost, line_start, position
 from waymind.paths.graph.profile import SLACK

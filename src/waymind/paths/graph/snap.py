@@ -3,7 +3,7 @@
 import math
 
 from waymind.core.arrays import Longs, Points
-from waymind.core.jit.decorators import helper, kernel
+from waymind.core.jit import helper, kernel
 from waymind.level.clearance import offset_from_cell
 from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID, SOLID_BOARD, WALL, WALL_BOARD, Lattice
 from waymind.paths.graph.profile import POINT_RADIUS, SLACK

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Layout, Row, Table, record
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.paths.graph.lattice import (
     DIAGONAL,
     DX,

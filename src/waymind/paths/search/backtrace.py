@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Bytes, Layout, Longs, Points, Row, Table, record
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.level.stacks import NO_OBSTACLE
 from waymind.paths.graph.lattice import DX, DY, Hops, Lattice, first_hop, position
 from waymind.paths.graph.segments import hop_cost, line_cost

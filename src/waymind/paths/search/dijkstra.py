@@ -8,10 +8,9 @@ import math
 from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from waymind.core.arrays import Bytes, Floats, Ints, Layout, Longs, Points, Table, with_room
-from waymind.core.jit.decorators import inlined, long_kernel
+from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trailing_zeros
 from waymind.paths.graph.lattice import DX, DY, HAS_HOPS, NO_NODE, Lattice, cell_cost, first_hop, move_cost
 from waymind.paths.graph.segments import hop_cost
 from waymind.paths.search.astar import CHEAPER
@@ -138,8 +137,10 @@ def _run_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_co
     return node
 
 
-@long_kernel
+@kernel
 def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
+    """Fill in the tables. Returns how many nodes were listed as reached, or `_NO_ROOM`."""
+    gil = release_gil_if(True)
     costs, headings, reached, taken = flood
     count, width, toward_seeds = 0, lattice.least_cost, len(reached) == 0
     for node in seeds:
@@ -152,6 +153,7 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
             turn, floor = turn + 1, floor + width
             if _ring_is_empty(queue):
                 if queue.sizes[_BUCKETS] == 0:
+                    retake_gil(gil)
                     return count
                 floor = queue.heap[0].key
             continue
@@ -192,4 +194,5 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
                     continue
                 cost = costs[np.uint64(target)]
             if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
+                retake_gil(gil)
                 return _NO_ROOM

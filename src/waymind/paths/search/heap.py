@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Layout, Table, record
-from waymind.core.jit.decorators import inlined
+from waymind.core.jit import inlined
 
 ENTRY = record(key=np.float64, node=np.int64)
 Heap: TypeAlias = Annotated[Table, Layout(ENTRY)]

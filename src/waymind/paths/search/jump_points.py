@@ -8,10 +8,9 @@ that are rough or have hops, and the search takes single steps from those.
 from typing import Annotated, TypeAlias
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from waymind.core.arrays import Layout, Longs, Row, Table, record
-from waymind.core.jit.decorators import inlined
+from waymind.core.jit import inlined, trailing_zeros
 from waymind.paths.graph.lattice import (
     DIAGONAL,
     DX,

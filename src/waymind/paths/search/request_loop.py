@@ -4,8 +4,7 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import Longs, Row
-from waymind.core.jit.decorators import inlined, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.paths.graph.lattice import DIAGONAL, NO_NODE, OPEN, SOLID_BOARD, Hops, Lattice, position
 from waymind.paths.graph.profile import POINT_RADIUS
 from waymind.paths.graph.regions import Regions, mark_reachable, nearest_marked, region_of
@@ -252,7 +251,7 @@ def serve(
 
     Returns why it stopped, the requests answered, the waypoints written and the work done.
     """
-    gil = release_if(len(requests) > 1 and budget >= UNLIMITED)
+    gil = release_gil_if(len(requests) > 1 and budget >= UNLIMITED)
     frontier, trail, job = desk.frontier, desk.trail, desk.jobs[0]
     if not resume:
         job.phase = job.answered = job.written = job.spent = job.expanded = job.restarts = 0
@@ -290,5 +289,5 @@ def serve(
             result.cost = job.cost if count else math.inf
             job.answered, job.written = job.answered + 1, job.written + result.count
             job.phase = job.expanded = job.restarts = 0
-    retake(gil)
+    retake_gil(gil)
     return outcome, job.answered, job.written, job.spent

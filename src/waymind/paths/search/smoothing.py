@@ -5,7 +5,7 @@ a pull back moves each bend up to where two such legs meet.
 """
 
 from waymind.core.arrays import Row
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.paths.graph.lattice import SOLID_BOARD, Lattice
 from waymind.paths.graph.segments import is_clear, line_cost
 from waymind.paths.search.backtrace import NO_HOP, Trail

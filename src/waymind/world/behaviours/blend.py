@@ -6,8 +6,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Ints, Layout, Points, Row, Table, record
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.walls import Walls
 from waymind.motion.bodies import NOBODY, Bodies
@@ -64,7 +63,7 @@ def steer(
     tables: Tables, behaviours: Behaviours, setting: Setting, found: Ints, start: int, stop: int
 ) -> None:
     """Set the wishes of the steered agents in a range of slots."""
-    gil = release_if(stop - start >= GRAIN)
+    gil = release_gil_if(stop - start >= GRAIN)
     for slot in range(start, stop):
         body, order = tables.bodies[slot], tables.orders[slot]
         if order.kind != STEER or body.crossing:
@@ -90,7 +89,7 @@ def steer(
                     total_x, total_y, settled = total_x + choice_x, total_y + choice_y, behaviour.priority
                 choice_x = choice_y = 0.0
         body.wish_x, body.wish_y = capped(total_x, total_y, body.top_speed)
-    retake(gil)
+    retake_gil(gil)
 
 
 @helper

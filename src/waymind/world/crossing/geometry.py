@@ -3,7 +3,7 @@
 import numpy as np
 
 from waymind.core.arrays import ByteGrid
-from waymind.core.jit.decorators import kernel
+from waymind.core.jit import kernel
 from waymind.core.vec2 import Vec2
 from waymind.level.clearance import sweep_is_clear
 from waymind.level.stacks import BLOCKED

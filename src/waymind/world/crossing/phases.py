@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, Longs, Row
-from waymind.core.jit.decorators import kernel, trusting
+from waymind.core.jit import kernel, trusting
 from waymind.core.planar import capped, norm, with_length
 from waymind.core.vec2 import Vec2
 from waymind.level.level import obstacle_of

@@ -1,7 +1,7 @@
 """Decides whose turn it is at each crossing."""
 
 from waymind.core.arrays import Ints, Longs, Row
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
+from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.motion.bodies import NOBODY, WALKING

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, IntGrid, Layout, Row, Table, record
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment, sweep_is_clear
 from waymind.motion.spatial_hash import Bins, Scratch, find_nearest, new_scratch

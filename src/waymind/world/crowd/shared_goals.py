@@ -3,7 +3,7 @@
 import math
 
 from waymind.core.arrays import ByteGrid, Row
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, WALKING
 from waymind.world.navigation.following import arrive

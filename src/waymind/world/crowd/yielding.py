@@ -7,7 +7,7 @@ others, 2022), but off the grid. Ranks do not change on the way, so the oldest o
 """
 
 from waymind.core.arrays import ByteGrid, Row
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
+from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
 from waymind.world.crowd.pocket_search import (

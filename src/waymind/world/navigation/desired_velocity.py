@@ -4,8 +4,7 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid, IntGrid, Row
-from waymind.core.jit.decorators import helper, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import helper, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import capped, norm
 from waymind.core.threads import run_in_parts
 from waymind.level.stacks import StackTable
@@ -67,7 +66,7 @@ def set_wishes(state: State, dt: float) -> int:
 def _navigate(
     tables: Tables, waypoints: Waypoints, ground: Ground, now: float, dt: float, start: int, stop: int
 ) -> int:
-    gil = release_if(stop - start >= _GRAIN)
+    gil = release_gil_if(stop - start >= _GRAIN)
     needs = 0
     for slot in range(start, stop):
         body, order, route = tables.bodies[slot], tables.orders[slot], tables.routes[slot]
@@ -97,7 +96,7 @@ def _navigate(
         needs |= WANTS_ROOM * (is_held_up(body, route) or courtesy.errand == YIELDING)
         needs |= WANTS_ROUTE * route.wanted | WANTS_TURN * (route.turn != NO_TURN)
         needs |= HAS_NEWS * (order.status != order.reported)
-    retake(gil)
+    retake_gil(gil)
     return needs
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import Longs, Row
-from waymind.core.jit.decorators import helper, kernel
+from waymind.core.jit import helper, kernel
 from waymind.core.planar import norm
 from waymind.level.raster import Patch, Rect
 from waymind.world.navigation.route_geometry import can_make_way, distance_to_way, request_route

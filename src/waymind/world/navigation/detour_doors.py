@@ -3,7 +3,7 @@
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, Row
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 from waymind.core.planar import capped, norm
 from waymind.level.raster import Patch, Rect
 from waymind.paths.records import FOUND

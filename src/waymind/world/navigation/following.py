@@ -1,7 +1,7 @@
 """Walks a body along its route: round the bends, up to crossings, and to rest at the end."""
 
 from waymind.core.arrays import ByteGrid, Row
-from waymind.core.jit.decorators import helper, inlined
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import capped, norm, with_length
 from waymind.level.clearance import sweep_is_clear
 from waymind.motion.bodies import WALKING

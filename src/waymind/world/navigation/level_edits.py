@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, FloatGrid, Row
-from waymind.core.jit.decorators import helper, inlined, kernel
+from waymind.core.jit import helper, inlined, kernel
 from waymind.level.clearance import sweep_is_clear
 from waymind.level.grid import Grid
 from waymind.world.navigation.route_geometry import request_route

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import Ints, Longs, Points, Row
-from waymind.core.jit.decorators import helper, inlined, kernel
+from waymind.core.jit import helper, inlined, kernel
 from waymind.core.planar import norm
 from waymind.motion.bodies import NOBODY, rank_of
 from waymind.world.navigation.route_geometry import drop_route, is_resting, request_route

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, Floats, Longs, Row
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
+from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm, with_length
 from waymind.level.clearance import sweep_is_clear
 from waymind.motion.bodies import NOBODY

@@ -3,7 +3,7 @@
 import math
 
 from waymind.core.arrays import ByteGrid, Row
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 from waymind.core.planar import norm
 from waymind.level.clearance import disc_fits, squared_distance_to_segment
 from waymind.motion.bodies import NOBODY, rank_of

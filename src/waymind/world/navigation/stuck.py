@@ -1,7 +1,7 @@
 """Notices when a body is held up, and when it is stuck."""
 
 from waymind.core.arrays import Row
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 from waymind.motion.bodies import NOBODY
 from waymind.world.store.tables import (
     MOVING,

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Ints, Layout, Longs, Row, Table, record
-from waymind.core.jit.decorators import helper, kernel, trusting
+from waymind.core.jit import helper, kernel, trusting
 from waymind.motion.bodies import Bodies
 from waymind.world.perception.senses import Sensors, takes_notice
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from waymind.core.arrays import ByteGrid, Floats, IntGrid, Points
-from waymind.core.jit.decorators import kernel
+from waymind.core.jit import kernel
 from waymind.core.vec2 import Vec2
 from waymind.level.body import STANDING_HEIGHT
 from waymind.level.grid import Grid

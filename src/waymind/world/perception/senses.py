@@ -10,7 +10,7 @@ from waymind.core import checks
 from waymind.core.arrays import Layout, Row, Table, record
 from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
-from waymind.core.jit.decorators import helper
+from waymind.core.jit import helper
 from waymind.level.frame import Frame
 from waymind.world.store.teams import NO_TEAM
 

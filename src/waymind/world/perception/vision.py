@@ -9,8 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Bytes, Ints, Layout, Row, Table, record
-from waymind.core.jit.decorators import helper, inlined, kernel, trusting
-from waymind.core.jit.gil import release_if, retake
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.level.stacks import CLEAR
 from waymind.motion.bodies import Bodies
 from waymind.sight.line_fast_path import IN_DOUBT, glance
@@ -108,7 +107,7 @@ def find_sightings(
     out: Sightings,
 ) -> int:
     """List whom each of a range of slots has in view. A count past the room in `out` means: try again."""
-    gil, count = release_if(stop - start >= EYES_A_THREAD), 0
+    gil, count = release_gil_if(stop - start >= EYES_A_THREAD), 0
     for slot in range(start, stop):
         sensor = sensors[slot]
         if sensor.looks:
@@ -136,7 +135,7 @@ def find_sightings(
                     out[count].observer, out[count].target = slot, figure.slot
                     out[count].rate = visibility / seconds
                     count += 1
-    retake(gil)
+    retake_gil(gil)
     return count
 
 

@@ -1,0 +1,101 @@
+"""Hands kernels and helpers to Numba, one at a time, and out of reach of Ctrl-C and of a fork."""
+
+import contextlib
+import gc
+import os
+import threading
+import typing
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+
+from waymind.core.arrays import layout_in
+from waymind.core.jit import internals
+from waymind.core.threads import run_beyond_signals
+
+if internals.HAS_LINKING:
+    from waymind.core.jit.linking import register_link_only
+if internals.HAS_CACHING:
+    from waymind.core.jit.cache import KernelCache
+
+# NumPy's error model spares each division a branch that raises, which would keep helpers from inlining.
+_OPTIONS: dict[str, object] = {"error_model": "numpy"}
+if internals.HAS_LEAN_CALLS:
+    _OPTIONS |= {"_nrt": False, "no_cfunc_wrapper": True}
+
+_SCALARS = {bool: numba.boolean, int: numba.int64, float: numba.float64}
+
+# A fork waits for this. Or else the child would inherit Numba's locks, held by a thread that it lacks.
+_compiler_lock = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    _release = _compiler_lock.release
+    os.register_at_fork(before=_compiler_lock.acquire, after_in_parent=_release, after_in_child=_release)
+
+
+def register_helper(function: Callable[..., Any], *, inline: bool) -> None:
+    options = {"forceinline": inline, **_OPTIONS}
+    if internals.HAS_LINKING:
+        register_link_only(function, options)
+    else:
+        register_jitable(**options)(function)
+
+
+class LazyKernel:
+    """A function, and its machine code once that has been asked for."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.compiled: Any = None
+        self._function = function
+        self._dispatcher: Any = None  # it owns the code behind `compiled`
+
+    def load(self) -> Any:
+        """The machine code. An interrupt ends the wait for it but not the work, which would upset Numba."""
+        if self.compiled is None:
+            run_beyond_signals(self._load_once)
+        return self.compiled
+
+    def _load_once(self) -> None:
+        if numba.config.DISABLE_JIT:
+            raise RuntimeError("waymind's kernels need Numba's compiler: unset NUMBA_DISABLE_JIT")
+        with _compiler_lock, _no_collection():
+            if self.compiled is None:
+                self.compiled = self._compile(tuple(_argument_types(self._function)))
+
+    def _compile(self, signature: tuple[Any, ...]) -> Any:
+        function = self._function
+        if not internals.HAS_LEAN_CALLS:
+            return numba.njit([signature], **_OPTIONS)(function)
+        dispatcher = self._dispatcher = numba.njit(**_OPTIONS)(function)
+        if internals.HAS_CACHING:
+            dispatcher._cache = KernelCache(function, _OPTIONS)
+        entry_point = dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return entry_point if "trusting" in vars(function) and not numba.config.BOUNDSCHECK else dispatcher
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """The compiler makes millions of objects, and would spend a tenth of its time having them scanned."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def _argument_types(annotated: Any) -> list[Any]:
+    hints = typing.get_type_hints(annotated, include_extras=True)
+    return [_numba_type(hint) for name, hint in hints.items() if name != "return"]
+
+
+def _numba_type(hint: Any) -> Any:
+    if layout := layout_in(hint):
+        return numba.types.Array(numba.from_dtype(np.dtype(layout.dtype)), layout.ndim, "C")
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    return numba.types.BaseTuple.from_types(_argument_types(hint), hint)  # a named tuple

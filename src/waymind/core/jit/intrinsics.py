@@ -1,0 +1,62 @@
+"""Machine operations that kernels need and Numba does not offer, made with its public extension API."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.extending import intrinsic
+
+_POINTER = ir.IntType(8).as_pointer()
+_NULL = ir.Constant(_POINTER, None)
+
+
+def _call_python(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Emit a call of a function of CPython's C API."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(
+        builder.module.globals.get(name) or ir.Function(builder.module, kind, name), arguments
+    )
+
+
+def _release_gil_if(_: Any, wanted: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        if numba.config.BOUNDSCHECK:  # an IndexError needs the GIL to be raised
+            return _NULL
+        before = builder.block
+        with builder.if_then(arguments[0]):
+            released, inside = _call_python(builder, "PyEval_SaveThread", _POINTER), builder.block
+        state = builder.phi(_POINTER)
+        state.add_incoming(_NULL, before)
+        state.add_incoming(released, inside)
+        return state
+
+    return numba.types.voidptr(numba.boolean), generate
+
+
+def _retake_gil(_: Any, state: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.if_then(builder.icmp_unsigned("!=", arguments[0], _NULL)):
+            _call_python(builder, "PyEval_RestoreThread", ir.VoidType(), arguments[0])
+        return _NULL
+
+    return numba.types.voidptr(numba.types.voidptr), generate
+
+
+def _trailing_zeros(_: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), False))
+
+    return numba.int64(numba.int64), generate
+
+
+release_gil_if: Callable[[bool], object] = intrinsic(_release_gil_if)
+"""Release the GIL if the work is long, and return what `retake_gil` needs, on every way out.
+
+For short work it does not pay: beside a busy thread, taking it back costs a switch interval of 5 ms.
+"""
+
+retake_gil: Callable[[object], object] = intrinsic(_retake_gil)
+
+trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)
+"""The index of the lowest set bit of a word, or 64 if there is none."""
