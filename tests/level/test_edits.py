@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import waymind as wm
 from waymind.level.grid import JOURNAL_LENGTH
-from waymind.level.raster import Rect
+from waymind.level.rects import Rect
 
 SWIM = wm.Traversal("swim", [wm.Phase("stroke")], cost=9)
 MATTERS = [

@@ -7,18 +7,18 @@ from hypothesis import strategies as st
 
 import waymind as wm
 from tests.world.scenes import deepest_overlap, depth_in_walls, play
-from waymind.core.arrays import Floats, Ints
+from waymind.core.arrays import Floats, Ints, new_table
 from waymind.core.jit import kernel
 from waymind.level.walls import Walls
-from waymind.motion.bodies import BODY, rank_of
-from waymind.motion.orca import HALF_PLANE, escape, nearest_allowed
+from waymind.motion.bodies import BodyRow, rank_of
+from waymind.motion.orca import HalfPlaneRow, escape, solve_half_planes
 from waymind.motion.spatial_hash import (
-    Bins,
-    Scratch,
-    empty_bins,
+    QueryScratch,
+    SpatialHash,
     find_nearest,
     flock_around,
     new_scratch,
+    new_spatial_hash,
     sort_into_bins,
 )
 from waymind.motion.wall_collision import put_out_of_walls, slide
@@ -28,13 +28,13 @@ seeds = st.integers(0, 10**6)
 
 @kernel
 def compiled_nearest(
-    bins: Bins, slot: int, x: float, y: float, radius: float, reach: float, scratch: Scratch
+    bins: SpatialHash, slot: int, x: float, y: float, radius: float, reach: float, scratch: QueryScratch
 ):
     return find_nearest(bins, slot, x, y, radius, reach, scratch)
 
 
 @kernel
-def compiled_flock(bins: Bins, slot: int, x: float, y: float, radius: float, found: Ints):
+def compiled_flock(bins: SpatialHash, slot: int, x: float, y: float, radius: float, found: Ints):
     return flock_around(bins, slot, x, y, radius, found)[:]
 
 
@@ -45,13 +45,13 @@ def compiled_slide(walls: Walls, move: Floats, radius: float):
 
 def scattered(seed, spread):
     rng = np.random.default_rng(seed)
-    bodies = np.zeros(rng.integers(2, 120), BODY)
+    bodies = new_table(BodyRow, rng.integers(2, 120))
     for name in "x", "y":
         bodies[name] = rng.uniform(0, spread, len(bodies))
     bodies["vx"], bodies["vy"] = rng.normal(size=(2, len(bodies)))
     bodies["radius"] = rng.choice([0.1, 0.4, 2], len(bodies))
     bodies["alive"], bodies["solid"] = rng.random((2, len(bodies))) < 0.9
-    bins = empty_bins(len(bodies))
+    bins = new_spatial_hash(len(bodies))
     assert sort_into_bins(bodies, bins) == bodies["alive"].sum()
     offsets = np.column_stack([bodies["x"] - bodies["x"][0], bodies["y"] - bodies["y"][0]])
     others = bodies["alive"] & (np.arange(len(bodies)) > 0)
@@ -101,16 +101,16 @@ def test_the_escape_just_grazes_and_all_beyond_it_is_safe(seed):
 @given(seeds, st.integers(0, 8))
 def test_the_allowed_velocity_is_as_near_as_any_on_a_fine_grid(seed, count):
     rng = np.random.default_rng(seed)
-    planes, angles, wish = np.zeros(count, HALF_PLANE), rng.uniform(0, 7, count), rng.uniform(-3, 3, 2)
+    planes, angles, desired = new_table(HalfPlaneRow, count), rng.uniform(0, 7, count), rng.uniform(-3, 3, 2)
     planes["x"], planes["y"], planes["least"] = np.cos(angles), np.sin(angles), rng.uniform(-2, 1, count)
     normals, least = np.column_stack([planes["x"], planes["y"]]), planes["least"].copy()
     grid = np.mgrid[-2:2:150j, -2:2:150j].reshape(2, -1).T
     allowed = grid[(np.hypot(*grid.T) <= 2) & (grid @ normals.T >= least).all(axis=1)]
-    velocity = np.array(nearest_allowed(planes.view(np.recarray), count, *wish, 2.0))
+    velocity = np.array(solve_half_planes(planes.view(np.recarray), count, *desired, 2.0))
     assert np.hypot(*velocity) <= 2 + 1e-9
     if len(allowed):
         assert (normals @ velocity >= least - 1e-9).all()
-        assert np.hypot(*(velocity - wish)) <= np.hypot(*(allowed - wish).T).min() + 1e-9
+        assert np.hypot(*(velocity - desired)) <= np.hypot(*(allowed - desired).T).min() + 1e-9
     else:
         assert normals[0] @ velocity >= least[0] - 1e-9, "the most urgent still holds"
 
@@ -136,7 +136,7 @@ def test_a_body_in_a_wall_is_put_no_farther_than_the_nearest_place_on_the_half_g
     level = wm.Level.from_array(rng.random((10, 10)) < 0.4)
     places = np.mgrid[0:10:0.5, 0:10:0.5].reshape(2, -1).T
     places = places[depth_in_walls(level, places, radius) == 0]
-    bodies, starts = np.zeros(20, BODY), rng.uniform(0, 10, (20, 2))
+    bodies, starts = new_table(BodyRow, 20), rng.uniform(0, 10, (20, 2))
     bodies["x"], bodies["y"], bodies["radius"], bodies["alive"], bodies["misplaced"] = *starts.T, radius, 1, 1
     put_out_of_walls(bodies, Walls(level.cell_states, False))
     ends = np.column_stack([bodies["x"], bodies["y"]])

@@ -12,11 +12,13 @@ from hypothesis import strategies as st
 
 import waymind as wm
 from tests.paths.twins import center, dijkstra, free_cells, random_level, seeds
+from waymind.core.arrays import dtype_of
 from waymind.level.clearance import disc_fits, sweep_is_clear
 from waymind.level.level import grid_of
 from waymind.level.raster import patch_of
 from waymind.paths.flow_field import headings_of, recipe_of
-from waymind.paths.planner import REQUEST, UNLIMITED, WALKING, Planner
+from waymind.paths.planner import UNLIMITED, Planner
+from waymind.paths.records import NO_TRAVERSAL, RequestRow
 
 
 def planner_for(level, **body):
@@ -25,7 +27,9 @@ def planner_for(level, **body):
 
 
 def requests_between(starts, goals, partial=False):
-    return np.array([(*start, *goal, partial) for start, goal in zip(starts, goals, strict=True)], REQUEST)
+    return np.array(
+        [(*start, *goal, partial) for start, goal in zip(starts, goals, strict=True)], dtype_of(RequestRow)
+    )
 
 
 def routes(results, waypoints):
@@ -37,7 +41,7 @@ def routes(results, waypoints):
 
 def is_walkable(level, waypoints, radius):
     return all(
-        a[2] != WALKING or sweep_is_clear(level.cell_states, *a[:2], *b[:2], radius)
+        a[2] != NO_TRAVERSAL or sweep_is_clear(level.cell_states, *a[:2], *b[:2], radius)
         for a, b in pairwise(waypoints)
     )
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 import waymind as wm
 from tests.sight import exact
 from tests.sight.scenes import WALL, random_scene, seeds
-from waymind.level.raster import Rect
+from waymind.level.rects import Rect
 from waymind.sight.fov_masks import firing_points
 
 
@@ -38,7 +38,7 @@ def test_firing_points_within_a_rectangle_are_a_part_of_them_all(seed):
     scene = random_scene(seed, side=20)
     view = wm.field_of_view(scene.level, scene.point(), 0, 360, None, *scene.heights())
     left, top = scene.random.integers(-3, 15, 2).tolist()
-    rect, mask = firing_points(view._look, Rect(left, top, left + 6, top + 5))
+    rect, mask = firing_points(view._raw, Rect(left, top, left + 6, top + 5))
     assert np.array_equal(mask, view.firing_points[rect.slices])
     assert mask.sum() == view.firing_points[max(top, 0) : top + 5, max(left, 0) : left + 6].sum()
 

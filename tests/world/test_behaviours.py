@@ -102,7 +102,7 @@ def test_paths_and_behaviours_survive_the_churn_of_other_orders(world):
     steady.steer(steering.FollowPath([(5, 15), (15, 15)]))
     play(world, 8, each=lambda: fickle.steer(steering.FollowPath(np.full((9, 2), 50.0)), lambda _: (0, 0)))
     assert steady.position == pytest.approx((15, 15))
-    assert len(world._behaviours._rows.rows) < 50
+    assert len(world._sim._behaviours._rows.rows) < 50
 
 
 def test_a_flow_and_a_planned_path_lead_round_a_wall():

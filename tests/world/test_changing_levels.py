@@ -76,7 +76,7 @@ def test_only_those_whose_routes_an_edit_affects_plan_again(monkeypatch):
     pair = world.spawn_many([(2.5, 5.5), (2.5, 15.5)])
     pair.go_to([(18.5, 5.5), (18.5, 15.5)])
     play(world, 0.5)
-    planner, planned = world._state.ways.planner, []
+    planner, planned = world._sim.state.plan_options.planner, []
     plan = planner.plan
 
     def spy(profile, requests, *arguments, **options):

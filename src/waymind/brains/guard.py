@@ -10,7 +10,7 @@ from waymind.core import checks
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.events import Event, Heard
-from waymind.world.store.tables import AgentStatus
+from waymind.world.status import AgentStatus
 
 _PATIENCE = 5.0  # seconds of being held up before it makes do with where it is
 _RETHINK = 0.25  # seconds between looks for better cover, and between checks of what it has been told

@@ -2,7 +2,8 @@
 
 import math
 import operator
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,12 +74,22 @@ def instance(value: object, name: str, kind: type[Kind]) -> Kind:
     return value
 
 
+def is_collection(value: Any) -> TypeGuard[Iterable[Any]]:
+    """Whether a value can be iterated, and is not text. A 0-d array only claims that it can."""
+    return (
+        isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) != 0
+    )
+
+
 def pair(value: Any, name: str) -> tuple[float, float]:
     """A point as a plain tuple, which is quicker to make than a `Vec2`."""
     try:
         x, y = value
-        if abs(x) <= MAX_MAGNITUDE and abs(y) <= MAX_MAGNITUDE:
+        # `fabs` widens to a float first. In a narrower type, the limit itself would overflow.
+        if math.fabs(x) <= MAX_MAGNITUDE and math.fabs(y) <= MAX_MAGNITUDE:
             return float(x), float(y)
+    except OverflowError:
+        pass
     except (TypeError, ValueError):
         raise bad_input(name, "a pair of numbers (x, y)", value) from None
     raise bad_input(name, _FINITE, value)

@@ -27,6 +27,10 @@ class LevelFileError(WaymindError):
     """A level file cannot be read. The message names the file and the cause."""
 
 
+def removed_agent(agent_id: int) -> RemovedError:
+    return RemovedError(f"agent {agent_id} has been removed from the world")
+
+
 def bad_input(name: str, expected: str, received: object, kind: type[InputError] = InputError) -> InputError:
     """Word an error the one way: what was expected, and what was received."""
     return kind(f"{name} must be {expected}, got {reprlib.repr(received)}")

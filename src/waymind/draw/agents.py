@@ -13,7 +13,7 @@ from waymind.level.level import Level
 from waymind.sight import View, fields_of_view
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.group import Group
-from waymind.world.store.tables import AgentStatus
+from waymind.world.status import AgentStatus
 
 AGENT = Key("agent", "disc", WHITE)
 STUCK = Key("stuck", "cross", RED)

@@ -15,7 +15,8 @@ from waymind.formats.outlines import Affine, Outline
 from waymind.formats.plan import Plan
 from waymind.formats.request import Request
 from waymind.level.level import Level, add_obstacle
-from waymind.level.raster import Patch, rasterize
+from waymind.level.raster import rasterize
+from waymind.level.rects import Patch
 from waymind.level.shapes import Box, Marker, Matter, Polygon
 from waymind.level.stacks import WALL, Terrain
 

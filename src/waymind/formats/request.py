@@ -75,8 +75,7 @@ class Request:
 def _names(solid: Any, are_colours: bool) -> list[str] | None:
     if solid is None:
         return None
-    is_several = isinstance(solid, Iterable) and not isinstance(solid, str | bytes)
-    entries = list(solid) if is_several else [solid]
+    entries = list(solid) if checks.is_collection(solid) else [solid]
     if are_colours and entries and isinstance(entries[0], Integral):
         entries = [entries]
     return [_name(entry, are_colours) for entry in entries]
@@ -85,7 +84,11 @@ def _names(solid: Any, are_colours: bool) -> list[str] | None:
 def _name(entry: Any, is_colour: bool) -> str:
     if isinstance(entry, str):
         return entry
-    if is_colour and isinstance(entry, Iterable) and len(channels := list(entry)) in (3, 4):
+    if (
+        is_colour
+        and (checks.is_collection(entry) or isinstance(entry, bytes))
+        and len(channels := list(entry)) in (3, 4)
+    ):
         return "#" + "".join(
             f"{checks.whole(c, 'each channel of solid', limit=255):02x}" for c in channels[:3]
         )
@@ -100,7 +103,7 @@ def _by_name(traversals: Any) -> dict[str, Traversal]:
             checks.instance(name, "each key of traversals", str): _traversal(traversal)
             for name, traversal in traversals.items()
         }
-    several = traversals if isinstance(traversals, Iterable) else [] if traversals is None else [traversals]
+    several = traversals if checks.is_collection(traversals) else [] if traversals is None else [traversals]
     return {traversal.name: traversal for traversal in map(_traversal, several)}
 
 

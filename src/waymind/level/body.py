@@ -1,6 +1,6 @@
 """What a character is made of, as frozen data."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
 
 from waymind.core import checks
@@ -68,9 +68,11 @@ class Body:
 
 
 def _checked_abilities(abilities: object) -> frozenset[str | Traversal]:
-    if not isinstance(abilities, Traversal | Iterable):
+    if isinstance(abilities, str | Traversal):
+        abilities = [abilities]
+    if not checks.is_collection(abilities):
         raise bad_input("abilities", "None or a collection of names or Traversals", abilities)
-    listed = [abilities] if isinstance(abilities, str | Traversal) else list(abilities)
+    listed = list(abilities)
     for ability in listed:
         check_traversal(ability, "an ability")
     return frozenset(listed)

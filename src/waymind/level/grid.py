@@ -3,43 +3,57 @@
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
-from typing import Annotated, TypeAlias
+from operator import setitem
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import BoolGrid, ByteGrid, IntGrid, Layout, Table, record
+from waymind.core.arrays import BoolGrid, ByteGrid, Int32, IntGrid, Record, Table, new_table
+from waymind.core.atomic import atomically
+from waymind.core.stateful import Saved, Stateful
 from waymind.level.frame import Frame
-from waymind.level.raster import Patch, Rect
+from waymind.level.rects import Patch, Rect
 from waymind.level.stacks import Stack, Stacks
 
 JOURNAL_LENGTH = 4096
 
-LINK = record(
-    start_x=np.float64,
-    start_y=np.float64,
-    end_x=np.float64,
-    end_y=np.float64,
-    cost=np.float64,
-    height=np.float64,
-    one_way=np.bool_,
-    traversal=np.int32,
-    obstacle=np.int64,
-)
-Links: TypeAlias = Annotated[Table, Layout(LINK)]
+
+class LinkRow(Record):
+    start_x: float
+    start_y: float
+    end_x: float
+    end_y: float
+    cost: float
+    height: float
+    one_way: bool
+    traversal: Int32
+    obstacle: int
 
 
-class Grid:
+Links: TypeAlias = Table[LinkRow]
+
+
+class Grid(Stateful):
     """What kernels read, all in cell units. Tables may be replaced by an edit, so keep none across one."""
+
+    frame: Saved[Frame]
+    stacks: Saved[Stacks]
+    stack_ids: Saved[IntGrid]
+    states: Saved[ByteGrid]
+    opacity: Saved[ByteGrid]
+    links: Saved[Links]  # the enabled ones, by id; a new array after each change
+    version: Saved[int]
+    _journal: Saved[deque[Rect]]
 
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
         self.stacks = Stacks()
-        self.stack_ids: IntGrid = np.zeros(frame.shape, np.int32)
-        self.states: ByteGrid = np.zeros(frame.shape, np.uint8)
-        self.opacity: ByteGrid = np.zeros(frame.shape, np.uint8)
-        self.links: Links = np.zeros(0, LINK)  # the enabled ones, by id; a new array after each change
+        self.stack_ids = np.zeros(frame.shape, np.int32)
+        self.states = np.zeros(frame.shape, np.uint8)
+        self.opacity = np.zeros(frame.shape, np.uint8)
+        self.links = new_table(LinkRow, 0)
         self.version = 0
-        self._journal: deque[Rect] = deque(maxlen=JOURNAL_LENGTH)
+        self._journal = deque(maxlen=JOURNAL_LENGTH)
 
     def changes_since(self, version: int) -> list[Rect]:
         """Rectangles that hold every cell edited since a version, and both ends of every edited link."""
@@ -64,25 +78,28 @@ class Grid:
             replacement[stack_id] = self.stacks.intern(change(self.stacks.contents[stack_id]))
         new = replacement[old]
         if (new != old).any():
-            self.stack_ids[window][mask] = new
-            self.states[window][mask] = self.stacks.table["state"][new]
-            self.opacity[window][mask] = self.stacks.table["opacity"][new]
-            self._note(patch.rect)
+            self._commit(
+                [patch.rect],
+                (setitem, self.stack_ids[window], mask, new),
+                (setitem, self.states[window], mask, self.stacks.table["state"][new]),
+                (setitem, self.opacity[window], mask, self.stacks.table["opacity"][new]),
+            )
 
     def add_link(self, link: Links) -> None:
-        self.links = np.insert(self.links, np.searchsorted(self.links["obstacle"], link["obstacle"]), link)
-        self._note_ends(link)
+        links = np.insert(self.links, np.searchsorted(self.links["obstacle"], link["obstacle"]), link)
+        self._commit(_ends_of(link), (setattr, self, "links", links))
 
     def remove_link(self, obstacle: int) -> None:
         removed = self.links["obstacle"] == obstacle
-        self._note_ends(self.links[removed])
-        self.links = self.links[~removed]
+        self._commit(_ends_of(self.links[removed]), (setattr, self, "links", self.links[~removed]))
 
-    def _note_ends(self, link: Links) -> None:
-        for end in "start", "end":
-            column, row = int(link[f"{end}_x"][0]), int(link[f"{end}_y"][0])
-            self._note(Rect(column, row, column + 1, row + 1))
+    def _commit(self, dirty: list[Rect], *writes: tuple[Any, ...]) -> None:
+        """Make an edit's writes and its entries in the journal, as one."""
+        atomically(
+            *writes, (self._journal.extend, dirty), (setattr, self, "version", self.version + len(dirty))
+        )
 
-    def _note(self, rect: Rect) -> None:
-        self._journal.append(rect)
-        self.version += 1
+
+def _ends_of(links: Links) -> list[Rect]:
+    ends = [(int(link[f"{end}_x"]), int(link[f"{end}_y"])) for link in links for end in ("start", "end")]
+    return [Rect(column, row, column + 1, row + 1) for column, row in ends]

@@ -14,7 +14,8 @@ from waymind.level.clearance import nearest_free_cell
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
 from waymind.level.obstacles import Obstacle
-from waymind.level.raster import Patch, patch_of
+from waymind.level.raster import patch_of
+from waymind.level.rects import Patch
 from waymind.level.shapes import Link, Marker, Matter, Shape, placed
 from waymind.level.stacks import FREE, PLAIN, WALL, Terrain
 from waymind.level.text import Legend, read_drawing, read_legend

@@ -1,9 +1,9 @@
 """Obstacles: the shapes and links that lie on a level's ground and can be taken off it again."""
 
-import numpy as np
-
-from waymind.level.grid import LINK, Grid
-from waymind.level.raster import Patch, rasterize
+from waymind.core.arrays import as_table
+from waymind.level.grid import Grid, LinkRow
+from waymind.level.raster import rasterize
+from waymind.level.rects import Patch
 from waymind.level.shapes import Box, Link, Shape
 from waymind.level.traversals import PLAIN_LINK
 
@@ -65,7 +65,9 @@ class Obstacle:
         ends = (*frame.locate(link.start, "a link's start"), *frame.locate(link.end, "a link's end"))
         cost = (link.cost or link.start.distance_to(link.end)) / frame.cell_size
         traversal = self._grid.stacks.traversals.index(link.traversal or PLAIN_LINK)
-        self._grid.add_link(np.array([(*ends, cost, link.height, link.one_way, traversal, self._id)], LINK))
+        self._grid.add_link(
+            as_table(LinkRow, [(*ends, cost, link.height, link.one_way, traversal, self._id)])
+        )
 
     def _lift(self) -> None:
         grid, own = self._grid, self._id

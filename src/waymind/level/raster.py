@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Set
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,59 +11,11 @@ from waymind.core.arrays import BoolGrid, Points
 from waymind.core.errors import bad_input
 from waymind.core.vec2 import Cell
 from waymind.level.frame import Frame
+from waymind.level.rects import Patch, Rect
 from waymind.level.shapes import Box, Circle, Polygon, Shape
 
 _DIGITS = 9  # cell coordinates are rounded, so that an edge meant to lie on a centre does
 _PARALLEL = math.radians(5)  # as near as edges drawn by hand get
-
-
-class Rect(NamedTuple):
-    """The cells from (left, top) up to, and not including, (right, bottom)."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return slice(self.top, self.bottom), slice(self.left, self.right)
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.bottom - self.top, self.right - self.left
-
-    def shifted(self, columns: int, rows: int) -> "Rect":
-        return Rect(self.left + columns, self.top + rows, self.right + columns, self.bottom + rows)
-
-
-class Patch(NamedTuple):
-    """A set of cells, as a mask over the rectangle that bounds them."""
-
-    rect: Rect
-    mask: BoolGrid
-
-    def trimmed(self) -> "Patch":
-        """The same cells in the smallest rectangle."""
-        if self.mask.size and self.mask.all():
-            return self
-        rows, columns = np.flatnonzero(self.mask.any(axis=1)), np.flatnonzero(self.mask.any(axis=0))
-        if not len(rows):
-            return Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
-        inner = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
-        return Patch(inner.shifted(*self.rect[:2]), self.mask[inner.slices].copy())
-
-    def flipped(self, rows: int) -> "Patch":
-        """The same cells in a grid of so many rows that is turned upside down."""
-        left, top, right, bottom = self.rect
-        return Patch(Rect(left, rows - bottom, right, rows - top), self.mask[::-1].copy())
-
-    def joined(self, other: "Patch") -> "Patch":
-        rect = Rect(*map(min, self.rect[:2], other.rect[:2]), *map(max, self.rect[2:], other.rect[2:]))
-        mask = np.zeros(rect.shape, np.bool_)
-        for patch in self, other:
-            mask[patch.rect.shifted(-rect.left, -rect.top).slices] |= patch.mask
-        return Patch(rect, mask)
 
 
 def patch_of(where: Any, frame: Frame, name: str = "where") -> Patch:

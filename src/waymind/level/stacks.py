@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Iterable
+from operator import setitem
 from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from waymind.core.arrays import Floats, Layout, Table, record, with_room
+from waymind.core.arrays import Floats, Int32, Layout, Record, Table, UInt8, new_table, with_room
+from waymind.core.atomic import atomically
+from waymind.core.stateful import Saved, Stateful
 from waymind.level.shapes import Matter
 from waymind.level.traversals import Traversals
 
@@ -22,21 +26,23 @@ PARTLY_OPAQUE = 2  # within its spans
 
 NO_OBSTACLE = -1
 
-STACK = record(
-    state=np.uint8,
-    opacity=np.uint8,
-    span_count=np.int32,
-    terrain=np.int32,
-    speed=np.float64,
+
+class StackRow(Record):
+    state: UInt8
+    opacity: UInt8
+    span_count: Int32
+    terrain: Int32
+    speed: float
     # The rest describes a traversable cell.
-    traversal=np.int32,  # the one that is run: the dearest, where several overlap
-    needs=np.int64,  # the bits of all of them
-    obstacle=np.int64,  # the id of the one that is crossed
-    height=np.float64,  # its top
-)
-StackTable: TypeAlias = Annotated[Table, Layout(STACK)]
+    traversal: Int32  # the one that is run: the dearest, where several overlap
+    needs: int  # the bits of all of them
+    obstacle: int  # the id of the one that is crossed
+    height: float  # its top
+
+
+StackTable: TypeAlias = Table[StackRow]
 # [stack, span, (base, top)]: sorted and apart. A span that stands on the floor starts at minus infinity.
-Spans: TypeAlias = Annotated[Table, Layout(np.float64, 3)]
+Spans: TypeAlias = Annotated[NDArray[np.float64], Layout(np.float64, 3)]
 
 AIR = Matter(blocks_movement=False, blocks_sight=False)
 WALL = Matter()
@@ -57,19 +63,29 @@ class Stack(NamedTuple):
     obstacles: tuple[int, ...] = ()  # ids, ascending
 
 
-class Stacks:
+class Stacks(Stateful):
     """Interns stacks, and keeps what kernels need to know of each in arrays."""
+
+    traversals: Saved[Traversals]
+    terrains: Saved[list[Terrain]]
+    table: Saved[StackTable]
+    spans: Saved[Spans]
+    contents: Saved[list[Stack]]
+    _ids: Saved[dict[Stack, int]]
+    _unused: Saved[list[int]]
+    _obstacles: Saved[dict[int, Matter]]
+    _holding: Saved[dict[int, set[int]]]  # the stacks that each obstacle is part of
 
     def __init__(self) -> None:
         self.traversals = Traversals()
         self.terrains = [PLAIN]
-        self.table: StackTable = np.zeros(8, STACK)
-        self.spans: Spans = np.zeros((8, 1, 2))
-        self.contents: list[Stack] = []
-        self._ids: dict[Stack, int] = {}
-        self._unused: list[int] = []
-        self._obstacles: dict[int, Matter] = {}
-        self._holding: dict[int, set[int]] = {}  # the stacks that each obstacle is part of
+        self.table = new_table(StackRow, 8)
+        self.spans = np.zeros((8, 1, 2))
+        self.contents = []
+        self._ids = {}
+        self._unused = []
+        self._obstacles = {}
+        self._holding = {}
         self.intern(Stack(AIR))
         self.intern(Stack(WALL))  # so that a grid of booleans is a grid of stack ids
 
@@ -91,16 +107,20 @@ class Stacks:
     def intern(self, stack: Stack) -> int:
         stack_id = self._ids.get(stack)
         if stack_id is None:
-            stack_id = self._ids[stack] = self._unused.pop() if self._unused else len(self.contents)
-            self.contents[stack_id : stack_id + 1] = [stack]
-            for obstacle in stack.obstacles:
-                self._holding[obstacle].add(stack_id)
+            stack_id = self._unused.pop() if self._unused else len(self.contents)
             self._tabulate(stack_id, stack)
+            atomically(
+                (setitem, self.contents, slice(stack_id, stack_id + 1), [stack]),
+                (setitem, self._ids, stack, stack_id),
+                *((self._holding[obstacle].add, stack_id) for obstacle in stack.obstacles),
+            )
         return stack_id
 
     def layers(self, stack_id: int) -> list[tuple[int, Matter]]:
         """The id and the matter of the ground, and then of each obstacle on it."""
-        stack = self.contents[stack_id]
+        return self._layers_of(self.contents[stack_id])
+
+    def _layers_of(self, stack: Stack) -> list[tuple[int, Matter]]:
         return [(NO_OBSTACLE, stack.ground), *((held, self._obstacles[held]) for held in stack.obstacles)]
 
     def costs(self) -> Floats:
@@ -110,7 +130,7 @@ class Stacks:
     def _tabulate(self, stack_id: int, stack: Stack) -> None:
         if stack.terrain not in self.terrains:
             self.terrains.append(stack.terrain)
-        layers = self.layers(stack_id)
+        layers = self._layers_of(stack)
         spans = _merged_spans(matter for _, matter in layers)
         self._store_spans(stack_id, spans)
         opacity = CLEAR if not spans else OPAQUE if spans[0] == (-math.inf, math.inf) else PARTLY_OPAQUE
@@ -128,17 +148,17 @@ class Stacks:
 
     def _movement(self, blockers: list[tuple[int, Matter]]) -> tuple[int, int, int, int, float]:
         """The state, then the fields that describe a traversable cell."""
-        ways = []
+        crossable = []
         for obstacle, matter in blockers:
             if matter.traversal is None:
                 return BLOCKED, 0, 0, NO_OBSTACLE, 0.0
             index = self.traversals.index(matter.traversal)
             traversal = self.traversals.known[index]
-            ways.append((traversal.cost, traversal.name, matter.height, obstacle, index))
-        if not ways:
+            crossable.append((traversal.cost, traversal.name, matter.height, obstacle, index))
+        if not crossable:
             return FREE, 0, 0, NO_OBSTACLE, 0.0
-        *_, height, obstacle, index = max(ways)
-        return TRAVERSABLE, index, sum({1 << way[-1] for way in ways}), obstacle, height
+        *_, height, obstacle, index = max(crossable)
+        return TRAVERSABLE, index, sum({1 << each[-1] for each in crossable}), obstacle, height
 
 
 def _merged_spans(layers: Iterable[Matter]) -> list[tuple[float, float]]:

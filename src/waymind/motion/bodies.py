@@ -4,8 +4,9 @@ import math
 from typing import Annotated, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from waymind.core.arrays import Layout, Table, record
+from waymind.core.arrays import Record, Table, UInt8
 from waymind.core.jit import helper
 
 NOBODY = -1
@@ -16,57 +17,67 @@ LEAST_RADIUS = 0.02
 # How a body takes part in avoidance.
 WALKING = 0  # shares the effort with those it meets
 RESTING = 1  # makes way only for a heavier body
-HEEDLESS = 2  # goes where the player or a crossing takes it
+UNAVOIDING = 2  # goes where the player, the game or a crossing takes it
 
 LOWEST_RANK = -(2**63)
 LONGEST_CHAIN = 32  # of bodies that a rank is handed through
 
-# What neighbours look at comes first, and what few passes need comes last, for the sake of the cache.
-BODY = record(
-    x=np.float64,
-    y=np.float64,
-    vx=np.float64,
-    vy=np.float64,
-    radius=np.float64,
-    mass=np.float64,
-    top_speed=np.float64,  # on the terrain where it stands
-    alive=np.bool_,
-    solid=np.bool_,  # whether it avoids and touches others
-    kinematic=np.bool_,
-    crossing=np.bool_,
-    manner=np.uint8,
-    pliant=np.bool_,  # whether it gives ground when it is pushed
-    crowded=np.bool_,  # whether it could touch another body in this step
-    nudged=np.bool_,  # whether it has just made way while resting
-    rank=np.int64,  # with what it has inherited from a body that pushes it
-    push_x=np.float64,  # the velocity that it pushes with, or passes a push on with
-    push_y=np.float64,
-    own_rank=np.int64,  # see `rank_of`
-    impatience=np.float64,  # for how many more seconds it pushes lower ranks out of its way
-    blocker=np.int64,  # the slot of the body that is most in its way
-    wish_x=np.float64,  # the velocity that its orders ask for
-    wish_y=np.float64,
-    max_speed=np.float64,
-    acceleration=np.float64,
-    room=np.float64,  # how far it can go, at least, without meeting a wall
-    facing=np.float64,
-    look=np.float64,  # the angle that it has been told to face, or NaN
-    turn_rate=np.float64,
-    swerve=np.float64,  # from 0 to 1: how hard it is trying to go round others
-    hand=np.float64,  # 1 or -1: on which side
-    contacts=(np.int32, 6),  # the slots of the nearest that it could touch
-    contact_count=np.uint8,  # which may be more than those
-    misplaced=np.bool_,  # whether it may be in a wall, after a spawn, a teleport or an edit
-    crouching=np.bool_,
-    ducking=np.bool_,  # made to crouch by a phase of a crossing
-    id=np.int64,
-    elevation=np.float64,
-    height=np.float64,
-    crouch_height=np.float64,
-    last_x=np.float64,  # where a kinematic body was at the last step
-    last_y=np.float64,
-)
-Bodies: TypeAlias = Annotated[Table, Layout(BODY)]
+
+class BodyRow(Record):
+    """What neighbours look at comes first, and what few passes need comes last, for the sake of the cache."""
+
+    x: float
+    y: float
+    vx: float
+    vy: float
+    radius: float
+    mass: float
+    top_speed: float  # on the terrain where it stands
+    alive: bool
+    solid: bool  # whether it avoids and touches others
+    kinematic: bool
+    crossing: bool
+    avoid_mode: UInt8
+    pushable: bool  # whether it gives ground when it is pushed
+    crowded: bool  # whether it could touch another body in this step
+    nudged: bool  # whether it has just made way while resting
+    rank: int  # with what it has inherited from a body that pushes it
+    push_x: float  # the velocity that it pushes with, or passes a push on with
+    push_y: float
+    own_rank: int  # see `rank_of`
+    push_seconds: float  # for how many more seconds it pushes lower ranks out of its way
+    blocker: int  # the slot of the body that is most in its way
+    desired_vx: float  # the velocity that its orders ask for
+    desired_vy: float
+    max_speed: float
+    acceleration: float
+    clearance: float  # how far it can go, at least, without meeting a wall
+    facing: float
+    target_facing: float  # the angle that it has been told to face, or NaN
+    turn_rate: float
+    swerve: float  # from 0 to 1: how hard it is trying to go round others
+    pass_side: float  # 1 or -1: on which side
+    contacts: Annotated[NDArray[np.int32], (np.int32, 6)]  # the slots of the nearest that it could touch
+    contact_count: UInt8  # which may be more than those
+    misplaced: bool  # whether it may be in a wall, after a spawn, a teleport or an edit
+    crouching: bool
+    ducking: bool  # made to crouch by a phase of a crossing
+    id: int
+    elevation: float
+    height: float
+    crouch_height: float
+    last_x: float  # where a kinematic body was at the last step
+    last_y: float
+
+
+Bodies: TypeAlias = Table[BodyRow]
+
+
+@helper
+def eye_height(body: BodyRow) -> float:
+    """Where a body sees from, and is seen at."""
+    is_low = body["crouching"] or body["ducking"]
+    return float(body["elevation"] + (body["crouch_height"] if is_low else body["height"]))
 
 
 @helper

@@ -2,19 +2,18 @@
 
 import math
 
-from waymind.core.arrays import Row
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.walls import Walls, nearest_wall
-from waymind.motion.bodies import HEEDLESS, Bodies
-from waymind.motion.spatial_hash import Bins, Neighbours, Scratch, direction_apart, find_nearest
+from waymind.motion.bodies import UNAVOIDING, Bodies, BodyRow
+from waymind.motion.spatial_hash import Neighbours, QueryScratch, SpatialHash, direction_apart, find_nearest
 from waymind.motion.wall_collision import slide
 
 GRAIN = 4000  # bodies that are worth a thread
 MOST_CONTACTS = 24
-_SURVEY = 1.5  # cells round a body that it measures for room
-_GIVE = 0.005  # the share of their radii by which two bodies may press into each other
+_CLEARANCE_CELLS = 1.5  # cells round a body that it measures its clearance in
+_OVERLAP_SHARE = 0.005  # the share of their radii by which two bodies may press into each other
 _PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
 
 
@@ -22,10 +21,10 @@ _PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of ea
 @trusting
 def move(
     bodies: Bodies,
-    bins: Bins,
+    bins: SpatialHash,
     walls: Walls,
     bounces: bool,
-    scratch: Scratch,
+    scratch: QueryScratch,
     crowded: bool,
     dt: float,
     start: int,
@@ -52,14 +51,14 @@ def move(
 
 
 @inlined
-def _find_contacts(body: Row, slot: int, bins: Bins, scratch: Scratch, dt: float) -> int:
+def _find_contacts(body: BodyRow, slot: int, bins: SpatialHash, scratch: QueryScratch, dt: float) -> int:
     """List the slots of the bodies that this one could touch. Avoidance has noted them, if they are few."""
     if body.contact_count <= len(body.contacts):
         for index in range(body.contact_count):
             scratch.nearest[index].peer = body.contacts[index]
         return int(body.contact_count + 0)
-    census = bins.census[0]
-    reach = 2.0 * (census.fastest + _PARTING_SPEED * census.widest) * dt
+    summary = bins.summary[0]
+    reach = 2.0 * (summary.fastest + _PARTING_SPEED * summary.widest) * dt
     count = find_nearest(bins, slot, body.x, body.y, body.radius, reach, scratch)
     for index in range(count):
         scratch.nearest[index].peer = bins.peers[scratch.nearest[index].peer].slot
@@ -68,7 +67,7 @@ def _find_contacts(body: Row, slot: int, bins: Bins, scratch: Scratch, dt: float
 
 @inlined
 def _advance(
-    body: Row,
+    body: BodyRow,
     slot: int,
     bodies: Bodies,
     walls: Walls,
@@ -82,29 +81,31 @@ def _advance(
     if bounces:
         dx, body.vx = _bounced(body.x, dx, body.vx, body.radius, columns)
         dy, body.vy = _bounced(body.y, dy, body.vy, body.radius, rows)
-    push_x, push_y = _parting(body, slot, bodies, contacts, count, dt)
+    push_x, push_y = _ease_apart(body, slot, bodies, contacts, count, dt)
     dx, dy = dx + push_x, dy + push_y
     if _is_buried(body, bodies, contacts, count):
         count = 0  # or those round a heap, who only touch, would hold it in like a shell
     if dx == 0.0 and dy == 0.0:
         return
     free_x, free_y = _deflected(body, bodies, contacts, count, dx, dy)
-    x, y, hindered = _past_walls(body, walls, free_x, free_y)
+    x, y, hindered = _slide_past_walls(body, walls, free_x, free_y)
     if _presses_into_any(body, bodies, contacts, count, x, y):
-        x, y, hindered, body.room = body.x, body.y, True, 0.0
+        x, y, hindered, body.clearance = body.x, body.y, True, 0.0
     if hindered or free_x != dx or free_y != dy:
         body.vx, body.vy = capped((x - body.x) / dt, (y - body.y) / dt, norm(body.vx, body.vy))
     body.x, body.y = (_wrapped(x, columns), _wrapped(y, rows)) if walls.wraps else (x, y)
 
 
 @inlined
-def _past_walls(body: Row, walls: Walls, dx: float, dy: float) -> tuple[float, float, bool]:
-    """Slide, but look at the walls only once the room that the body last measured is used up."""
-    body.room -= norm(dx, dy)
-    if body.room >= 0.0:
+def _slide_past_walls(body: BodyRow, walls: Walls, dx: float, dy: float) -> tuple[float, float, bool]:
+    """Slide, but look at the walls only once the clearance that the body last measured is used up."""
+    body.clearance -= norm(dx, dy)
+    if body.clearance >= 0.0:
         return body.x + dx, body.y + dy, False
     x, y, met = slide(walls, body.x, body.y, dx, dy, body.radius)
-    body.room = 0.0 if met else max(nearest_wall(walls, x, y, body.radius + _SURVEY)[0] - body.radius, 0.0)
+    body.clearance = (
+        0.0 if met else max(nearest_wall(walls, x, y, body.radius + _CLEARANCE_CELLS)[0] - body.radius, 0.0)
+    )
     return x, y, met
 
 
@@ -124,14 +125,16 @@ def _wrapped(position: float, size: int) -> float:
 
 
 @inlined
-def _parting(body: Row, slot: int, bodies: Bodies, contacts: Neighbours, count: int, dt: float) -> Pair:
-    """The move that eases a body out of those that a spawn, a teleport or a landing has put it in."""
+def _ease_apart(
+    body: BodyRow, slot: int, bodies: Bodies, contacts: Neighbours, count: int, dt: float
+) -> Pair:
+    """Return the move that eases a body out of those that it lies in, and note if a crossing nudges it."""
     push_x = push_y = 0.0
     for index in range(count if body.mass < math.inf else 0):
         other = bodies[contacts[index].peer]
         dx, dy = body.x - other.x, body.y - other.y
         distance, reach = norm(dx, dy), body.radius + other.radius
-        if distance < reach * (1.0 - 2.0 * _GIVE):
+        if distance < reach * (1.0 - 2.0 * _OVERLAP_SHARE):
             away_x, away_y = direction_apart(dx, dy, distance, slot, contacts[index].peer)
             share = 1.0 if other.kinematic or other.crossing else min(other.mass / body.mass, 1.0)
             body.nudged |= other.crossing
@@ -141,17 +144,19 @@ def _parting(body: Row, slot: int, bodies: Bodies, contacts: Neighbours, count: 
 
 
 @inlined
-def _is_buried(body: Row, bodies: Bodies, contacts: Neighbours, count: int) -> bool:
+def _is_buried(body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int) -> bool:
     """Whether a body lies deeper in another than pressing can bring about."""
     for index in range(count):
         other = bodies[contacts[index].peer]
-        if norm(other.x - body.x, other.y - body.y) < (body.radius + other.radius) * (1.0 - 4.0 * _GIVE):
+        if norm(other.x - body.x, other.y - body.y) < (body.radius + other.radius) * (
+            1.0 - 4.0 * _OVERLAP_SHARE
+        ):
             return True
     return False
 
 
 @inlined
-def _deflected(body: Row, bodies: Bodies, contacts: Neighbours, count: int, dx: float, dy: float) -> Pair:
+def _deflected(body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int, dx: float, dy: float) -> Pair:
     """A move, less whatever would take it into other bodies."""
     for _ in range(3):
         for index in range(count):
@@ -166,28 +171,30 @@ def _deflected(body: Row, bodies: Bodies, contacts: Neighbours, count: int, dx: 
 
 @inlined
 def _presses_into_any(
-    body: Row, bodies: Bodies, contacts: Neighbours, count: int, x: float, y: float
+    body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int, x: float, y: float
 ) -> bool:
     """Whether a move makes a new overlap."""
     for index in range(count):
         other = bodies[contacts[index].peer]
         reach = body.radius + other.radius
         before = norm(other.x - body.x, other.y - body.y)
-        if norm(other.x - x, other.y - y) < min(before, reach * (1.0 - _GIVE)):
+        if norm(other.x - x, other.y - y) < min(before, reach * (1.0 - _OVERLAP_SHARE)):
             return True
     return False
 
 
 @helper
-def _turn(body: Row, dt: float) -> None:
+def _turn(body: BodyRow, dt: float) -> None:
     """Turn toward where a body was told to look, or else the way it goes or is trying to."""
-    target = body.look
+    target = body.target_facing
     if math.isnan(target):
         x, y = body.vx, body.vy
-        steered_by_game = body.manner == HEEDLESS and not body.kinematic
+        steered_by_game = body.avoid_mode == UNAVOIDING and not body.kinematic
         if steered_by_game or x * x + y * y < (0.3 * body.top_speed) ** 2:
-            x, y = body.wish_x, body.wish_y
-        if x * x + y * y <= (0.02 * body.top_speed) ** 2 or (body.wish_x == 0.0 and body.wish_y == 0.0):
+            x, y = body.desired_vx, body.desired_vy
+        if x * x + y * y <= (0.02 * body.top_speed) ** 2 or (
+            body.desired_vx == 0.0 and body.desired_vy == 0.0
+        ):
             return
         target = math.degrees(math.atan2(y, x))
     turn, most = _signed(target - body.facing), body.turn_rate * dt

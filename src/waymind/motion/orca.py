@@ -1,20 +1,26 @@
 """Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha, 2011).
 
-Each neighbour rules out a half-plane of velocities, and a body takes the allowed one nearest its wish.
+Each neighbour's velocity obstacle rules out a half-plane of velocities, and a body takes the allowed one
+that is nearest to its desired velocity.
 """
 
 import math
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Layout, Table, record
+from waymind.core.arrays import Record, Table
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, capped, norm
 
-# Allows the velocities v with v . (x, y) >= least, where (x, y) is a unit vector.
-HALF_PLANE = record(x=np.float64, y=np.float64, least=np.float64)
-HalfPlanes: TypeAlias = Annotated[Table, Layout(HALF_PLANE)]
+
+class HalfPlaneRow(Record):
+    """Allows the velocities v with v . (x, y) >= least, where (x, y) is a unit vector."""
+
+    x: float
+    y: float
+    least: float
+
+
+HalfPlanes: TypeAlias = Table[HalfPlaneRow]
 
 _PARALLEL = 1e-9
 
@@ -42,18 +48,20 @@ def escape(
 
 
 @helper
-def nearest_allowed(planes: HalfPlanes, count: int, wish_x: float, wish_y: float, speed: float) -> Pair:
-    """The velocity nearest a wish that is no faster than `speed` and lies in the half-planes.
+def solve_half_planes(
+    planes: HalfPlanes, count: int, desired_vx: float, desired_vy: float, speed: float
+) -> Pair:
+    """The velocity nearest the desired one that is no faster than `speed` and lies in the half-planes.
 
-    They come most urgent first. One that cannot be met along with those before it is dropped.
+    They come most urgent first. One that cannot be met along with those before it is struck out of the table.
     """
-    vx, vy = capped(wish_x, wish_y, speed)
+    vx, vy = capped(desired_vx, desired_vy, speed)
     for index in range(count):
         plane = planes[index]
         if vx * plane.x + vy * plane.y < plane.least:
             low, high = _allowed_stretch(planes, index, speed)
             if low <= high:
-                along = min(max(wish_y * plane.x - wish_x * plane.y, low), high)
+                along = min(max(desired_vy * plane.x - desired_vx * plane.y, low), high)
                 vx, vy = plane.x * plane.least - plane.y * along, plane.y * plane.least + plane.x * along
             else:
                 plane.least = -math.inf

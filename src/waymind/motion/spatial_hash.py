@@ -1,15 +1,15 @@
-"""Who is near whom: a copy of the bodies, sorted into square bins.
+"""Who is near whom, by a spatial hash: a copy of the bodies, sorted into square bins.
 
 The bins tile the plane over and over, so their number follows the crowd and not the level. Bodies that
 share a bin from far apart are told apart by distance.
 """
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Ints, Layout, Row, Table, record
+from waymind.core.arrays import Float32, Int32, Ints, Record, Table, UInt8, new_table
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
@@ -18,85 +18,98 @@ from waymind.motion.bodies import RESTING, Bodies
 MOST_CANDIDATES = 4096
 _BIN_RADII = 6.0  # the side of a bin, in mean radii
 
-PEER = record(
-    x=np.float64,
-    y=np.float64,
-    vx=np.float64,
-    vy=np.float64,
-    radius=np.float64,
-    slot=np.int32,
-    pushes=np.bool_,
-    manner=np.uint8,
-    solid=np.bool_,
-    pliant=np.bool_,
-    mass=np.float64,
-    push_x=np.float32,
-    push_y=np.float32,
-    rank=np.int64,
-)
-CENSUS = record(
-    count=np.int64,
-    side=np.int64,  # in bins: a power of two
-    bins_per_cell=np.float64,
-    solid=np.int64,
+
+class PeerRow(Record):
+    """A body as its neighbours see it, from before anyone has changed course in this step."""
+
+    x: float
+    y: float
+    vx: float
+    vy: float
+    radius: float
+    slot: Int32
+    pushes: bool
+    avoid_mode: UInt8
+    solid: bool
+    pushable: bool
+    mass: float
+    push_x: Float32
+    push_y: Float32
+    rank: int
+
+
+class SummaryRow(Record):
+    """What holds of the whole crowd."""
+
+    count: int
+    side: int  # in bins: a power of two
+    bins_per_cell: float
+    solid: int
     # The extremes among solid bodies.
-    widest=np.float64,
-    fastest=np.float64,
-    heaviest=np.float64,  # of those that are not resting
-)
-NEIGHBOUR = record(gap=np.float64, peer=np.int64)
-Neighbours: TypeAlias = Annotated[Table, Layout(NEIGHBOUR)]
+    widest: float
+    fastest: float
+    heaviest: float  # of those that are not resting
 
 
-class Bins(NamedTuple):
-    peers: Annotated[Table, Layout(PEER)]
+class NeighbourRow(Record):
+    gap: float
+    peer: int
+
+
+Neighbours: TypeAlias = Table[NeighbourRow]
+
+
+class SpatialHash(NamedTuple):
+    peers: Table[PeerRow]
     starts: Ints  # where each bin begins in `peers`
-    homes: Ints  # the bin of each slot
-    census: Annotated[Table, Layout(CENSUS)]  # one row
+    bin_of: Ints  # the bin of each slot
+    summary: Table[SummaryRow]  # one row
 
 
-def empty_bins(slots: int) -> Bins:
-    census = np.zeros(1, CENSUS)
-    side = census["side"] = 1 << math.isqrt(slots).bit_length()
-    return Bins(np.zeros(slots, PEER), np.zeros(side * side + 1, np.int32), np.zeros(slots, np.int32), census)
+def new_spatial_hash(slots: int) -> SpatialHash:
+    summary = new_table(SummaryRow, 1)
+    side = summary["side"] = 1 << math.isqrt(slots).bit_length()
+    return SpatialHash(
+        new_table(PeerRow, slots), np.zeros(side * side + 1, np.int32), np.zeros(slots, np.int32), summary
+    )
 
 
 @kernel
 @trusting
-def sort_into_bins(bodies: Bodies, bins: Bins) -> int:
+def sort_into_bins(bodies: Bodies, bins: SpatialHash) -> int:
     """A counting sort. Returns the number of bodies."""
-    census, starts = bins.census[0], bins.starts
-    _take_census(bodies, census)
-    scale, wrap = census.bins_per_cell, census.side - 1
+    summary, starts = bins.summary[0], bins.starts
+    _summarise(bodies, summary)
+    scale, wrap = summary.bins_per_cell, summary.side - 1
     for index in range(len(starts)):
         starts[index] = 0
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
-            bins.homes[slot] = (int(body.y * scale) & wrap) * census.side + (int(body.x * scale) & wrap)
-            starts[bins.homes[slot]] += 1
+            bins.bin_of[slot] = (int(body.y * scale) & wrap) * summary.side + (int(body.x * scale) & wrap)
+            starts[bins.bin_of[slot]] += 1
     for index in range(1, len(starts)):
         starts[index] += starts[index - 1]
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
-            starts[bins.homes[slot]] -= 1
-            peer = bins.peers[starts[bins.homes[slot]]]
+            starts[bins.bin_of[slot]] -= 1
+            peer = bins.peers[starts[bins.bin_of[slot]]]
             peer.x, peer.y, peer.vx, peer.vy = body.x, body.y, body.vx, body.vy
             peer.radius, peer.mass, peer.slot = body.radius, body.mass, slot
-            peer.manner, peer.solid = body.manner, body.solid
+            peer.avoid_mode, peer.solid = body.avoid_mode, body.solid
             peer.pushes = body.push_x != 0.0 or body.push_y != 0.0
-            peer.push_x, peer.push_y, peer.rank, peer.pliant = (
+            peer.push_x, peer.push_y, peer.rank, peer.pushable = (
                 body.push_x,
                 body.push_y,
                 body.rank,
-                body.pliant,
+                body.pushable,
             )
-    return int(census.count)
+    return int(summary.count)
 
 
 @helper
-def _take_census(bodies: Bodies, census: Row) -> None:
+def _summarise(bodies: Bodies, summary: SummaryRow) -> None:
     count, solid, radii, widest, fastest_squared, heaviest = 0, 0, 0.0, 0.0, 0.0, 0.0
     for slot in range(len(bodies)):
         body = bodies[slot]
@@ -108,30 +121,32 @@ def _take_census(bodies: Bodies, census: Row) -> None:
                 widest = max(widest, body.radius)
                 speed_squared = max(body.vx**2 + body.vy**2, body.top_speed**2)
                 fastest_squared = max(fastest_squared, speed_squared)
-                if body.manner != RESTING:
+                if body.avoid_mode != RESTING:
                     heaviest = max(heaviest, body.mass)
-    census.count, census.solid, census.widest, census.heaviest = count, solid, widest, heaviest
-    census.fastest = math.sqrt(fastest_squared)
-    census.bins_per_cell = 1.0 / max(_BIN_RADII * radii / max(count, 1), 0.5)
+    summary.count, summary.solid, summary.widest, summary.heaviest = count, solid, widest, heaviest
+    summary.fastest = math.sqrt(fastest_squared)
+    summary.bins_per_cell = 1.0 / max(_BIN_RADII * radii / max(count, 1), 0.5)
 
 
-class Scratch(NamedTuple):
+class QueryScratch(NamedTuple):
     """One thread's working memory for queries."""
 
     found: Ints
     nearest: Neighbours
 
 
-def new_scratch(nearest: int) -> Scratch:
+def new_scratch(nearest: int) -> QueryScratch:
     # Cut from a longer array, so that two threads never write to one cache line.
-    return Scratch(np.zeros(MOST_CANDIDATES + 1, np.int32), np.zeros(nearest + 16, NEIGHBOUR)[:nearest])
+    return QueryScratch(
+        np.zeros(MOST_CANDIDATES + 1, np.int32), new_table(NeighbourRow, nearest + 16)[:nearest]
+    )
 
 
 @inlined
-def find_within(bins: Bins, slot: int, x: float, y: float, reach: float, found: Ints) -> int:
+def find_within(bins: SpatialHash, slot: int, x: float, y: float, reach: float, found: Ints) -> int:
     """List the peers, but for the one in `slot`, whose centres are within reach of a point."""
-    census = bins.census[0]
-    scale, side = census.bins_per_cell, census.side
+    summary = bins.summary[0]
+    scale, side = summary.bins_per_cell, summary.side
     extent = min(reach, side / scale)
     left, top = math.floor((x - extent) * scale), math.floor((y - extent) * scale)
     columns = min(math.floor((x + extent) * scale) + 1 - left, side)
@@ -154,7 +169,7 @@ def find_within(bins: Bins, slot: int, x: float, y: float, reach: float, found: 
 
 @inlined
 def keep_nearest(
-    bins: Bins, scratch: Scratch, found: int, x: float, y: float, radius: float, reach: float
+    bins: SpatialHash, scratch: QueryScratch, found: int, x: float, y: float, radius: float, reach: float
 ) -> int:
     """Of those found, list in order the solid ones that leave the least gap to a disc, if under `reach`."""
     nearest, count = scratch.nearest, 0
@@ -175,9 +190,9 @@ def keep_nearest(
 
 @helper
 def find_nearest(
-    bins: Bins, slot: int, x: float, y: float, radius: float, reach: float, scratch: Scratch
+    bins: SpatialHash, slot: int, x: float, y: float, radius: float, reach: float, scratch: QueryScratch
 ) -> int:
-    found = find_within(bins, slot, x, y, radius + reach + bins.census[0].widest, scratch.found)
+    found = find_within(bins, slot, x, y, radius + reach + bins.summary[0].widest, scratch.found)
     return keep_nearest(bins, scratch, found, x, y, radius, reach)
 
 
@@ -194,7 +209,7 @@ class Flock(NamedTuple):
 
 
 @inlined
-def flock_around(bins: Bins, slot: int, x: float, y: float, radius: float, found: Ints) -> Flock:
+def flock_around(bins: SpatialHash, slot: int, x: float, y: float, radius: float, found: Ints) -> Flock:
     size = find_within(bins, slot, x, y, radius, found)
     offset_x = offset_y = vx = vy = repulsion_x = repulsion_y = 0.0
     for index in range(size):

@@ -2,16 +2,15 @@
 
 import math
 
-from waymind.core.arrays import Row
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import norm
 from waymind.level.clearance import TOUCH
 from waymind.level.walls import Walls, is_wall, nearest_wall
-from waymind.motion.bodies import Bodies
+from waymind.motion.bodies import Bodies, BodyRow
 
 _MOST_STRIDES = 20_000  # enough to cross the largest level in one step
 _PUSHES = 4
-_FARTHEST_RESCUE = 128  # cells
+_FARTHEST_MOVE_CELLS = 128  # cells
 
 
 @helper
@@ -63,23 +62,23 @@ def put_out_of_walls(bodies: Bodies, walls: Walls) -> None:
     rows, columns = walls.states.shape
     for slot in range(len(bodies)):
         body = bodies[slot]
-        body.room *= not body.misplaced
+        body.clearance *= not body.misplaced
         if body.alive and body.misplaced and not (body.kinematic or body.crossing):
             x, y, fits = _pushed_out(walls, body.x, body.y, body.radius)
             if fits and 0.0 <= x < columns and 0.0 <= y < rows:
                 body.x, body.y = x, y
             else:
-                _rescue(body, walls)
+                _move_to_free_ground(body, walls)
         body.misplaced = False
 
 
 @helper
-def _rescue(body: Row, walls: Walls) -> None:
+def _move_to_free_ground(body: BodyRow, walls: Walls) -> None:
     """Try the centres, edges and corners of cells, ring by ring."""
     rows, columns = walls.states.shape
     from_x, from_y, least = body.x, body.y, math.inf
     middle_x, middle_y = math.floor(2.0 * from_x + 0.5), math.floor(2.0 * from_y + 0.5)
-    for ring in range(2 * min(max(rows, columns), _FARTHEST_RESCUE) + 1):
+    for ring in range(2 * min(max(rows, columns), _FARTHEST_MOVE_CELLS) + 1):
         if 0.5 * (ring - 1) > least:
             return
         for down in range(-ring, ring + 1):

@@ -1,32 +1,36 @@
 """The pathfinder: checks what users ask, and has the planner answer it."""
 
 import math
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from waymind.core import checks
-from waymind.core.arrays import FloatGrid, Points
+from waymind.core.arrays import FloatGrid, Points, as_table, dtype_of, new_table
 from waymind.core.errors import bad_input
 from waymind.core.limits import MAX_MAGNITUDE
 from waymind.core.threads import run_in_parts, thread_count
 from waymind.core.vec2 import PointLike
 from waymind.level.body import Body, body_or_default
+from waymind.level.directions import DIAGONAL
 from waymind.level.frame import Frame
 from waymind.level.level import Level, grid_of
-from waymind.level.raster import Patch, patch_of
+from waymind.level.raster import patch_of
+from waymind.level.rects import Patch
 from waymind.level.shapes import Shape
 from waymind.paths.flow_field import FlowField, Recipe
-from waymind.paths.graph.cache import Chart
-from waymind.paths.graph.lattice import DIAGONAL, Lattice
+from waymind.paths.graph.cache import LatticeCache
+from waymind.paths.graph.lattice import Lattice
 from waymind.paths.graph.profile import Profile
 from waymind.paths.path import Path
 from waymind.paths.planner import Planner
-from waymind.paths.records import FOUND, REQUEST, WAYPOINT, Requests
+from waymind.paths.records import FOUND, PathPointRow, RequestRow, Requests
 from waymind.paths.search.job import UNLIMITED, Rules
 
 _SMOOTH, _UNSMOOTHED = Rules(smooth=True, exact_goal=True), Rules(smooth=False, exact_goal=True)
@@ -44,9 +48,10 @@ class Pathfinder:
         self._grid = grid_of(level)
         self._level = level
         self._planner = Planner(self._grid)
-        self._request = np.zeros(1, REQUEST)
+        self._request = new_table(RequestRow, 1)
         self._latest: tuple[object, int, Profile] | None = None
         self._lock = threading.Lock()
+        _finders.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._level,)
@@ -159,20 +164,22 @@ class Pathfinder:
 
         def find_part(part: int, *_: int) -> None:
             # Every so many, and not a range: lists are often sorted by distance.
-            router, share = routers[part], np.ascontiguousarray(requests[part::threads])
-            answered, written, _spent = router.run(chart, lattice, rules, share, UNLIMITED)
-            packed, size = router.desk.waypoints[:written].tobytes(), WAYPOINT.itemsize
-            results = zip(router.desk.results[:answered].tolist(), ends[part::threads].tolist(), strict=True)
+            worker, share = workers[part], as_table(RequestRow, requests[part::threads])
+            answered, written, _spent = worker.run(cache, lattice, rules, share, UNLIMITED)
+            packed, size = worker.scratch.path_points[:written].tobytes(), dtype_of(PathPointRow).itemsize
+            results = zip(
+                worker.scratch.results[:answered].tolist(), ends[part::threads].tolist(), strict=True
+            )
             paths[part::threads] = [
                 Path(frame, status, cost, expanded, packed[first * size : (first + count) * size], own_ends)
                 for (status, first, count, cost, expanded), own_ends in results
             ]
 
         with self._lock:
-            chart, lattice = self._lattice(self._profile(body), extra_cost, blocked)
+            cache, lattice = self._lattice(self._profile(body), extra_cost, blocked)
             if threads > 1:
-                chart.regions()  # now, as threads must only read
-            routers = [self._planner.router(part) for part in range(threads)]
+                cache.regions()  # now, as threads must only read
+            workers = [self._planner.worker(part) for part in range(threads)]
             run_in_parts(find_part, threads, threads, 1)
         for path in paths if len(lattice.hops) else ():
             path._name_crossings(self._level)
@@ -192,10 +199,10 @@ class Pathfinder:
         """
         requests, _ = _requests(self._grid.frame, starts, goals)
         with self._lock:
-            chart, lattice = self._lattice(self._profile(body), None, blocked)
-            router = self._planner.router()
-            router.run(chart, lattice, _REACH, requests, UNLIMITED)
-            found = router.desk.results["status"][: len(requests)] == FOUND
+            cache, lattice = self._lattice(self._profile(body), None, blocked)
+            worker = self._planner.worker()
+            worker.run(cache, lattice, _REACH, requests, UNLIMITED)
+            found = worker.scratch.results["status"][: len(requests)] == FOUND
         return bool(found[0]) if checks.is_one_point(starts) and checks.is_one_point(goals) else found
 
     def flow_field(
@@ -212,7 +219,7 @@ class Pathfinder:
         extra, closed = checked_overlays(frame, extra_cost, blocked)
         with self._lock:
             flow = self._planner.flow(profile, places, extra_cost=extra, closed=closed)
-            lattice = self._planner.chart(profile).lattice(profile.radius, extra, closed)
+            lattice = self._planner.lattice_cache(profile).lattice(profile.radius, extra, closed)
             return FlowField(Recipe(self._grid, places, body_or_default(body), extra, closed), flow, lattice)
 
     def _profile(self, body: Body | None) -> Profile:
@@ -221,11 +228,11 @@ class Pathfinder:
             latest = self._latest = body, traversals, self._planner.profile(body_or_default(body))
         return latest[2]
 
-    def _lattice(self, profile: Profile, extra_cost: Any, blocked: Any) -> tuple[Chart, Lattice]:
+    def _lattice(self, profile: Profile, extra_cost: Any, blocked: Any) -> tuple[LatticeCache, Lattice]:
         if extra_cost is not None or blocked is not None:
             extra_cost, blocked = checked_overlays(self._grid.frame, extra_cost, blocked)
-        chart = self._planner.chart(profile)
-        return chart, chart.lattice(profile.radius, extra_cost, blocked)
+        cache = self._planner.lattice_cache(profile)
+        return cache, cache.lattice(profile.radius, extra_cost, blocked)
 
     def _find_one(
         self,
@@ -237,17 +244,28 @@ class Pathfinder:
         blocked: Any,
     ) -> Path:
         with self._lock:
-            chart, lattice = self._lattice(profile, extra_cost, blocked)
-            router = self._planner.router()
+            cache, lattice = self._lattice(profile, extra_cost, blocked)
+            worker = self._planner.worker()
             self._request[0] = request
-            router.run(chart, lattice, rules, self._request, UNLIMITED)
-            status, _, count, cost, expanded = router.desk.results.item(0)
+            worker.run(cache, lattice, rules, self._request, UNLIMITED)
+            status, _, count, cost, expanded = worker.scratch.results.item(0)
             path = Path(
-                self._grid.frame, status, cost, expanded, router.desk.waypoints[:count].tobytes(), ends
+                self._grid.frame, status, cost, expanded, worker.scratch.path_points[:count].tobytes(), ends
             )
         if len(lattice.hops):
             path._name_crossings(self._level)
         return path
+
+
+def _unlock_after_fork() -> None:
+    """The threads that held the locks are gone, and a planner is sound wherever it was left."""
+    for finder in _finders:
+        finder._lock = threading.Lock()
+
+
+_finders: WeakSet[Pathfinder] = WeakSet()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_unlock_after_fork)
 
 
 def _rules(smooth: Any, budget: Any) -> Rules:
@@ -263,7 +281,7 @@ def _requests(frame: Frame, starts: Any, goals: Any) -> tuple[Requests, Points]:
     if len(here) != len(there) and 1 not in (len(here), len(there)):
         raise bad_input("the number of goals", f"1 or {len(here)}, as there are starts", len(there))
     ends = np.hstack(np.broadcast_arrays(checks.points(starts, "starts"), checks.points(goals, "goals")))
-    requests = np.zeros(len(ends), REQUEST)
+    requests = new_table(RequestRow, len(ends))
     requests["start_x"], requests["start_y"] = here.T
     requests["goal_x"], requests["goal_y"] = there.T
     return requests, ends

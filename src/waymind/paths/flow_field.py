@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from waymind.core.arrays import ByteGrid, Bytes, FloatGrid, Floats, Longs, Points
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.body import Body
+from waymind.level.directions import DX, DY
 from waymind.level.grid import Grid
-from waymind.level.raster import Patch
-from waymind.paths.graph.lattice import DX, DY, NO_NODE, OPEN, SOLID, Lattice
-from waymind.paths.graph.snap import find_footings
+from waymind.level.rects import Patch
+from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID, Lattice
+from waymind.paths.graph.snap import snap_points
 from waymind.paths.planner import Flow
-from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_WAY
+from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_HEADING
+
+__all__ = ["NO_HEADING", "FlowField", "Recipe", "headings_of", "recipe_of"]
 
 
 class Recipe(NamedTuple):
@@ -70,7 +73,7 @@ class FlowField:
         if onward is not None:
             row, column = divmod(onward, self._frame.columns)
             return Vec2(column + self._offset - x, row + self._offset - y).normalized()
-        if self._headings[node] == NO_WAY:
+        if self._headings[node] == NO_HEADING:
             return Vec2(0.0, 0.0)
         to_x, to_y = self._goal_places[np.searchsorted(self._goals, node)].tolist()
         return Vec2(to_x - x, to_y - y).normalized()
@@ -108,15 +111,15 @@ def _out_to_the_walls(lattice: Lattice, costs: Floats, headings: Bytes) -> tuple
     """Lead a wide body in from the free cells by the walls, whose own nodes it does not fit."""
     columns, rows = lattice.columns, lattice.rows
     flags = lattice.nodes["flags"]
-    edge = np.flatnonzero((lattice.nodes["moves"] != 255) & (headings != NO_WAY))
+    edge = np.flatnonzero((lattice.nodes["moves"] != 255) & (headings != NO_HEADING))
     for _ in range(lattice.width + 1):
         added = []
         for direction in range(0, 8, 2):
             column, row = edge % columns + DX[direction], edge // columns + DY[direction]
             inside = (column >= 0) & (column < columns) & (row >= 0) & (row < rows)
             inner, outer = edge[inside], (row * columns + column)[inside]
-            is_new = (flags[outer] & (OPEN | SOLID) == 0) & (headings[outer] == NO_WAY)
-            is_new[is_new] = _has_a_way(lattice, headings, outer[is_new])
+            is_new = (flags[outer] & (OPEN | SOLID) == 0) & (headings[outer] == NO_HEADING)
+            is_new[is_new] = _leads_to_a_goal(lattice, headings, outer[is_new])
             inner, outer = inner[is_new], outer[is_new]
             costs[outer] = costs[inner] + lattice.stack_costs[lattice.stack_ids[outer]]
             headings[outer] = direction ^ 4
@@ -125,9 +128,9 @@ def _out_to_the_walls(lattice: Lattice, costs: Floats, headings: Bytes) -> tuple
     return costs, headings
 
 
-def _has_a_way(lattice: Lattice, headings: Bytes, cells: Longs) -> NDArray[np.bool_]:
+def _leads_to_a_goal(lattice: Lattice, headings: Bytes, cells: Longs) -> NDArray[np.bool_]:
     """Whether a path from each cell's centre would start on this side of any gap that is too narrow."""
     centers = np.column_stack([cells % lattice.columns, cells // lattice.columns]).astype(np.float64) + 0.5
     nodes = np.empty(len(cells), np.int64)
-    find_footings(lattice, centers, True, nodes)
-    return np.asarray((nodes == NO_NODE) | (headings[nodes] != NO_WAY))
+    snap_points(lattice, centers, True, nodes)
+    return np.asarray((nodes == NO_NODE) | (headings[nodes] != NO_HEADING))

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from waymind.core.arrays import Points
+from waymind.core.arrays import Points, table_over
 from waymind.core.vec2 import Vec2
 from waymind.level.frame import Frame
 from waymind.level.level import Level, grid_of, obstacle_of
 from waymind.level.obstacles import Obstacle
-from waymind.paths.records import FOUND, WALKING, WAYPOINT, PathStatus, Waypoints
+from waymind.paths.records import FOUND, NO_TRAVERSAL, PathPointRow, PathPoints, PathStatus
 
 _STATUSES = tuple(PathStatus)
 _SLIVER = 1e-6  # cells: a line that clips less of a cell only touches it
@@ -62,7 +62,7 @@ class Path:
         return self._status == FOUND
 
     def __repr__(self) -> str:
-        return f"<Path {self.status.name}: {len(self._waypoints)} points, cost {self.cost:g}>"
+        return f"<Path {self.status.name}: {len(self._rows)} points, cost {self.cost:g}>"
 
     @property
     def status(self) -> PathStatus:
@@ -101,7 +101,7 @@ class Path:
     @cached_property
     def cells(self) -> NDArray[np.int64]:
         """The (column, row) of every step, the start included, as an (n, 2) array. A link is one step."""
-        places, is_link = self._places, self._waypoints["is_link"]
+        places, is_link = self._places, self._rows["is_link"]
         stops = [places[:1]]
         for leg, (start, end) in enumerate(pairwise(places)):
             stops.append(np.array([start, end]) if is_link[leg] else _one_point_a_cell(start, end))
@@ -109,23 +109,23 @@ class Path:
         return cells[np.diff(cells, axis=0, prepend=-1).any(axis=1)]
 
     @property
-    def _waypoints(self) -> Waypoints:
-        return np.frombuffer(self._packed, WAYPOINT)
+    def _rows(self) -> PathPoints:
+        return table_over(PathPointRow, self._packed)
 
     @property
     def _places(self) -> Points:
-        waypoints = self._waypoints
+        waypoints = self._rows
         return np.column_stack([waypoints["x"], waypoints["y"]])
 
     def _name_crossings(self, level: Level) -> None:
         """Look the obstacles up now, as they may be gone by the time that they are asked for."""
         waypoints, known, to_world = (
-            self._waypoints,
+            self._rows,
             grid_of(level).stacks.traversals.known,
             self._frame.to_world,
         )
         crossings = []
-        for leg in np.flatnonzero(waypoints["traversal"] != WALKING).tolist():
+        for leg in np.flatnonzero(waypoints["traversal"] != NO_TRAVERSAL).tolist():
             (x, y, traversal, obstacle, *_), (to_x, to_y, *_) = waypoints[leg : leg + 2].tolist()
             name = known[traversal].name
             crossings.append(

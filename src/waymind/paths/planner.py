@@ -1,38 +1,38 @@
-"""Routes in cell units and in batches, for the layers above and for `Pathfinder`. Nothing here is checked."""
+"""Paths in cell units and in batches, for the layers above and for `Pathfinder`. Nothing here is checked."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Floats, IntGrid, Points
+from waymind.core.arrays import FloatGrid, Floats, IntGrid, Points, as_table
+from waymind.core.stateful import Derived, Saved, Scratch, Stateful
 from waymind.level.body import Body
 from waymind.level.grid import Grid
-from waymind.level.raster import Patch
-from waymind.paths.graph.cache import Chart
-from waymind.paths.graph.lattice import NO_NODE, Hops, Lattice
+from waymind.level.rects import Patch
+from waymind.paths.graph.cache import LatticeCache
+from waymind.paths.graph.lattice import NO_NODE, HopRow, Hops, Lattice
 from waymind.paths.graph.profile import Profile, lattice_radius, profile_of
 from waymind.paths.graph.regions import region_labels
-from waymind.paths.graph.snap import find_footings
-from waymind.paths.records import REQUEST, RESULT, WALKING, WAYPOINT, Requests, Results, Waypoints
+from waymind.paths.graph.snap import snap_points
+from waymind.paths.records import PathPoints, RequestRow, Requests, Results
 from waymind.paths.search.backtrace import Field
 from waymind.paths.search.dijkstra import Flooder
 from waymind.paths.search.job import UNLIMITED, Rules
-from waymind.paths.search.worker import NO_FIELD, Router
+from waymind.paths.search.worker import NO_FIELD, Worker
 
-__all__ = ["REQUEST", "RESULT", "UNLIMITED", "WALKING", "WAYPOINT", "Flow", "Planner", "Profile"]
+__all__ = ["UNLIMITED", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
 
 _RULES = Rules()
 
-# The least recently used charts are dropped, past as many as hold this many cells, within bounds.
+# The least recently used caches are dropped, past as many as hold this many cells, within bounds.
 _CACHED_CELLS = 2**25
-_FEWEST_CHARTS, _MOST_CHARTS = 4, 64
+_FEWEST_CACHES, _MOST_CACHES = 4, 64
 
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """The way from every node to the nearest goal, as the level was at one version."""
+    """A flow field by node, as the level was at one version."""
 
     profile: Profile
     version: int
@@ -51,6 +51,7 @@ class _Suspended(NamedTuple):
     extra_cost: FloatGrid | None
     closed: Patch | None
     version: int
+    worker: Worker  # which holds its open list
 
     def matches(self, other: "_Suspended") -> bool:
         if (self.profile, self.request) != (other.profile, other.request):
@@ -64,20 +65,25 @@ def _equal(a: Any, b: Any) -> bool:
     return a is b or np.array_equal(a, b)
 
 
-class Planner:
+class Planner(Stateful):
     """Plans on one grid. Arrays and patches passed to it must not be changed afterward."""
+
+    grid: Saved[Grid]
+    _suspended: Saved[_Suspended | None]
+    # No answer or count of work depends on having the rest already.
+    _caches: Derived[dict[Profile, LatticeCache]]
+    _latest: Derived[tuple[Profile, LatticeCache] | None]
+    _workers: Scratch[list[Worker]]
+    _flooder: Scratch[Flooder | None]
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self._charts: dict[Profile, Chart] = {}
-        self._latest: tuple[Profile, Chart] | None = None
-        self._routers: list[Router] = []
-        self._suspended: _Suspended | None = None
+        self._suspended = None
+        self._make_unsaved()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """All else follows from the grid, and no answer or count of work depends on having it already."""
-        routers = self._routers[:1] if self._suspended else []
-        return vars(Planner(self.grid)) | {"_suspended": self._suspended, "_routers": routers}
+    def _make_unsaved(self) -> None:
+        self._caches, self._latest, self._flooder = {}, None, None
+        self._workers = [self._suspended.worker] if self._suspended else []
 
     def profile(self, body: Body, least_radius: float = 0.0, *, ignores_terrain: bool = False) -> Profile:
         profile = profile_of(body, self.grid, least_radius)
@@ -91,25 +97,26 @@ class Planner:
         *,
         extra_cost: FloatGrid | None = None,
         closed: Patch | None = None,
-    ) -> tuple[Results, Waypoints, int]:
-        """Smoothed routes for the first requests, and the work done, in units of about 50 ns.
+    ) -> tuple[Results, PathPoints, int]:
+        """Smoothed paths for the first requests, and the work done, in units of about 50 ns.
 
         A search that runs out of budget goes on in the next call, if that begins with
         the same request and options, and is otherwise dropped. `extra_cost` must be finite.
         """
 
         def search_for(index: int) -> _Suspended:
-            return _Suspended(profile, requests.item(index), extra_cost, closed, self.grid.version)
+            return _Suspended(profile, requests.item(index), extra_cost, closed, self.grid.version, worker)
 
-        chart, router = self.chart(profile), self.router()
-        lattice = chart.lattice(profile.radius, extra_cost, closed)
-        requests, last = np.ascontiguousarray(requests, REQUEST), self._suspended
+        cache, worker = self.lattice_cache(profile), self.worker()
+        lattice = cache.lattice(profile.radius, extra_cost, closed)
+        requests, last = as_table(RequestRow, requests), self._suspended
+        self._suspended = None  # or an interrupt would leave it naming a search that the worker has left
         resume = last is not None and len(requests) > 0 and last.matches(search_for(0))
         if last and resume:
-            router.prepare_to_resume(edited=last.version != self.grid.version)
-        answered, written, spent = router.run(chart, lattice, _RULES, requests, budget, NO_FIELD, resume)
-        self._suspended = search_for(answered) if router.is_suspended else None
-        return *router.answers(answered, written), spent
+            worker.prepare_to_resume(edited=last.version != self.grid.version)
+        answered, written, spent = worker.run(cache, lattice, _RULES, requests, budget, NO_FIELD, resume)
+        self._suspended = search_for(answered) if worker.is_suspended else None
+        return *worker.answers(answered, written), spent
 
     def flow(
         self,
@@ -120,55 +127,59 @@ class Planner:
         closed: Patch | None = None,
     ) -> Flow:
         """The field toward the nearest goal. Goals where the body cannot stand are left out."""
-        lattice = self.chart(profile).lattice(profile.radius, extra_cost, closed)
-        nodes, places = _footings(lattice, goals, are_starts=False)
+        lattice = self.lattice_cache(profile).lattice(profile.radius, extra_cost, closed)
+        nodes, places = _snapped(lattice, goals, are_starts=False)
         seeds, firsts = np.unique(nodes, return_index=True)
-        costs, field = self._flooder.toward(lattice, seeds, places[firsts])
+        costs, field = self._flooding().toward(lattice, seeds, places[firsts])
         return Flow(profile, self.grid.version, costs, field, lattice.hops, extra_cost, closed)
 
-    def follow(self, flow: Flow, requests: Requests, budget: int) -> tuple[Results, Waypoints, int]:
-        """Smoothed routes down a field from the requests' starts. A suspended search is left as it is."""
-        chart, router = self.chart(flow.profile), self.router(1 if self._suspended else 0)
-        lattice = chart.lattice(flow.profile.radius, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
-        requests = np.ascontiguousarray(requests, REQUEST)
-        answered, written, spent = router.run(chart, lattice, _RULES, requests, budget, flow.field)
-        return *router.answers(answered, written), spent
+    def follow(self, flow: Flow, requests: Requests, budget: int) -> tuple[Results, PathPoints, int]:
+        """Smoothed paths down a field from the requests' starts. A suspended search is left as it is."""
+        cache, worker = self.lattice_cache(flow.profile), self.worker(1 if self._suspended else 0)
+        lattice = cache.lattice(flow.profile.radius, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
+        requests = as_table(RequestRow, requests)
+        answered, written, spent = worker.run(cache, lattice, _RULES, requests, budget, flow.field)
+        return *worker.answers(answered, written), spent
 
     def spread(self, profile: Profile, x: float, y: float, limit: float) -> tuple[IntGrid, Floats]:
         """Each (column, row) whose node can be reached from a point at a cost up to `limit`, and its cost."""
-        lattice = self.chart(profile).lattice(profile.radius, None, None)
-        seeds, _ = _footings(lattice, np.array([[x, y]]), are_starts=True)
-        nodes, costs = self._flooder.outward(lattice, seeds, limit)
+        lattice = self.lattice(profile)
+        seeds, _ = _snapped(lattice, np.array([[x, y]]), are_starts=True)
+        nodes, costs = self._flooding().outward(lattice, seeds, limit)
         return np.stack(np.divmod(nodes, lattice.columns)[::-1], axis=1).astype(np.int32), costs
+
+    def lattice(self, profile: Profile) -> Lattice:
+        """The graph for a body as the level is now, with no extra costs and no closed cells."""
+        return self.lattice_cache(profile).lattice(profile.radius, None, None)
 
     def regions(self, profile: Profile) -> IntGrid:
         """Labels from 1, and 0 where the body cannot stand. A one-way link joins no regions."""
-        chart = self.chart(profile)
-        return region_labels(chart.lattice(profile.radius, None, None), chart.regions())
+        cache = self.lattice_cache(profile)
+        return region_labels(cache.lattice(profile.radius, None, None), cache.regions())
 
-    def chart(self, profile: Profile) -> Chart:
+    def lattice_cache(self, profile: Profile) -> LatticeCache:
         if self._latest is None or self._latest[0] != profile:
             shared = profile._replace(radius=lattice_radius(profile.radius))
-            chart = self._charts.pop(shared, None) or Chart(self.grid, shared)
-            room = min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CHARTS), _MOST_CHARTS)
-            if len(self._charts) == room:
-                del self._charts[next(iter(self._charts))]
-            self._charts[shared] = chart
-            self._latest = profile, chart
+            cache = self._caches.pop(shared, None) or LatticeCache(self.grid, shared)
+            room = min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CACHES), _MOST_CACHES)
+            if len(self._caches) == room:
+                del self._caches[next(iter(self._caches))]
+            self._caches[shared] = cache
+            self._latest = profile, cache
         return self._latest[1]
 
-    def router(self, index: int = 0) -> Router:
-        while index >= len(self._routers):
-            self._routers.append(Router(self.grid.states.size))
-        return self._routers[index]
+    def worker(self, index: int = 0) -> Worker:
+        while index >= len(self._workers):
+            self._workers.append(Worker(self.grid.states.size))
+        return self._workers[index]
 
-    @cached_property
-    def _flooder(self) -> Flooder:
-        return Flooder(self.grid.frame.columns, self.grid.frame.rows)
+    def _flooding(self) -> Flooder:
+        self._flooder = self._flooder or Flooder(self.grid.frame.columns, self.grid.frame.rows)
+        return self._flooder
 
 
-def _footings(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Any, Points]:
+def _snapped(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Any, Points]:
     """The nodes and the places where the body fits, for those of the points that have them."""
     places, nodes = np.array(points, np.float64, order="C"), np.zeros(len(points), np.int64)
-    find_footings(lattice, places, are_starts, nodes)
+    snap_points(lattice, places, are_starts, nodes)
     return nodes[nodes != NO_NODE], places[nodes != NO_NODE]

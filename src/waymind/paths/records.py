@@ -1,11 +1,9 @@
 """What goes into the planner and what comes out, in cell units."""
 
 import enum
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Layout, Table, record
+from waymind.core.arrays import Int32, Record, Table
 
 
 class PathStatus(enum.Enum):
@@ -32,29 +30,37 @@ class PathStatus(enum.Enum):
 
 
 # The same as plain numbers, for kernels.
-FOUND, PARTIAL, UNREACHABLE, START_BLOCKED, GOAL_BLOCKED, OUT_OF_BUDGET = (s.value for s in PathStatus)
+FOUND, PARTIAL, PATH_UNREACHABLE, START_BLOCKED, GOAL_BLOCKED, OUT_OF_BUDGET = (s.value for s in PathStatus)
 
-WALKING = -1  # in place of a traversal
-
-REQUEST = record(
-    start_x=np.float64, start_y=np.float64, goal_x=np.float64, goal_y=np.float64, partial=np.bool_
-)
-RESULT = record(status=np.int64, first=np.int64, count=np.int64, cost=np.float64, expanded=np.int64)
-WAYPOINT = record(
-    x=np.float64,
-    y=np.float64,
-    # The rest describes the leg from here to the next waypoint.
-    traversal=np.int32,
-    obstacle=np.int64,
-    height=np.float64,
-    is_link=np.bool_,
-)
-
-Requests: TypeAlias = Annotated[Table, Layout(REQUEST)]
-Results: TypeAlias = Annotated[Table, Layout(RESULT)]
-Waypoints: TypeAlias = Annotated[Table, Layout(WAYPOINT)]
+NO_TRAVERSAL = -1  # in place of a traversal
 
 
-def joined(*tables: Table) -> Table:
-    """A new table of all the rows. They go as bytes: NumPy copies records slowly, a field at a time."""
-    return np.concatenate([table.view(np.uint8) for table in tables]).view(tables[0].dtype)
+class RequestRow(Record):
+    start_x: float
+    start_y: float
+    goal_x: float
+    goal_y: float
+    partial: bool
+
+
+class ResultRow(Record):
+    status: int
+    first: int
+    count: int
+    cost: float
+    expanded: int
+
+
+class PathPointRow(Record):
+    x: float
+    y: float
+    # The rest describes the leg from here to the next point.
+    traversal: Int32
+    obstacle: int
+    height: float
+    is_link: bool
+
+
+Requests: TypeAlias = Table[RequestRow]
+Results: TypeAlias = Table[ResultRow]
+PathPoints: TypeAlias = Table[PathPointRow]

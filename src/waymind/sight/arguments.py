@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from waymind.core import checks
-from waymind.core.arrays import Floats
+from waymind.core.arrays import Floats, new_table
 from waymind.core.errors import bad_input
 from waymind.core.limits import MAX_AGENTS, MAX_MAGNITUDE
 from waymind.level.frame import Frame
 from waymind.sight.fov import Eye, frame_windows
-from waymind.sight.fov_quadrants import EYE, Eyes
+from waymind.sight.fov_quadrants import EyeRow, Eyes
 
 _PLAIN = frozenset({int, float})
 
@@ -61,7 +61,7 @@ def checked_eyes(
     """A new table of eyes, each with its window."""
     points = frame.locate_many(eyes, "eyes")
     count = checks.whole(len(points), "the number of eyes", limit=MAX_AGENTS)
-    table = np.zeros(count, EYE)
+    table = new_table(EyeRow, count)
     table["x"], table["y"] = points.T
     table["height"] = one_or_each(height, "height", count, checks.non_negative)
     table["target_height"] = one_or_each(target_height, "target_height", count, checks.non_negative)

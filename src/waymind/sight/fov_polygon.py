@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from waymind.core.arrays import BoolGrid, Floats, Points
-from waymind.sight.fov import Look, square_round
+from waymind.sight.fov import RawView, square_round
 from waymind.sight.fov_masks import eye_point
 from waymind.sight.line_batch import Search, stops_of
 from waymind.sight.occluders import Occluders
@@ -15,12 +15,12 @@ _BESIDE = 1e-7  # radians: how far from a corner the rays pass
 _SAME = 1e-3  # cells: points that are closer than this are one
 
 
-def outline_of(look: Look) -> Points:
+def outline_of(view: RawView) -> Points:
     """In cell units and in order of angle. A cone starts at the eye."""
-    eye = look.eye
-    rect = square_round(eye, min(eye.radius, look.light.rings + 1), look.snapshot.frame)
-    occluders = look.snapshot.occluders_in(rect)
-    origin = np.subtract(eye_point(look), (rect.left, rect.top))
+    eye = view.eye
+    rect = square_round(eye, min(eye.radius, view.visible.rings + 1), view.snapshot.frame)
+    occluders = view.snapshot.occluders_in(rect)
+    origin = np.subtract(eye_point(view), (rect.left, rect.top))
     radius = min(eye.radius, math.hypot(*rect.shape) + 1)
     start, sweep = math.radians(eye.facing % 360 - eye.fov / 2), math.radians(eye.fov)
 

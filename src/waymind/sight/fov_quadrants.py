@@ -1,40 +1,40 @@
-"""The rings round an eye have four sides, so a view has four quarters. Each is a stack of rows.
+"""The rings round an eye have four sides, so a view has four quadrants. Each is a stack of rows.
 
-In a quarter, depth runs away from the eye and side runs along a row. A slope is side over depth, from
+In a quadrant, depth runs away from the eye and side runs along a row. A slope is side over depth, from
 -1 to 1, and a beam is a range of slopes that no block has darkened.
 """
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Floats, Layout, Row, Table, record
+from waymind.core.arrays import Floats, Record, Table
 from waymind.core.jit import helper, inlined
 from waymind.sight.fov_shadows import EDGE
 from waymind.sight.lines import GRAZE
 
-EYE = record(
-    x=np.float64,
-    y=np.float64,
-    height=np.float64,
-    target_height=np.float64,
-    facing=np.float64,
-    fov=np.float64,
-    radius=np.float64,
-    # Its window, which must hold it and lie on the level, and where that starts among the flags.
-    left=np.int64,
-    top=np.int64,
-    right=np.int64,
-    bottom=np.int64,
-    offset=np.int64,
-    rings=np.int64,  # filled in: how many rings the light entered
-)
-Eyes: TypeAlias = Annotated[Table, Layout(EYE)]
 
-_HALF_QUARTER = 45.001  # degrees, with room for the diagonals to be well inside
-_STEEPEST = math.tan(math.radians(_HALF_QUARTER))
-_DIAGONAL_SLACK = GRAZE / 8  # so that no centre falls between two quarters
+class EyeRow(Record):
+    x: float
+    y: float
+    height: float
+    target_height: float
+    facing: float
+    fov: float
+    radius: float
+    # Its window, which must hold it and lie on the level, and where that starts among the flags.
+    left: int
+    top: int
+    right: int
+    bottom: int
+    offset: int
+    rings: int  # filled in: how many rings the sweep entered
+
+
+Eyes: TypeAlias = Table[EyeRow]
+
+_HALF_QUADRANT = 45.001  # degrees, with room for the diagonals to be well inside
+_STEEPEST = math.tan(math.radians(_HALF_QUADRANT))
+_DIAGONAL_SLACK = GRAZE / 8  # so that no centre falls between two quadrants
 
 
 class Axis(NamedTuple):
@@ -47,7 +47,7 @@ class Axis(NamedTuple):
     window_stride: int
 
 
-class Quarter(NamedTuple):
+class Quadrant(NamedTuple):
     is_upright: bool  # whether depth is along y
     step: int  # from one row to the next
     depth: Axis
@@ -56,25 +56,25 @@ class Quarter(NamedTuple):
 
 
 @inlined
-def quarter_of(eye: Row, x: float, y: float, turn: int, level_columns: int) -> Quarter:
-    """The quarter that lies `turn` right angles from +x."""
+def quadrant_of(eye: EyeRow, x: float, y: float, turn: int, level_columns: int) -> Quadrant:
+    """The quadrant that lies `turn` right angles from +x."""
     width = eye.right - eye.left
     across, down = (
         Axis(x, eye.left, eye.right - 1, 1, 1),
         Axis(y, eye.top, eye.bottom - 1, level_columns, width),
     )
     depth, side = (down, across) if turn & 1 else (across, down)
-    return Quarter(turn & 1 == 1, 1 - (turn & 2), depth, side, eye.offset - eye.top * width - eye.left)
+    return Quadrant(turn & 1 == 1, 1 - (turn & 2), depth, side, eye.offset - eye.top * width - eye.left)
 
 
 @inlined
-def cell_of(quarter: Quarter, row: int, along: int) -> tuple[int, int]:
-    return (along, row) if quarter.is_upright else (row, along)
+def cell_of(quadrant: Quadrant, row: int, along: int) -> tuple[int, int]:
+    return (along, row) if quadrant.is_upright else (row, along)
 
 
 @helper
 def open_beams(facing: float, fov: float, turn: int, beams: Floats, end: int) -> int:
-    """List at `end` the parts of a cone that lie in a quarter, and return the list's new end."""
+    """List at `end` the parts of a cone that lie in a quadrant, and return the list's new end."""
     if fov >= 360.0:
         beams[end], beams[end + 1] = -_STEEPEST, _STEEPEST
         return end + 2
@@ -82,8 +82,8 @@ def open_beams(facing: float, fov: float, turn: int, beams: Floats, end: int) ->
     if turn == 1 or turn == 2:  # where a growing angle is a falling slope
         middle = -middle
     for lap in range(-1, 2):
-        low = max(middle + 360.0 * lap - fov / 2.0, -_HALF_QUARTER)
-        high = min(middle + 360.0 * lap + fov / 2.0, _HALF_QUARTER)
+        low = max(middle + 360.0 * lap - fov / 2.0, -_HALF_QUADRANT)
+        high = min(middle + 360.0 * lap + fov / 2.0, _HALF_QUADRANT)
         if low <= high:
             beams[end], beams[end + 1] = (
                 math.tan(math.radians(low)) - EDGE,
@@ -94,7 +94,7 @@ def open_beams(facing: float, fov: float, turn: int, beams: Floats, end: int) ->
 
 
 class Ring(NamedTuple):
-    """One row of a quarter."""
+    """One row of a quadrant."""
 
     row: int
     near: float  # the depths of its two edges and of its centres
@@ -102,19 +102,19 @@ class Ring(NamedTuple):
     far: float
     first: int  # the cells that are within the window and can shade anything within the radius
     last: int
-    first_centre: int  # the cells whose centres are within the window, the radius and the quarter
+    first_centre: int  # the cells whose centres are within the window, the radius and the quadrant
     last_centre: int
 
 
 @inlined
-def ring_of(quarter: Quarter, row: int, squared_reach: float) -> Ring:
+def ring_of(quadrant: Quadrant, row: int, squared_reach: float) -> Ring:
     """It has no cells if it is past the window or the radius."""
-    side, step = quarter.side, quarter.step
-    near = max((row + (step < 0) - quarter.depth.eye) * step, 0.0)
-    middle = (row + 0.5 - quarter.depth.eye) * step
-    far = (row + (step > 0) - quarter.depth.eye) * step
+    side, step = quadrant.side, quadrant.step
+    near = max((row + (step < 0) - quadrant.depth.eye) * step, 0.0)
+    middle = (row + 0.5 - quadrant.depth.eye) * step
+    far = (row + (step > 0) - quadrant.depth.eye) * step
     squared = max(middle, 0.0) * middle
-    if squared > squared_reach or row < quarter.depth.first or row > quarter.depth.last:
+    if squared > squared_reach or row < quadrant.depth.first or row > quadrant.depth.last:
         return Ring(row, near, middle, far, 0, -1, 0, -1)
     breadth = min(math.sqrt(squared_reach - squared) + EDGE, far + 1.0)
     first, last = (

@@ -1,4 +1,4 @@
-"""Shadows as wedges of slopes, within one quarter of a view.
+"""Shadows as wedges of slopes, within one quadrant of a view.
 
 A block that is solid at every height of the view's lines darkens its whole wedge. One that only some of
 those lines meet, such as a low wall, puts its wedge in doubt for as far as it can matter, and there the

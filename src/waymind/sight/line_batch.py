@@ -23,9 +23,10 @@ class Search(enum.IntEnum):
 
 
 def stops_of(occluders: Occluders, lines: FloatGrid, rounding: float, search: Search) -> FloatGrid:
-    """For each row (x, y, height, to_x, to_y, to_height): the share before the stop, and its column and row.
+    """Cast many sight lines through the grid.
 
-    The share is infinite where there is no stop.
+    Takes (n, 6) rows of x, y, height, to_x, to_y and to_height, in cell units. Returns (n, 3) rows: the
+    share of the line before its first stop, which is infinite if it is clear, and that stop's column and row.
     """
     stops = np.empty((len(lines), 3))
     _find_stops(occluders, lines, rounding, int(search), stops)

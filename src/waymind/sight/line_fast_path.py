@@ -19,7 +19,7 @@ _MARGIN = _ONE >> 20
 
 
 @inlined
-def glance(opacity: Bytes, columns: int, x: float, y: float, to_x: float, to_y: float) -> int:
+def classify_line(opacity: Bytes, columns: int, x: float, y: float, to_x: float, to_y: float) -> int:
     """`CLEAR`, `OPAQUE` or `IN_DOUBT`, for a line between two points on a level that is laid out flat."""
     along, across = 1, columns
     if abs(to_y - y) > abs(to_x - x):

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core.arrays import IntGrid
+from waymind.core.stateful import unpickled
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
-from waymind.level.raster import Rect
+from waymind.level.rects import Rect, slices_within
 from waymind.level.stacks import Spans, StackTable
-from waymind.sight.fov_sweep import light_windows
+from waymind.sight.fov_sweep import sweep_windows
 from waymind.sight.lines import rounding_of
 from waymind.sight.occluders import Occluders, occluders_of
 
@@ -29,19 +30,22 @@ class Snapshot(NamedTuple):
     rect: Rect
     stack_ids: NDArray[Any]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickled, (Snapshot, *self)
+
     def occluders_in(self, rect: Rect) -> Occluders:
         """New arrays for a part of the rectangle, in which that part's first cell is (0, 0)."""
         stack_ids: IntGrid = self.stack_ids[slices_within(self.rect, rect)].astype(np.int32)
         return Occluders(self.stacks["opacity"].take(stack_ids), stack_ids, self.stacks, self.spans)
 
 
-class Scenery:
+class SightCache:
     """What all the views of a grid at one version share."""
 
     def __init__(self, grid: Grid) -> None:
         self.frame, self.version = grid.frame, grid.version
-        self.light_windows = partial(
-            light_windows, occluders_of(grid), grid.opacity.ravel(), rounding_of(grid.frame)
+        self.sweep_windows = partial(
+            sweep_windows, occluders_of(grid), grid.opacity.ravel(), rounding_of(grid.frame)
         )
         self._stack_ids = grid.stack_ids
         self._tables = grid.stacks.table.copy(), grid.stacks.spans.copy()
@@ -69,28 +73,11 @@ class Scenery:
         return Snapshot(self.frame, stacks, spans, rect, stack_ids)
 
 
-_sceneries: WeakKeyDictionary[Grid, Scenery] = WeakKeyDictionary()  # spares copies, and changes no answer
+_caches: WeakKeyDictionary[Grid, SightCache] = WeakKeyDictionary()  # spares copies, and changes no answer
 
 
-def scenery_of(grid: Grid) -> Scenery:
-    scenery = _sceneries.get(grid)
-    if scenery is None or scenery.version != grid.version:
-        scenery = _sceneries[grid] = Scenery(grid)
-    return scenery
-
-
-def slices_within(outer: Rect, inner: Rect) -> tuple[slice, slice]:
-    """Where a rectangle lies in an array that covers a larger one."""
-    left, top = inner.left - outer.left, inner.top - outer.top
-    rows, columns = inner.shape
-    return slice(top, top + rows), slice(left, left + columns)
-
-
-def overlap(one: Rect, other: Rect) -> Rect:
-    """The cells in both rectangles, which may be none."""
-    left, top = max(one.left, other.left), max(one.top, other.top)
-    return Rect(left, top, max(min(one.right, other.right), left), max(min(one.bottom, other.bottom), top))
-
-
-def grown(rect: Rect, cells: int) -> Rect:
-    return Rect(rect.left - cells, rect.top - cells, rect.right + cells, rect.bottom + cells)
+def sight_cache_of(grid: Grid) -> SightCache:
+    cache = _caches.get(grid)
+    if cache is None or cache.version != grid.version:
+        cache = _caches[grid] = SightCache(grid)
+    return cache

@@ -13,13 +13,13 @@ from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.body import STANDING_HEIGHT
 from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of
-from waymind.level.raster import Patch, Rect
+from waymind.level.rects import Patch, Rect
 from waymind.sight.arguments import checked_eye, checked_eyes
-from waymind.sight.fov import Lights, Look, areas_of, look_from
+from waymind.sight.fov import RawView, VisibleCellsBatch, areas_of, view_from
 from waymind.sight.fov_masks import firing_points, lit_walls, occluded_cells, sector_cells, sector_rect
 from waymind.sight.fov_polygon import outline_of
 from waymind.sight.fov_quadrants import Eyes
-from waymind.sight.snapshots import scenery_of
+from waymind.sight.snapshots import sight_cache_of
 
 MAX_VIEWED_CELLS = 2**32  # in the squares round the radii of one call's eyes: a byte each, at worst
 
@@ -31,55 +31,55 @@ class View:
     read, yet shows the level as it was when the view was taken.
     """
 
-    def __init__(self, look: Look) -> None:
-        self._look = look
+    def __init__(self, look: RawView) -> None:
+        self._raw = look
         self._window: NDArray[np.bool_] | None = None
 
     def __repr__(self) -> str:
         x, y = self.eye
-        return f"<View from ({x:g}, {y:g}) of {np.count_nonzero(self._look.light.seen)} cells>"
+        return f"<View from ({x:g}, {y:g}) of {np.count_nonzero(self._raw.visible.seen)} cells>"
 
     @property
     def eye(self) -> Vec2:
         """Where the view was taken from."""
-        return self._look.snapshot.frame.to_world(self._look.eye.x, self._look.eye.y)
+        return self._raw.snapshot.frame.to_world(self._raw.eye.x, self._raw.eye.y)
 
     @property
     def window(self) -> NDArray[np.bool_]:
         """`visible[window_slices]`, at the cost of the view's area and not the level's."""
         if self._window is None:  # by hand, since `cached_property` would add a twentieth to a view's cost
-            self._window = self._look.light.seen.copy()
+            self._window = self._raw.visible.seen.copy()
         return self._window
 
     @property
     def window_slices(self) -> tuple[slice, slice]:
         """The rows and the columns of a rectangle that holds every visible cell and every lit wall."""
-        return self._look.light.rect.slices
+        return self._raw.visible.rect.slices
 
     @cached_property
     def in_sector(self) -> NDArray[np.bool_]:
         """The cells whose centres are within the radius and the angle, and the eye's own cell."""
-        return self._spread(sector_cells(self._look, sector_rect(self._look)))
+        return self._spread(sector_cells(self._raw, sector_rect(self._raw)))
 
     @cached_property
     def visible(self) -> NDArray[np.bool_]:
         """The cells in the sector to whose centres `line_of_sight` is true."""
-        return self._spread(Patch(self._look.light.rect, self._look.light.seen))
+        return self._spread(Patch(self._raw.visible.rect, self._raw.visible.seen))
 
     @cached_property
     def occluded(self) -> NDArray[np.bool_]:
         """The cells in the sector that are not visible. The insides of walls are among them."""
-        return self._spread(occluded_cells(self._look, sector_rect(self._look)))
+        return self._spread(occluded_cells(self._raw, sector_rect(self._raw)))
 
     @cached_property
     def firing_points(self) -> NDArray[np.bool_]:
         """The places right behind cover: free, occluded cells whose line one of their neighbours stops."""
-        return self._spread(firing_points(self._look))
+        return self._spread(firing_points(self._raw))
 
     @cached_property
     def lit_walls(self) -> NDArray[np.bool_]:
         """The sight-blocking cells in the sector that have a visible cell among their eight neighbours."""
-        return self._spread(lit_walls(self._look))
+        return self._spread(lit_walls(self._raw))
 
     @cached_property
     def polygon(self) -> NDArray[np.float64]:
@@ -87,10 +87,10 @@ class View:
 
         It follows the walls exactly and the radius in steps of two degrees. A cone starts at the eye.
         """
-        return self._look.snapshot.frame.many_to_world(outline_of(self._look))
+        return self._raw.snapshot.frame.many_to_world(outline_of(self._raw))
 
     def _spread(self, patch: Patch) -> NDArray[np.bool_]:
-        grid = np.zeros(self._look.snapshot.frame.shape, np.bool_)
+        grid = np.zeros(self._raw.snapshot.frame.shape, np.bool_)
         grid[patch.rect.slices] = patch.mask
         return grid
 
@@ -103,12 +103,12 @@ class Views(Sequence[View]):
         if area > MAX_VIEWED_CELLS:
             expected = f"at most {MAX_VIEWED_CELLS} (give a smaller radius, or fewer eyes at a time)"
             raise bad_input("the cells within reach of all the eyes", expected, area, LimitError)
-        self._lights = Lights(grid, eyes, threads)
-        scenery = scenery_of(grid)
-        if shared := scenery.shared_snapshot(area):
+        self._batch = VisibleCellsBatch(grid, eyes, threads)
+        cache = sight_cache_of(grid)
+        if shared := cache.shared_snapshot(area):
             self._snapshots = [shared] * len(eyes)
         else:
-            self._snapshots = [scenery.snapshot(Rect(*rect)) for rect in eyes[list(Rect._fields)].tolist()]
+            self._snapshots = [cache.snapshot(Rect(*rect)) for rect in eyes[list(Rect._fields)].tolist()]
         self._views: dict[int, View] = {}
 
     def __repr__(self) -> str:
@@ -126,7 +126,7 @@ class Views(Sequence[View]):
         if isinstance(picked, range):
             return [self[each] for each in picked]
         if picked not in self._views:
-            self._views[picked] = View(Look(*self._lights[picked], self._snapshots[picked]))
+            self._views[picked] = View(RawView(*self._batch[picked], self._snapshots[picked]))
         return self._views[picked]
 
 
@@ -151,7 +151,7 @@ def field_of_view(
         target_height: How high the things are that it looks for.
     """
     grid = grid_of(level)
-    return View(look_from(grid, checked_eye(grid.frame, eye, facing, fov, radius, height, target_height)))
+    return View(view_from(grid, checked_eye(grid.frame, eye, facing, fov, radius, height, target_height)))
 
 
 def fields_of_view(

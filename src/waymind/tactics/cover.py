@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from waymind.core import checks
-from waymind.core.arrays import Table
 from waymind.core.errors import bad_input
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.body import STANDING_HEIGHT, Body, body_or_default
@@ -18,7 +17,7 @@ from waymind.level.frame import Frame
 from waymind.level.level import grid_of
 from waymind.paths.finder import Pathfinder, planner_of
 from waymind.sight.arguments import one_or_each
-from waymind.tactics.hideouts import NO_THREAT, find_hideouts
+from waymind.tactics.hideouts import NO_THREAT, Hideouts, find_hideouts
 
 _DEFAULT_WALK = 12.0  # tiles
 
@@ -111,7 +110,7 @@ def checked_score(score: Score | None) -> Score | None:
     return score
 
 
-def ranked(hideouts: Table, frame: Frame, score: Score | None) -> Iterator[Cover]:
+def ranked(hideouts: Hideouts, frame: Frame, score: Score | None) -> Iterator[Cover]:
     """Best first. With no score, each is made only when it is asked for."""
     covers = (_cover(frame, *hideout.item()) for hideout in hideouts)
     if score is None:

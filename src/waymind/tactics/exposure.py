@@ -9,10 +9,8 @@ from waymind.level.body import STANDING_HEIGHT
 from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of
 from waymind.sight.arguments import checked_eyes
-from waymind.sight.fov import Lights, areas_of
+from waymind.sight.fov import each_visible
 from waymind.sight.fov_quadrants import Eyes
-
-_CELLS_AT_ONCE = 1 << 23  # of windows, so that memory does not grow with the number of eyes
 
 
 def exposure(
@@ -38,8 +36,6 @@ def exposure(
 def count_eyes(grid: Grid, eyes: Eyes, threads: int) -> IntGrid:
     """`exposure`, unchecked, for a table of eyes that has been through `frame_windows`."""
     counts = np.zeros(grid.frame.shape, np.int32)
-    batches = areas_of(eyes).cumsum() // _CELLS_AT_ONCE
-    for batch in np.split(eyes, np.flatnonzero(np.diff(batches)) + 1):
-        for _, light in Lights(grid, batch, threads):
-            counts[light.rect.slices] += light.seen
+    for visible in each_visible(grid, eyes, threads):
+        counts[visible.rect.slices] += visible.seen
     return counts

@@ -1,51 +1,54 @@
 """The search for cover, in cell units and unchecked. A threat is a row of x, y and the height of its eye."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Flags, FloatGrid, IntGrid, Longs, Points, Table, record
+from waymind.core.arrays import Flags, FloatGrid, IntGrid, Longs, Points, Record, Table, new_table
 from waymind.level.body import Body
+from waymind.level.directions import DX, DY
 from waymind.level.grid import Grid
-from waymind.level.raster import Rect
-from waymind.paths.graph.lattice import DX, DY, Lattice
-from waymind.paths.planner import Planner
-from waymind.sight.fov import Eye, look_from
+from waymind.level.rects import Rect, grown, slices_within
+from waymind.paths.planner import Lattice, Planner
+from waymind.sight.fov import Eye, view_from
 from waymind.sight.fov_masks import beside_any, firing_points
 from waymind.sight.line_batch import Search, stops_of
 from waymind.sight.lines import rounding_of
 from waymind.sight.occluders import occluders_of
-from waymind.sight.snapshots import grown, slices_within
 
 NO_THREAT = -1
 
-HIDEOUT = record(
-    x=np.float64,
-    y=np.float64,
-    cost=np.float64,
-    must_crouch=np.bool_,
-    threat=np.int64,  # the one that it can fire at
-    fire_x=np.float64,
-    fire_y=np.float64,
-)
+
+class HideoutRow(Record):
+    x: float
+    y: float
+    cost: float
+    must_crouch: bool
+    threat: int  # the one that it can fire at
+    fire_x: float
+    fire_y: float
+
+
+Hideouts: TypeAlias = Table[HideoutRow]
 
 
 def find_hideouts(
     planner: Planner, body: Body, start: tuple[float, float], threats: FloatGrid, limit: float
-) -> Table:
+) -> Hideouts:
     """The nodes behind cover that no threat sees at crouching height, cheapest first."""
     grid, profile = planner.grid, planner.profile(body)
     cells, costs = planner.spread(profile, *start, limit)
     if not len(cells):
-        return np.zeros(0, HIDEOUT)
-    lattice = planner.chart(profile).lattice(profile.radius, None, None)
+        return new_table(HideoutRow, 0)
+    lattice = planner.lattice(profile)
     places = cells.astype(np.float64) + lattice.offset
     kept = np.flatnonzero(_are_behind_cover(grid, cells, lattice.width // 2, threats, body.crouch_height))
     kept = kept[_first_threat_seen(grid, places[kept], body.crouch_height, threats) == NO_THREAT]
     kept = kept[np.lexsort((*cells[kept].T, costs[kept]))]
     places = places[kept]
 
-    hideouts = np.zeros(len(kept), HIDEOUT)
+    hideouts = new_table(HideoutRow, len(kept))
     hideouts["x"], hideouts["y"] = hideouts["fire_x"], hideouts["fire_y"] = places.T
     hideouts["cost"], hideouts["threat"] = costs[kept], _first_threat_seen(grid, places, body.height, threats)
     hideouts["must_crouch"] = hideouts["threat"] != NO_THREAT
@@ -59,7 +62,7 @@ def _are_behind_cover(grid: Grid, cells: IntGrid, margin: int, threats: FloatGri
     behind = np.zeros(rect.shape, np.bool_)
     for x, y, eye_height in threats.tolist():
         radius = math.hypot(max(x - rect.left, rect.right - x), max(y - rect.top, rect.bottom - y)) + 2
-        patch = firing_points(look_from(grid, Eye(x, y, eye_height, height, 0.0, 360.0, radius)), rect)
+        patch = firing_points(view_from(grid, Eye(x, y, eye_height, height, 0.0, 360.0, radius)), rect)
         behind[slices_within(rect, patch.rect)] |= patch.mask
     for _ in range(margin):
         behind |= beside_any(behind)
@@ -77,7 +80,9 @@ def _first_threat_seen(grid: Grid, places: Points, height: float, threats: Float
     return firsts
 
 
-def _find_steps_out(grid: Grid, lattice: Lattice, hideouts: Table, height: float, threats: FloatGrid) -> None:
+def _find_steps_out(
+    grid: Grid, lattice: Lattice, hideouts: Hideouts, height: float, threats: FloatGrid
+) -> None:
     """For those that see no threat, find the nearest node that does, straight or diagonally within a tile."""
     directions = np.repeat([0, 2, 4, 6, 1, 3, 5, 7], len(hideouts))
     owners = np.tile(np.arange(len(hideouts)), 8)

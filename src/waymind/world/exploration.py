@@ -1,107 +1,137 @@
-"""Agents that plan on what they have seen, and take the rest of the level to be free."""
+"""Agents that plan on what they have seen, and take the rest of the level to be free.
+
+Writes each one's own map, and asks for a new route when what it learns is in its way.
+"""
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from waymind.core.arrays import BoolGrid, Row
+from waymind.core.arrays import BoolGrid, Flags, Longs
+from waymind.core.stateful import Saved, Stateful
+from waymind.level.frame import Frame
 from waymind.level.grid import Grid
-from waymind.level.raster import Patch, Rect
-from waymind.level.stacks import NO_OBSTACLE, Stack
+from waymind.level.rects import Patch, cells_touched
+from waymind.level.stacks import NO_OBSTACLE
+from waymind.motion.bodies import BodyRow
 from waymind.paths.planner import Planner
-from waymind.sight.fov import Eye, look_from
+from waymind.paths.records import NO_TRAVERSAL
+from waymind.sight.fov import Eye, view_from
 from waymind.sight.fov_masks import lit_walls
 from waymind.world.navigation.level_edits import review_routes
-from waymind.world.perception.senses import eye_height
+from waymind.world.perception.sensors import OUTLOOK_DEGREES, SensorRow, Sensors, eye_of
+from waymind.world.store.routes import RouteRow
 from waymind.world.store.state import State
 
-_DEFAULT_SIGHT = 16.0  # tiles, all round, for an explorer with no senses
-_TOUCH = 1.5  # cells round its body that it knows of, whichever way it faces
-_GLANCE = 10.0  # degrees that it turns before it looks again
+_DEFAULT_SIGHT_TILES = 16.0  # all round, for an explorer with no senses
+_TOUCH_CELLS = 1.5  # round its body that it knows of, whichever way it faces
 _WAYPOINTS_AHEAD = 3
 
 
-class Explorer:
+class Explorers(Stateful):
+    by_slot: Saved[dict[int, "Explorer"]]
+
+    def __init__(self) -> None:
+        self.by_slot = {}
+
+    def on_add(self, state: State, slots: Longs, sensors: Sensors) -> None:
+        for slot in slots.tolist():
+            self.by_slot[slot] = Explorer(state.grid)
+            self.by_slot[slot].look_around(state, slot, sensors[slot])
+
+    def on_remove(self, state: State, slot: int) -> None:
+        self.by_slot.pop(slot, None)
+
+    def planner_of(self, slot: int) -> Planner | None:
+        return self.by_slot[slot].planner if slot in self.by_slot else None
+
+    def look_around(self, state: State, sensors: Sensors) -> None:
+        for slot, explorer in self.by_slot.items():
+            explorer.look_around(state, slot, sensors[slot])
+
+
+class Explorer(Stateful):
     """One agent's map. It has the level's links from the start."""
 
-    def __init__(self, grid: Grid) -> None:
-        self.beliefs = Grid(grid.frame)
-        self.beliefs.stacks.traversals = grid.stacks.traversals
-        self.planner = Planner(self.beliefs)
-        self.explored: BoolGrid = np.zeros(grid.frame.shape, np.bool_)
-        self.outlook: object = None  # whatever, when it changes, calls for another look
-        self._obstacles: set[int] = {NO_OBSTACLE}
+    planner: Saved[Planner]
+    explored: Saved[BoolGrid]
+    _beliefs: Saved[Grid]
+    _reviewed_version: Saved[int]  # of its beliefs, when its route was last checked against them
+    _outlook: Saved[object]  # whatever, when it changes, calls for another look
+    _obstacles: Saved[set[int]]  # the ids of those that its beliefs may hold
 
-    def learn(self, grid: Grid, patch: Patch) -> None:
+    def __init__(self, grid: Grid) -> None:
+        self._beliefs = Grid(grid.frame)
+        self._beliefs.stacks.traversals = grid.stacks.traversals
+        self.planner = Planner(self._beliefs)
+        self.explored = np.zeros(grid.frame.shape, np.bool_)
+        self._reviewed_version, self._outlook, self._obstacles = 0, None, {NO_OBSTACLE}
+
+    def look_around(self, state: State, slot: int, sensor: SensorRow) -> None:
+        """See what it now can, and plan again if that is in its way."""
+        body, route, grid = state.tables.bodies[slot], state.tables.routes[slot], state.grid
+        eye = _eye_of(state.frame, body, sensor)
+        pose = int(eye.x), int(eye.y), eye.height, eye.facing // OUTLOOK_DEGREES if eye.fov < 360 else 0
+        outlook = pose, eye.fov, eye.radius, grid.version, int(route["count"])
+        if outlook == self._outlook and not route["wanted"]:
+            return
+        self._learn_links(grid)
+        for patch in _sensed_cells(state, eye, float(body["radius"]) + _TOUCH_CELLS, route):
+            self._learn(grid, patch)
+        if self._reviewed_version != self._beliefs.version:
+            review_routes(state, self._beliefs, self._reviewed_version, range(slot, slot + 1), explorers=True)
+        self._reviewed_version, self._outlook = self._beliefs.version, outlook
+
+    def _learn(self, grid: Grid, patch: Patch) -> None:
         window = patch.rect.slices
-        real, believed = grid.stack_ids[window], self.beliefs.stack_ids[window]
+        real, believed = grid.stack_ids[window], self._beliefs.stack_ids[window]
         self.explored[window] |= patch.mask
         for stack_id in np.flatnonzero(np.bincount(real[patch.mask])).tolist():
-            stack = self._copy_of(grid, stack_id)
-            wrong = patch.mask & (real == stack_id) & (believed != self.beliefs.stacks.intern(stack))
+            self._learn_obstacles(grid, stack_id)
+            stack = grid.stacks.contents[stack_id]
+            wrong = patch.mask & (real == stack_id) & (believed != self._beliefs.stacks.intern(stack))
             if wrong.any():
-                self.beliefs.edit(Patch(patch.rect, wrong).trimmed(), lambda _: stack)  # noqa: B023
+                self._beliefs.edit(Patch(patch.rect, wrong).trimmed(), lambda _: stack)  # noqa: B023
 
-    def learn_links(self, grid: Grid) -> None:
-        real, believed = grid.links["obstacle"].tolist(), self.beliefs.links["obstacle"].tolist()
-        for gone in sorted(set(believed).difference(real)):
-            self.beliefs.remove_link(gone)
-        for new in sorted(set(real).difference(believed)):
-            self.beliefs.add_link(grid.links[grid.links["obstacle"] == new])
-
-    def _copy_of(self, grid: Grid, stack_id: int) -> Stack:
+    def _learn_obstacles(self, grid: Grid, stack_id: int) -> None:
         for obstacle, matter in grid.stacks.layers(stack_id):
             if obstacle not in self._obstacles:
+                self._beliefs.stacks.admit(obstacle, matter)
                 self._obstacles.add(obstacle)
-                self.beliefs.stacks.admit(obstacle, matter)
-        return grid.stacks.contents[stack_id]
+
+    def _learn_links(self, grid: Grid) -> None:
+        real, believed = grid.links["obstacle"].tolist(), self._beliefs.links["obstacle"].tolist()
+        for gone in sorted(set(believed).difference(real)):
+            self._beliefs.remove_link(gone)
+        for new in sorted(set(real).difference(believed)):
+            is_new: Flags = grid.links["obstacle"] == new
+            self._beliefs.add_link(grid.links[is_new])
 
 
-def look_around(state: State, slot: int, explorer: Explorer, sensor: Row) -> None:
-    """Let an explorer see what it now can, and plan again if that is in its way."""
-    body, route = state.tables.bodies[slot], state.tables.routes[slot]
-    eye, grid = _eye_of(state, body, sensor), state.grid
-    glance = eye.facing // _GLANCE if eye.fov < 360 else 0
-    outlook = (
-        int(eye.x),
-        int(eye.y),
-        eye.height,
-        eye.fov,
-        eye.radius,
-        glance,
-        grid.version,
-        int(route["count"]),
-    )
-    if outlook == explorer.outlook and not route["wanted"]:
-        return
-    explorer.outlook, version = outlook, explorer.beliefs.version
-    look, reach = look_from(grid, eye), float(body["radius"]) + _TOUCH
-    explorer.learn_links(grid)
-    explorer.learn(grid, Patch(look.light.rect, look.light.seen | lit_walls(look).mask))
-    explorer.learn(grid, _around(state, eye.x, eye.y, eye.x, eye.y, reach))
-    # It sizes up a crossing that it has come to, so as not to land in a wall that it could not see.
-    ahead = state.waypoints.rows[route["first"] : route["first"] + route["count"]]
-    for start, end in pairwise(ahead[: _WAYPOINTS_AHEAD + 1]):
-        if start["traversal"] >= 0 and math.dist((start["x"], start["y"]), (eye.x, eye.y)) < 2 * reach:
+def _eye_of(frame: Frame, body: BodyRow, sensor: SensorRow) -> Eye:
+    """It looks for what is at its own height."""
+    x, y, height, _, facing, fov, radius = eye_of(body, sensor)
+    if not sensor["looks"]:
+        fov, radius = 360.0, _DEFAULT_SIGHT_TILES * frame.cells_per_tile
+    return Eye(x, y, height, height, facing, fov, radius)
+
+
+def _sensed_cells(state: State, eye: Eye, reach: float, route: RouteRow) -> Iterator[Patch]:
+    """Those that it sees, those within `reach` of it, and those of a crossing that it has come to."""
+    view = view_from(state.grid, eye)
+    yield Patch(view.visible.rect, view.visible.seen | lit_walls(view).mask)
+    yield _around(state.frame, eye.x, eye.y, eye.x, eye.y, reach)
+    # Or else it might land in a wall that it could not see.
+    first, count = int(route["first"]), min(int(route["count"]), _WAYPOINTS_AHEAD + 1)
+    for start, end in pairwise(state.waypoints.rows[first : first + count]):
+        if start["traversal"] != NO_TRAVERSAL and math.dist((start["x"], start["y"]), eye[:2]) < 2 * reach:
             near = end if start["is_link"] else start
-            explorer.learn(grid, _around(state, near["x"], near["y"], end["x"], end["y"], reach - 1))
-    if explorer.beliefs.version != version:
-        review_routes(state, explorer.beliefs, version, slot, slot + 1, explorers=True)
+            yield _around(state.frame, near["x"], near["y"], end["x"], end["y"], reach - 1)
 
 
-def _eye_of(state: State, body: Row, sensor: Row) -> Eye:
-    height, fov, radius = eye_height(body), 360.0, _DEFAULT_SIGHT * state.frame.cells_per_tile
-    if sensor["looks"]:
-        fov, radius = float(sensor["fov"]), float(sensor["radius"])
-    return Eye(float(body["x"]), float(body["y"]), height, height, float(body["facing"]), fov, radius)
-
-
-def _around(state: State, x: float, y: float, to_x: float, to_y: float, reach: float) -> Patch:
-    rect = Rect(
-        max(int(min(x, to_x) - reach), 0),
-        max(int(min(y, to_y) - reach), 0),
-        min(int(max(x, to_x) + reach) + 1, state.frame.columns),
-        min(int(max(y, to_y) + reach) + 1, state.frame.rows),
-    )
+def _around(frame: Frame, x: float, y: float, to_x: float, to_y: float, reach: float) -> Patch:
+    low_x, low_y, high_x, high_y = min(x, to_x), min(y, to_y), max(x, to_x), max(y, to_y)
+    rect = cells_touched(frame, low_x - reach, low_y - reach, high_x + reach, high_y + reach)
     return Patch(rect, np.ones(rect.shape, np.bool_))

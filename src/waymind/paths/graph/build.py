@@ -1,13 +1,13 @@
 """The kernels that bring a rectangle of a lattice up to date, from cells to nodes to moves."""
 
-from waymind.core.arrays import BoolGrid, Bytes, Longs, Row
+from waymind.core.arrays import BoolGrid, Bytes, Longs
 from waymind.core.jit import inlined, kernel
-from waymind.level.raster import Rect
+from waymind.level.directions import DX, DY
+from waymind.level.rects import Rect
 from waymind.paths.graph.lattice import (
     BARRIER,
-    DX,
-    DY,
     HAS_HOPS,
+    ONWARD,
     OPEN,
     ROUGH,
     SOLID,
@@ -15,14 +15,15 @@ from waymind.paths.graph.lattice import (
     STOPS,
     STRAIGHT_MOVES,
     TURNS,
+    UNEVEN,
     WALL,
     Lattice,
+    NodeRow,
     cell_cost,
     first_hop,
     line_start,
 )
 from waymind.paths.graph.segments import is_clear
-from waymind.paths.search.jump_points import ONWARD, UNEVEN
 
 IMPASSABLE = SOLID | BARRIER | WALL
 
@@ -65,7 +66,7 @@ def open_nodes(lattice: Lattice, rect: Rect) -> None:
 
 
 @inlined
-def _look_round(lattice: Lattice, column: int, row: int) -> tuple[int, bool]:
+def _moves_from(lattice: Lattice, column: int, row: int) -> tuple[int, bool]:
     """The moves from an open node, and whether it is rough."""
     node = row * lattice.columns + column
     around, is_rough = 0, False
@@ -82,13 +83,13 @@ def _look_round(lattice: Lattice, column: int, row: int) -> tuple[int, bool]:
 
 
 @inlined
-def _is_landmark(node: Row) -> bool:
+def _may_stop_a_run(node: NodeRow) -> bool:
     """Whether any run may stop at a node. Most are in the open or in a wall, and have no bit set."""
     return bool(node.flags & UNEVEN or 0 < node.moves < 255)
 
 
 @inlined
-def _mark_stops(lattice: Lattice, column: int, row: int, node: Row) -> None:
+def _mark_stops(lattice: Lattice, column: int, row: int, node: NodeRow) -> None:
     columns, rows = lattice.columns, lattice.rows
     for direction in range(0, 8, 2):
         vertical, backward = direction & 2 != 0, direction >> 2
@@ -108,13 +109,13 @@ def join_nodes(lattice: Lattice, rect: Rect) -> None:
         hop = first_hop(hops, row * columns + rect.left)
         for column in range(rect.left, rect.right):
             node = lattice.nodes[row * columns + column]
-            was_landmark = _is_landmark(node)
+            could_stop = _may_stop_a_run(node)
             node.flags, node.moves = node.flags & (IMPASSABLE | OPEN), 0
             while hop < len(hops) and hops[hop].source == row * columns + column:
                 node.flags |= HAS_HOPS
                 hop += 1
             if node.flags & OPEN:
-                node.moves, is_rough = _look_round(lattice, column, row)
+                node.moves, is_rough = _moves_from(lattice, column, row)
                 node.flags |= ROUGH * is_rough
-            if was_landmark or _is_landmark(node):
+            if could_stop or _may_stop_a_run(node):
                 _mark_stops(lattice, column, row, node)

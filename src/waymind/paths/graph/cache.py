@@ -4,13 +4,29 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import Bytes, FloatGrid
+from waymind.core.arrays import Bytes, FloatGrid, new_table
 from waymind.level.grid import Grid
-from waymind.level.raster import Patch, Rect
+from waymind.level.rects import Patch, Rect, grown, overlap
 from waymind.level.stacks import FREE, TRAVERSABLE
 from waymind.paths.graph.build import IMPASSABLE, join_nodes, mark_cells, open_nodes
-from waymind.paths.graph.hops import Tariff, link_hops, longest_crossing, merged, with_crossings_renewed
-from waymind.paths.graph.lattice import BARRIER, BOARDS, HOP, NODE, SOLID, WALL, Hops, Lattice, line_start
+from waymind.paths.graph.hops import (
+    CrossingCosts,
+    link_hops,
+    longest_crossing,
+    merged,
+    with_crossings_renewed,
+)
+from waymind.paths.graph.lattice import (
+    BARRIER,
+    BOARDS,
+    SOLID,
+    WALL,
+    HopRow,
+    Hops,
+    Lattice,
+    NodeRow,
+    line_start,
+)
 from waymind.paths.graph.profile import Profile, width_of
 from waymind.paths.graph.regions import CHUNK, Connectivity, Regions, chunk_slices
 
@@ -18,23 +34,26 @@ _NOTHING_CLOSED = Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
 _NEAR = 32  # cells: edits this close are caught up with together
 
 
-class Chart:
+class LatticeCache:
     """A lattice and what is derived from it. All of it follows from the level as it is, not as it was."""
 
     def __init__(self, grid: Grid, profile: Profile) -> None:
-        rows, columns = grid.frame.shape
-        width = width_of(profile.radius)
         self._grid = grid
         self._profile = profile
-        self._version: int | None = None
+        self._version: int | None = None  # `None` until it is built, and in the midst of catching up
+
+    def _clear(self) -> None:
+        grid, profile = self._grid, self._profile
+        rows, columns = grid.frame.shape
+        width = width_of(profile.radius)
         self._closed: Patch | None = None
-        self._crossings = np.zeros(0, HOP)
+        self._crossings = new_table(HopRow, 0)
         self._longest_crossing = 0
         self._cost_ranges: FloatGrid | None = None  # the least and the most in each chunk
         self._connectivity = Connectivity(columns, rows)
-        self.links = np.zeros(0, HOP)
+        self.links = new_table(HopRow, 0)
         self._lattice = self._fitted = Lattice(
-            nodes=np.zeros(rows * columns, NODE),
+            nodes=new_table(NodeRow, rows * columns),
             boards=np.zeros(line_start(columns, rows, BOARDS, False, 0), np.int64),
             hops=self._crossings,
             stack_ids=grid.stack_ids.reshape(-1),
@@ -54,9 +73,11 @@ class Chart:
         if self._version != self._grid.version or closed is not self._closed:
             self._catch_up(radius, closed)
         if self._fitted.radius != radius:
+            self._version = None
             if self._lattice.width == 1:
                 self._attach_links(radius, self._crossings)
             self._fitted = self._lattice._replace(radius=radius)
+            self._version = self._grid.version
         if extra_cost is None:
             return self._fitted
         extra_costs = np.require(extra_cost, np.float64, ("C", "W")).reshape(len(self._fitted.nodes))
@@ -70,7 +91,10 @@ class Chart:
         return self._connectivity.catch_up(self._lattice, self.links)
 
     def _catch_up(self, radius: float, closed: Patch | None) -> None:
+        if self._version is None:
+            self._clear()
         edits = self._edits(closed)
+        self._version = None  # so that it is built anew if an interrupt leaves it half done
         stack_flags = self._read_stacks(edits)
         lattice = self._lattice
         for rect in edits:
@@ -78,13 +102,13 @@ class Chart:
         for rect in self._around(edits, lattice.width // 2):
             open_nodes(lattice, rect)
             self._connectivity.forget(rect)
-        tariff = self._tariff(stack_flags)
+        crossing_costs = self._crossing_costs(stack_flags)
         # As far as an edit can move the node at the end of a link, or change a crossing.
         affected = self._around(edits, 4 * lattice.width + self._longest_crossing)
         crossings = self._crossings
-        if tariff:
+        if crossing_costs:
             for rect in affected:
-                crossings = with_crossings_renewed(crossings, lattice, tariff, rect)
+                crossings = with_crossings_renewed(crossings, lattice, crossing_costs, rect)
         old_ends = set(self.links["source"].tolist())
         self._attach_links(radius, crossings)
         # To block one end of a link is to take a hop from the other too, however far off that is.
@@ -94,7 +118,7 @@ class Chart:
         for rect in affected:
             join_nodes(self._lattice, rect)
         self._fitted = self._lattice._replace(radius=radius)
-        self._version, self._closed = self._grid.version, closed
+        self._closed, self._version = closed, self._grid.version
 
     def _edits(self, closed: Patch | None) -> list[Rect]:
         if self._version is None:
@@ -111,19 +135,11 @@ class Chart:
 
     def _around(self, rects: list[Rect], margin: int) -> list[Rect]:
         """Rectangles grown by a margin, or the whole level if that is less work."""
-        columns, rows = self._lattice.columns, self._lattice.rows
-        grown = [
-            Rect(
-                max(left - margin, 0),
-                max(top - margin, 0),
-                min(right + margin, columns),
-                min(low + margin, rows),
-            )
-            for left, top, right, low in rects
-        ]
-        if len(grown) > 1 and sum(math.prod(rect.shape) for rect in grown) > columns * rows:
-            return [Rect(0, 0, columns, rows)]
-        return grown
+        whole = Rect(0, 0, self._lattice.columns, self._lattice.rows)
+        wider = [overlap(grown(rect, margin), whole) for rect in rects]
+        if len(wider) > 1 and sum(math.prod(rect.shape) for rect in wider) > math.prod(whole.shape):
+            return [whole]
+        return wider
 
     def _read_stacks(self, edits: list[Rect]) -> Bytes:
         """Take over what each stack costs the body, and return the flags of a cell that holds it."""
@@ -143,7 +159,7 @@ class Chart:
         return flags
 
     def _cost_range(self, stack_costs: FloatGrid, edits: list[Rect]) -> tuple[float, float]:
-        """The least and the greatest cost on the level. NaN stands for a stack that no route enters."""
+        """The least and the greatest cost on the level. NaN stands for a stack that no path enters."""
         rows, columns = self._grid.frame.shape
         if self._cost_ranges is None:
             self._cost_ranges = np.empty((2, -(-rows // CHUNK), -(-columns // CHUNK)))
@@ -159,7 +175,7 @@ class Chart:
         most = float(np.fmax.reduce(self._cost_ranges[1], axis=None))
         return (1.0, 1.0) if math.isnan(least) else (least, most)
 
-    def _tariff(self, stack_flags: Bytes) -> Tariff | None:
+    def _crossing_costs(self, stack_flags: Bytes) -> CrossingCosts | None:
         """`None` for as long as the level has never had anything that the body can cross."""
         stacks, tile = self._grid.stacks, self._grid.frame.cells_per_tile
         in_use = stacks.table["traversal"][: len(stack_flags)][stack_flags == SOLID | WALL]
@@ -172,7 +188,7 @@ class Chart:
         tolls = np.array([traversal.cost * tile for traversal in stacks.traversals.known])
         longest = longest_crossing(spans[in_use].max(initial=0), self._lattice.width)
         self._longest_crossing = max(self._longest_crossing, longest)
-        return Tariff(stacks.table, spans, tolls, self._longest_crossing)
+        return CrossingCosts(stacks.table, spans, tolls, self._longest_crossing)
 
     def _attach_links(self, radius: float, crossings: Hops) -> None:
         """Fit the ends of the links to the body, and make one table of them and the crossings."""

@@ -1,4 +1,4 @@
-"""The ways between nodes that are not walked: crossings, which are found here, and links.
+"""Hops, the edges that are not walked (off-mesh links): crossings, which are found here, and links.
 
 A crossing runs in one of the eight directions from an open node, over closed ones, to the next open node.
 Every rule below reads the same from either end.
@@ -9,32 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import Floats
+from waymind.core.arrays import Floats, joined, new_table
 from waymind.core.jit import helper, inlined, kernel
+from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.level.grid import Links
-from waymind.level.raster import Rect
+from waymind.level.rects import Rect
 from waymind.level.stacks import StackTable
-from waymind.paths.graph.lattice import (
-    BARRIER,
-    BARRIER_BOARD,
-    DIAGONAL,
-    DX,
-    DY,
-    HOP,
-    NO_NODE,
-    OPEN,
-    SOLID,
-    Hops,
-    Lattice,
-)
+from waymind.paths.graph.lattice import BARRIER, BARRIER_BOARD, NO_NODE, OPEN, SOLID, HopRow, Hops, Lattice
 from waymind.paths.graph.segments import is_clear
-from waymind.paths.graph.snap import find_footings
-from waymind.paths.records import joined
+from waymind.paths.graph.snap import snap_points
 
 _ROUNDING = 1e-9
 
 
-class Tariff(NamedTuple):
+class CrossingCosts(NamedTuple):
     """What the level's traversals allow and cost, in cells."""
 
     stacks: StackTable
@@ -70,11 +58,11 @@ def _steps_to_landing(lattice: Lattice, column: int, row: int, direction: int, l
 def _thickness(lattice: Lattice, column: int, row: int, axis: int, most: float) -> tuple[int, int]:
     """How many crossable cells lie in line through one, counted a little past `most`, and its free ends."""
     cells, free = -1, 0
-    for way in range(axis & 3, 8, 4):
+    for direction in range(axis & 3, 8, 4):
         steps, flags = 0, SOLID
         while flags & (SOLID | BARRIER) == SOLID and steps <= most:
             steps += 1
-            flags = _flags_at(lattice, column + steps * DX[way], row + steps * DY[way])
+            flags = _flags_at(lattice, column + steps * DX[direction], row + steps * DY[direction])
         cells += steps
         free += flags & SOLID == 0
     return cells, free
@@ -82,7 +70,7 @@ def _thickness(lattice: Lattice, column: int, row: int, axis: int, most: float) 
 
 @inlined
 def _free_sides(lattice: Lattice, column: int, row: int, direction: int, span: int) -> int:
-    """If the obstacle is thinner some other way through a cell, how many ends of that way are free."""
+    """If the obstacle is thinner along another line through a cell, how many ends of that line are free."""
     cells, free = _thickness(lattice, column, row, direction + 2, span)
     most = free if cells < span else 0
     if direction & 1:
@@ -108,7 +96,9 @@ def _runs_along(lattice: Lattice, column: int, row: int, direction: int, cells: 
 
 
 @inlined
-def _stack_crossed(lattice: Lattice, tariff: Tariff, x: float, y: float, direction: int, steps: int) -> int:
+def _stack_crossed(
+    lattice: Lattice, crossing_costs: CrossingCosts, x: float, y: float, direction: int, steps: int
+) -> int:
     """The tallest stack in the way from a node, or -1 if the rules forbid the crossing."""
     dx, dy = DX[direction], DY[direction]
     # A wide body may be stopped by what lies beside its middle, so try each lane that it covers.
@@ -122,13 +112,13 @@ def _stack_crossed(lattice: Lattice, tariff: Tariff, x: float, y: float, directi
             if lattice.nodes[cell].flags & SOLID:
                 if tallest < 0:
                     first, tallest = step, lattice.stack_ids[cell]
-                last, stack = step, tariff.stacks[lattice.stack_ids[cell]]
-                if stack.traversal != tariff.stacks[tallest].traversal:
+                last, stack = step, crossing_costs.stacks[lattice.stack_ids[cell]]
+                if stack.traversal != crossing_costs.stacks[tallest].traversal:
                     return -1
-                if stack.height > tariff.stacks[tallest].height:
+                if stack.height > crossing_costs.stacks[tallest].height:
                     tallest = lattice.stack_ids[cell]
         if tallest >= 0:
-            cells, widest = last - first + 1, tariff.spans[tariff.stacks[tallest].traversal]
+            cells, widest = last - first + 1, crossing_costs.spans[crossing_costs.stacks[tallest].traversal]
             span = cells * (DIAGONAL if direction & 1 else 1.0)
             if span > widest + _ROUNDING or steps > longest_crossing(widest, lattice.width):
                 return -1
@@ -138,38 +128,40 @@ def _stack_crossed(lattice: Lattice, tariff: Tariff, x: float, y: float, directi
 
 
 @kernel
-def find_crossings(lattice: Lattice, tariff: Tariff, rect: Rect, found: Hops) -> int:
+def find_crossings(lattice: Lattice, crossing_costs: CrossingCosts, rect: Rect, found: Hops) -> int:
     """List the crossings that start in a rectangle. Returns how many, even if `found` holds fewer."""
     count = 0
     for row in range(rect.top, rect.bottom):
         for column in range(rect.left, rect.right):
             source = row * lattice.columns + column
             for direction in range(8 if lattice.nodes[source].flags & OPEN else 0):
-                steps = _steps_to_landing(lattice, column, row, direction, tariff.longest)
+                steps = _steps_to_landing(lattice, column, row, direction, crossing_costs.longest)
                 if steps == 0:
                     continue
                 x, y = column + lattice.offset, row + lattice.offset
                 to_x, to_y = x + steps * DX[direction], y + steps * DY[direction]
                 if not is_clear(lattice, BARRIER_BOARD, lattice.radius, x, y, to_x, to_y):
                     continue
-                crossed = _stack_crossed(lattice, tariff, x, y, direction, steps)
+                crossed = _stack_crossed(lattice, crossing_costs, x, y, direction, steps)
                 if crossed >= 0 and count < len(found):
-                    hop, stack = found[count], tariff.stacks[crossed]
+                    hop, stack = found[count], crossing_costs.stacks[crossed]
                     hop.source, hop.target = source, int(to_y) * lattice.columns + int(to_x)
                     hop.entry_x, hop.entry_y, hop.exit_x, hop.exit_y = x, y, to_x, to_y
                     hop.traversal, hop.obstacle, hop.height = stack.traversal, stack.obstacle, stack.height
-                    hop.toll, hop.outward, hop.inward = tariff.tolls[stack.traversal], True, True
+                    hop.toll, hop.outward, hop.inward = crossing_costs.tolls[stack.traversal], True, True
                 count += crossed >= 0
     return count
 
 
-def with_crossings_renewed(crossings: Hops, lattice: Lattice, tariff: Tariff, rect: Rect) -> Hops:
+def with_crossings_renewed(
+    crossings: Hops, lattice: Lattice, crossing_costs: CrossingCosts, rect: Rect
+) -> Hops:
     """The table with the rows of one rectangle found anew. It is the same table if they are the same."""
-    found = np.zeros(64, HOP)
-    count = find_crossings(lattice, tariff, rect, found)
+    found = new_table(HopRow, 64)
+    count = find_crossings(lattice, crossing_costs, rect, found)
     if count > len(found):
-        found = np.zeros(count, HOP)
-        find_crossings(lattice, tariff, rect, found)
+        found = new_table(HopRow, count)
+        find_crossings(lattice, crossing_costs, rect, found)
     low, high = (bisect_left(crossings["source"], row * lattice.columns) for row in (rect.top, rect.bottom))
     if low == high and not count:
         return crossings
@@ -186,8 +178,8 @@ def link_hops(links: Links, lattice: Lattice, abilities: int) -> Hops:
     links = links[abilities >> links["traversal"].astype(np.int64) & 1 == 1]
     ends = np.stack([links[name] for name in ("start_x", "start_y", "end_x", "end_y")], axis=1)
     nodes = np.zeros((len(links), 2), np.int64)
-    find_footings(lattice, ends.reshape(-1, 2), False, nodes.reshape(-1))
-    hops = np.zeros((len(links), 2), HOP)
+    snap_points(lattice, ends.reshape(-1, 2), False, nodes.reshape(-1))
+    hops = new_table(HopRow, (len(links), 2))
     hops["source"], hops["target"] = nodes, nodes[:, ::-1]
     hops["entry_x"], hops["entry_y"] = ends[:, 0::2], ends[:, 1::2]
     hops["exit_x"], hops["exit_y"] = ends[:, 2::-2], ends[:, 3::-2]
@@ -195,7 +187,7 @@ def link_hops(links: Links, lattice: Lattice, abilities: int) -> Hops:
         hops[name] = links[field][:, None]
     hops["is_link"] = hops["outward"] = hops["inward"] = True
     hops["inward"][:, 0] = hops["outward"][:, 1] = ~links["one_way"]
-    return merged(hops[(nodes != NO_NODE).all(axis=1)].reshape(-1))
+    return merged(hops[(nodes != NO_NODE).all(axis=1)].ravel())
 
 
 def merged(*tables: Hops) -> Hops:

@@ -1,4 +1,4 @@
-"""The graph that routes are searched on, as kernels see it.
+"""The graph that paths are searched on, as kernels see it.
 
 There is one node to a cell, and both have the index `row * columns + column`. A body that needs an odd
 number of cells to pass has its nodes at their centres, and any other at their low corners, so a row of
@@ -6,19 +6,16 @@ nodes runs down the middle of the narrowest corridor that it fits. A node is ope
 The body can then slide along any move between open nodes that cuts no corner.
 """
 
-import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Floats, Ints, Layout, Longs, Table, record
+from waymind.core.arrays import ByteGrid, Floats, Int32, Ints, Longs, Record, Table, UInt8, UInt16
 from waymind.core.jit import helper, inlined
+from waymind.level.directions import DX, DY
 
-# Directions are eighths of a turn from +x toward +y, so the odd ones are diagonal.
-DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
-DY = np.array([0, 1, 1, 1, 0, -1, -1, -1])
-DIAGONAL = math.sqrt(2)
 STRAIGHT_MOVES = 0b01010101
+ANY_DIRECTION = 8  # in place of a direction of arrival: at the start, or by a hop
 
 NO_NODE = -1
 
@@ -30,31 +27,37 @@ WALL = 4  # solid for a better reason than the cost of its terrain
 OPEN = 8
 ROUGH = 16  # a neighbour has another cost
 HAS_HOPS = 32
+UNEVEN = ROUGH | HAS_HOPS
 
-NODE = record(
-    flags=np.uint8,
-    moves=np.uint8,  # a bit for each direction
-    piece=np.uint16,  # which connected piece of its chunk it is in
-)
-Nodes: TypeAlias = Annotated[Table, Layout(NODE)]
 
-# A hop joins two nodes by a crossing or a link. It has a row at either end.
-HOP = record(
-    source=np.int64,
-    target=np.int64,
-    entry_x=np.float64,
-    entry_y=np.float64,
-    exit_x=np.float64,
-    exit_y=np.float64,
-    toll=np.float64,  # the whole cost of a link, or what a crossing adds to the walk
-    height=np.float64,
-    obstacle=np.int64,
-    traversal=np.int32,
-    is_link=np.bool_,
-    outward=np.bool_,  # whether it can be taken from the source
-    inward=np.bool_,  # and from the target
-)
-Hops: TypeAlias = Annotated[Table, Layout(HOP)]
+class NodeRow(Record):
+    flags: UInt8
+    moves: UInt8  # a bit for each direction
+    piece: UInt16  # which connected piece of its chunk it is in
+
+
+Nodes: TypeAlias = Table[NodeRow]
+
+
+class HopRow(Record):
+    """A hop joins two nodes by a crossing or a link. It has a row at either end."""
+
+    source: int
+    target: int
+    entry_x: float
+    entry_y: float
+    exit_x: float
+    exit_y: float
+    toll: float  # the whole cost of a link, or what a crossing adds to the walk
+    height: float
+    obstacle: int
+    traversal: Int32
+    is_link: bool
+    outward: bool  # whether it can be taken from the source
+    inward: bool  # and from the target
+
+
+Hops: TypeAlias = Table[HopRow]
 
 # A board holds a bit for each cell, once by rows and once by columns, to be read 64 at a time.
 SOLID_BOARD, BARRIER_BOARD, WALL_BOARD = range(3)  # in the order of their flags
@@ -62,6 +65,22 @@ SOLID_BOARD, BARRIER_BOARD, WALL_BOARD = range(3)  # in the order of their flags
 STOPS = 3  # where a run ends
 TURNS = 4  # the stops that are no dead ends
 BOARDS = 7
+
+
+def _onward_moves() -> ByteGrid:
+    """The pruning rule of jump point search (Harabor and Grastien, 2011), with no cutting of corners."""
+    moves = np.arange(256)
+    table = np.full((ANY_DIRECTION + 1, 256), 255)
+    for arrival in range(8):
+        turn = [1 << (arrival + eighths) % 8 for eighths in range(8)]
+        table[arrival] = turn[0] | (turn[1] | turn[-1] if arrival % 2 else 0)
+        for side in () if arrival % 2 else (1, -1):
+            past_a_corner = (moves & turn[2 * side] != 0) & (moves & turn[3 * side] == 0)
+            table[arrival, past_a_corner] |= turn[side] | turn[2 * side]
+    return np.array(table & moves, np.uint8)
+
+
+ONWARD = _onward_moves()  # [arrival, a node's moves]: the moves that are worth making
 
 
 class Lattice(NamedTuple):

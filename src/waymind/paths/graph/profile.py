@@ -11,7 +11,7 @@ from waymind.level.clearance import TOUCH
 from waymind.level.grid import Grid
 
 POINT_RADIUS = 1e-7  # what a body of no size plans with, so that it slips through no gap of no width
-SLACK = TOUCH / 2  # the overlap that routes allow: less than others do, so that rounding spoils none
+SLACK = TOUCH / 2  # the overlap that paths allow: less than others do, so that rounding spoils none
 
 
 class Profile(NamedTuple):

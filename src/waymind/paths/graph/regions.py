@@ -1,4 +1,4 @@
-"""Which nodes are connected, kept so that an edit costs little even on the largest level.
+"""The connected components of a lattice, called regions, kept so that an edit costs little.
 
 The lattice is cut into chunks, and each chunk into connected pieces. An edit relabels only its chunks.
 Pieces are then united, across the seams between chunks and along hops, into regions.
@@ -8,18 +8,28 @@ import math
 from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from waymind.core.arrays import IntGrid, Ints, Layout, Longs, Table, record
+from waymind.core.arrays import Int32, IntGrid, Ints, Layout, Longs, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel
-from waymind.level.raster import Rect
+from waymind.level.rects import Rect
 from waymind.paths.graph.lattice import NO_NODE, OPEN, Hops, Lattice, cell_of
 
 CHUNK = 64
 _MOST_PIECES = CHUNK * CHUNK // 2
 
-_CHUNK = record(stale=np.bool_, pieces=np.int32, east_seams=np.int32, south_seams=np.int32)
-Chunks: TypeAlias = Annotated[Table, Layout(_CHUNK)]
-Seams: TypeAlias = Annotated[Table, Layout(np.uint16, 3)]  # [2 * chunk + is_south, seam, (own piece, other)]
+
+class ChunkRow(Record):
+    stale: bool
+    pieces: Int32
+    east_seams: Int32
+    south_seams: Int32
+
+
+Chunks: TypeAlias = Table[ChunkRow]
+Seams: TypeAlias = Annotated[
+    NDArray[np.uint16], Layout(np.uint16, 3)
+]  # [2 * chunk + is_south, seam, (own piece, other)]
 
 
 class Regions(NamedTuple):
@@ -41,7 +51,7 @@ class Connectivity:
     """Keeps the regions of one lattice, and works only when they are asked for."""
 
     def __init__(self, columns: int, rows: int) -> None:
-        self._chunks = np.zeros((-(-rows // CHUNK), -(-columns // CHUNK)), _CHUNK)
+        self._chunks = new_table(ChunkRow, (-(-rows // CHUNK), -(-columns // CHUNK)))
         self._seams = np.zeros((2 * self._chunks.size, CHUNK // 2, 2), np.uint16)
         self.regions = UNKNOWN_REGIONS
 
@@ -51,13 +61,14 @@ class Connectivity:
 
     def catch_up(self, lattice: Lattice, links: Hops) -> Regions:
         if self.regions is UNKNOWN_REGIONS:
-            chunks = self._chunks.reshape(-1)
+            chunks = self._chunks.ravel()
             first_pieces = np.zeros(len(chunks) + 1, np.int64)
             _cut_pieces(lattice, chunks, self._seams, np.empty(_MOST_PIECES, np.int32), first_pieces)
             of_piece = np.arange(first_pieces[-1], dtype=np.int32)
             one_ways = np.zeros((np.count_nonzero(~links["inward"]), 2), np.int32)
-            self.regions = Regions(first_pieces, of_piece, one_ways)
-            _unite_pieces(lattice, chunks, self._seams, self.regions)
+            regions = Regions(first_pieces, of_piece, one_ways)
+            _unite_pieces(lattice, chunks, self._seams, regions)
+            self.regions = regions
         return self.regions
 
 

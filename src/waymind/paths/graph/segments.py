@@ -2,10 +2,9 @@
 
 import math
 
-from waymind.core.arrays import Row
 from waymind.core.jit import helper, trailing_zeros
 from waymind.level.clearance import sweep_hits_cell
-from waymind.paths.graph.lattice import Lattice, cell_cost, line_start, position
+from waymind.paths.graph.lattice import HopRow, Lattice, cell_cost, line_start, position
 from waymind.paths.graph.profile import SLACK
 
 
@@ -68,7 +67,7 @@ def line_cost(lattice: Lattice, x: float, y: float, to_x: float, to_y: float) ->
 
 
 @helper
-def hop_cost(lattice: Lattice, hop: Row) -> float:
+def hop_cost(lattice: Lattice, hop: HopRow) -> float:
     """From node to node, with the walks to and from the ends of a link."""
     x, y = position(lattice, hop.source)
     to_x, to_y = position(lattice, hop.target)

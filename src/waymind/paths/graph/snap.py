@@ -57,7 +57,7 @@ def _nearest_node(lattice: Lattice, board: int, radius: float, x: float, y: floa
 
 
 @helper
-def footing(lattice: Lattice, x: float, y: float, is_start: bool) -> tuple[int, float, float]:
+def snap_to_lattice(lattice: Lattice, x: float, y: float, is_start: bool) -> tuple[int, float, float]:
     """The node for a point, or `NO_NODE`, and the nearest place where the body fits on the way to it."""
     if not (0.0 <= x < lattice.columns and 0.0 <= y < lattice.rows):
         return NO_NODE, x, y
@@ -81,7 +81,9 @@ def footing(lattice: Lattice, x: float, y: float, is_start: bool) -> tuple[int, 
 
 
 @kernel
-def find_footings(lattice: Lattice, points: Points, are_starts: bool, nodes: Longs) -> None:
+def snap_points(lattice: Lattice, points: Points, are_starts: bool, nodes: Longs) -> None:
     """Find the node for each point, and move the point to where the body fits."""
     for i in range(len(points)):
-        nodes[i], points[i, 0], points[i, 1] = footing(lattice, points[i, 0], points[i, 1], are_starts)
+        nodes[i], points[i, 0], points[i, 1] = snap_to_lattice(
+            lattice, points[i, 0], points[i, 1], are_starts
+        )

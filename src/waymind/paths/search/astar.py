@@ -1,18 +1,18 @@
 """A* over a lattice: by jumps on even ground, and by single steps elsewhere."""
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Layout, Row, Table, record
+from waymind.core.arrays import Int32, Record, Table, UInt32
 from waymind.core.jit import helper, inlined
+from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.paths.graph.lattice import (
-    DIAGONAL,
-    DX,
-    DY,
+    ANY_DIRECTION,
     HAS_HOPS,
     STRAIGHT_MOVES,
+    UNEVEN,
     Lattice,
     cell_cost,
     cell_of,
@@ -22,8 +22,8 @@ from waymind.paths.graph.lattice import (
 from waymind.paths.graph.segments import hop_cost
 from waymind.paths.search.heap import Heap, pop, push
 from waymind.paths.search.heuristic import Portals, least_by_portal, least_walk
-from waymind.paths.search.job import NEEDS_HEAP, PAUSED, Rules
-from waymind.paths.search.jump_points import ANY_WAY, UNEVEN, Successors, list_jumps, note
+from waymind.paths.search.job import NEEDS_HEAP, PAUSED, JobRow, Rules
+from waymind.paths.search.jump_points import Successors, list_jumps, note
 
 # A visit's mark holds the stamp of its search, so that nothing is cleared between searches.
 ARRIVAL_BITS = 15
@@ -31,14 +31,20 @@ _EXPANDED = 16
 _STAMP_SHIFT = 5
 _LAST_STAMP = 2 ** (32 - _STAMP_SHIFT) - 1
 
-VISIT = record(cost=np.float64, parent=np.int32, mark=np.uint32)
-Visits: TypeAlias = Annotated[Table, Layout(VISIT)]
+
+class VisitRow(Record):
+    cost: float
+    parent: Int32
+    mark: UInt32
+
+
+Visits: TypeAlias = Table[VisitRow]
 
 _TIE_BREAK = 1 + 1e-11  # of equally good nodes, take the one nearer to the goal
 CHEAPER = 1 - 1e-13  # by more than rounding
 
 # How a search ends, besides the reasons for which any kernel comes back.
-ARRIVED, EXHAUSTED, AT_LIMIT = range(-3, 0)
+GOAL_REACHED, EXHAUSTED, AT_LIMIT = range(-3, 0)
 
 
 class Frontier(NamedTuple):
@@ -49,14 +55,14 @@ class Frontier(NamedTuple):
 
 
 @inlined
-def open_search(frontier: Frontier, job: Row) -> None:
+def open_search(frontier: Frontier, job: JobRow) -> None:
     if job.stamp == _LAST_STAMP:
         job.stamp = 0
         for visit in frontier.visits:
             visit.mark = 0
     job.stamp += 1
     visit = frontier.visits[job.start]
-    visit.cost, visit.parent, visit.mark = 0.0, job.start, job.stamp << _STAMP_SHIFT | ANY_WAY
+    visit.cost, visit.parent, visit.mark = 0.0, job.start, job.stamp << _STAMP_SHIFT | ANY_DIRECTION
     frontier.heap[0].key, frontier.heap[0].node, job.heap_size = 0.0, job.start, 1
     job.nearest, job.nearest_distance = job.start, 2**62
 
@@ -97,12 +103,12 @@ def _list_hops(lattice: Lattice, rules: Rules, node: int, successors: Successors
         hop = lattice.hops[index]
         is_diagonal = not hop.is_link and hop.entry_x != hop.exit_x and hop.entry_y != hop.exit_y
         if hop.outward and not (is_diagonal and rules.diagonal_cost > DIAGONAL):
-            count = note(successors, count, hop.target, hop_cost(lattice, hop), ANY_WAY)
+            count = note(successors, count, hop.target, hop_cost(lattice, hop), ANY_DIRECTION)
     return count
 
 
 @inlined
-def _relax(frontier: Frontier, job: Row, columns: int, parent: int, count: int) -> None:
+def _relax(frontier: Frontier, job: JobRow, columns: int, parent: int, count: int) -> None:
     """Put on the heap each successor that has now been reached more cheaply."""
     so_far = frontier.visits[parent].cost
     for index in range(count):
@@ -119,14 +125,14 @@ def _relax(frontier: Frontier, job: Row, columns: int, parent: int, count: int) 
 
 
 @helper
-def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, most_expanded: int) -> int:
+def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, most_expanded: int) -> int:
     """Expand nodes until the search ends or has to stop, and say why."""
     visits, heap, successors, _ = frontier
     can_jump = rules.diagonal_cost == DIAGONAL and not rules.cut_corners and len(lattice.extra_costs) == 0
     while job.heap_size > 0:
         node = heap[0].node
         if node == job.goal:
-            return ARRIVED
+            return GOAL_REACHED
         if job.expanded >= most_expanded:
             return AT_LIMIT
         if job.spent >= job.budget:

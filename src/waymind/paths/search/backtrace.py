@@ -1,35 +1,42 @@
-"""A route while it is being made: read off a search or a flow field, and at last written as waypoints.
+"""A path while it is being made: read off a search or a flow field, and at last written as path points.
 
 Adding to a full trail counts the point but drops it, so the caller looks at the count once, at the end.
 """
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Bytes, Layout, Longs, Points, Row, Table, record
+from waymind.core.arrays import Bytes, Longs, Points, Record, Table
 from waymind.core.jit import helper, inlined
+from waymind.level.directions import DX, DY
 from waymind.level.stacks import NO_OBSTACLE
-from waymind.paths.graph.lattice import DX, DY, Hops, Lattice, first_hop, position
+from waymind.paths.graph.lattice import ANY_DIRECTION, Hops, Lattice, first_hop, position
 from waymind.paths.graph.segments import hop_cost, line_cost
-from waymind.paths.records import WALKING, Waypoints
+from waymind.paths.records import NO_TRAVERSAL, PathPoints
 from waymind.paths.search.astar import ARRIVAL_BITS, Visits
-from waymind.paths.search.jump_points import ANY_WAY
+from waymind.paths.search.job import JobRow
 
 NO_HOP = -1
-BROKEN = -1  # in place of a count: a hop that the route took is gone
+BROKEN = -1  # in place of a count: a hop that the path took is gone
 
 # What a flow field holds in place of a direction.
-AT_GOAL, BY_HOP, NO_WAY = 8, 9, 255
+AT_GOAL, BY_HOP, NO_HEADING = 8, 9, 255
 
-# Both ends of a hop name it, so a trail reads the same backward.
-MARK = record(x=np.float64, y=np.float64, hop=np.int64, cost=np.float64)
-Trail: TypeAlias = Annotated[Table, Layout(MARK)]
+
+class MarkRow(Record):
+    """Both ends of a hop name it, so a trail reads the same backward."""
+
+    x: float
+    y: float
+    hop: int
+    cost: float
+
+
+Trail: TypeAlias = Table[MarkRow]
 
 
 class Field(NamedTuple):
-    """A flow field, by node. It is empty when routes are to be searched for."""
+    """A flow field, by node. It is empty when paths are to be searched for."""
 
     headings: Bytes
     taken: Longs  # at a node's first hop: the row of the hop that it takes, as seen from the far end
@@ -64,16 +71,16 @@ def _cheapest_hop(lattice: Lattice, source: int, target: int) -> int:
 
 
 @inlined
-def trace_search(lattice: Lattice, visits: Visits, job: Row, trail: Trail, count: int) -> int:
-    """Add the turns of a search's route, from its goal back to its start."""
-    node, heading = job.goal, ANY_WAY
+def trace_search(lattice: Lattice, visits: Visits, job: JobRow, trail: Trail, count: int) -> int:
+    """Add the turns of a search's path, from its goal back to its start."""
+    node, heading = job.goal, ANY_DIRECTION
     while node != job.start:
         parent, arrival = visits[node].parent + 0, visits[node].mark & ARRIVAL_BITS
         x, y = position(lattice, node)
-        if arrival != heading or arrival == ANY_WAY:
+        if arrival != heading or arrival == ANY_DIRECTION:
             count = add(trail, count, x, y, NO_HOP)
         heading = arrival
-        if arrival == ANY_WAY:
+        if arrival == ANY_DIRECTION:
             index = _cheapest_hop(lattice, parent, node)
             if index == NO_HOP:
                 return BROKEN
@@ -89,16 +96,16 @@ def trace_search(lattice: Lattice, visits: Visits, job: Row, trail: Trail, count
                     from_x + math.copysign(diagonals, x - from_x),
                     from_y + math.copysign(diagonals, y - from_y),
                 )
-                count, heading = add(trail, count, x, y, NO_HOP), ANY_WAY
+                count, heading = add(trail, count, x, y, NO_HOP), ANY_DIRECTION
         node = parent
     x, y = position(lattice, node)
     return add(trail, count, x, y, NO_HOP)
 
 
 @inlined
-def trace_field(lattice: Lattice, field: Field, job: Row, trail: Trail, count: int) -> int:
-    """Add the turns of the way down a flow field, and its goal."""
-    node, last_heading, steps = job.start, NO_WAY, 0
+def trace_field(lattice: Lattice, field: Field, job: JobRow, trail: Trail, count: int) -> int:
+    """Add the turns of the path down a flow field, and its goal."""
+    node, last_heading, steps = job.start, NO_HEADING, 0
     while True:
         heading = field.headings[node]
         if heading != last_heading or heading == BY_HOP:
@@ -140,27 +147,27 @@ def price(lattice: Lattice, trail: Trail, count: int) -> float:
 
 
 @inlined
-def write_waypoints(
-    hops: Hops, trail: Trail, count: int, gap: float, waypoints: Waypoints, first: int
+def write_path_points(
+    hops: Hops, trail: Trail, count: int, gap: float, path_points: PathPoints, first: int
 ) -> int:
-    """Copy a trail, without the walks that are no longer than `gap`. Returns the count of waypoints."""
+    """Copy a trail, without the walks that are no longer than `gap`. Returns the count of path points."""
     last = first - 1
     for index in range(count):
         mark = trail[index]
-        repeats = index > 0 and waypoints[last].traversal == WALKING
-        repeats = repeats and max(abs(mark.x - waypoints[last].x), abs(mark.y - waypoints[last].y)) <= gap
+        repeats = index > 0 and path_points[last].traversal == NO_TRAVERSAL
+        repeats = repeats and max(abs(mark.x - path_points[last].x), abs(mark.y - path_points[last].y)) <= gap
         last += not repeats
-        waypoint = waypoints[last]
+        point = path_points[last]
         if not repeats or last > first:
-            waypoint.x, waypoint.y = mark.x, mark.y
-        waypoint.traversal, waypoint.obstacle, waypoint.height, waypoint.is_link = (
-            WALKING,
+            point.x, point.y = mark.x, mark.y
+        point.traversal, point.obstacle, point.height, point.is_link = (
+            NO_TRAVERSAL,
             NO_OBSTACLE,
             0,
             False,
         )
         if mark.hop != NO_HOP and index + 1 < count and trail[index + 1].hop == mark.hop:
             hop = hops[mark.hop]
-            waypoint.traversal, waypoint.obstacle = hop.traversal, hop.obstacle
-            waypoint.height, waypoint.is_link = hop.height, hop.is_link
+            point.traversal, point.obstacle = hop.traversal, hop.obstacle
+            point.height, point.is_link = hop.height, hop.is_link
     return last + 1 - first

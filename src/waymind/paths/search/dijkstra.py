@@ -9,21 +9,41 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Bytes, Floats, Ints, Layout, Longs, Points, Table, with_room
+from waymind.core.arrays import (
+    Bytes,
+    Floats,
+    Ints,
+    Layout,
+    Longs,
+    Points,
+    Table,
+    dtype_of,
+    new_table,
+    with_room,
+)
 from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trailing_zeros
-from waymind.paths.graph.lattice import DX, DY, HAS_HOPS, NO_NODE, Lattice, cell_cost, first_hop, move_cost
+from waymind.level.directions import DX, DY
+from waymind.paths.graph.lattice import (
+    HAS_HOPS,
+    NO_NODE,
+    ONWARD,
+    UNEVEN,
+    Lattice,
+    cell_cost,
+    first_hop,
+    move_cost,
+)
 from waymind.paths.graph.segments import hop_cost
 from waymind.paths.search.astar import CHEAPER
-from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_WAY, Field
-from waymind.paths.search.heap import ENTRY, Heap, pop, push
-from waymind.paths.search.jump_points import ONWARD, UNEVEN
+from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_HEADING, Field
+from waymind.paths.search.heap import EntryRow, Heap, pop, push
 
 _BUCKETS = 64
 _LONGEST_RUN = 32
 _NO_ROOM = -1
 _LENGTHS = np.hypot(DX, DY)
 
-Buckets: TypeAlias = Annotated[Table, Layout(ENTRY, 2)]
+Buckets: TypeAlias = Annotated[Table[EntryRow], Layout(dtype_of(EntryRow), 2)]
 
 
 class _Queue(NamedTuple):
@@ -45,22 +65,24 @@ class Flooder:
     """The scratch for floods on a level of one size."""
 
     def __init__(self, columns: int, rows: int) -> None:
-        self._buckets = np.zeros((_BUCKETS, columns + rows), ENTRY)
-        self._heap = np.zeros(4096, ENTRY)
+        self._buckets = new_table(EntryRow, (_BUCKETS, columns + rows))
+        self._heap = new_table(EntryRow, 4096)
         self._outward: _Tables | None = None
 
     def toward(self, lattice: Lattice, goals: Longs, goal_places: Points) -> tuple[Floats, Field]:
-        """The cost from each node to its nearest goal, and the way there."""
+        """The cost from each node to its nearest goal, and the headings that lead there."""
         tables = _new_tables(len(lattice.nodes), 0, len(lattice.hops))
         self._run(lattice, goals, math.inf, tables)
         return tables.costs, Field(tables.headings, tables.taken, goals, goal_places)
 
     def outward(self, lattice: Lattice, starts: Longs, limit: float) -> tuple[Longs, Floats]:
         """The nodes that cost no more than a limit to reach, and those costs."""
-        tables = self._outward = self._outward or _new_tables(len(lattice.nodes), len(lattice.nodes), 0)
+        # They are put back only once they are clean, in case of an interrupt.
+        tables, self._outward = self._outward or _new_tables(len(lattice.nodes), len(lattice.nodes), 0), None
         nodes = np.concatenate([starts, tables.reached[: self._run(lattice, starts, limit, tables)]])
         costs = tables.costs[nodes]
         tables.costs[nodes] = math.inf
+        self._outward = tables
         return nodes, costs
 
     def _run(self, lattice: Lattice, seeds: Longs, limit: float, tables: _Tables) -> int:
@@ -76,7 +98,7 @@ class Flooder:
 
 
 def _new_tables(nodes: int, reached: int, hops: int) -> _Tables:
-    headings = np.full(nodes, NO_WAY, np.uint8)
+    headings = np.full(nodes, NO_HEADING, np.uint8)
     return _Tables(np.full(nodes, math.inf), headings, np.zeros(reached, np.int32), np.zeros(hops, np.int64))
 
 
@@ -123,7 +145,7 @@ def _ring_is_empty(queue: _Queue) -> bool:
 
 @inlined
 def _run_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
-    """Improve nodes straight on, for as long as that is the only way on. Returns the last, to be queued."""
+    """Improve nodes straight on, for as long as that is the only move. Returns the last, to be queued."""
     costs, headings, _, _ = flood
     step, cost = DY[direction] * lattice.columns + DX[direction], costs[node]
     for _ in range(_LONGEST_RUN):
@@ -160,26 +182,26 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
         here = np.uint64(node)  # unsigned, an index needs no test for counting from the end
         if so_far > costs[here]:
             continue
-        flags, ways = lattice.nodes[here].flags, lattice.nodes[here].moves + 0
+        flags, moves = lattice.nodes[here].flags, lattice.nodes[here].moves + 0
         is_even = not flags & UNEVEN and len(lattice.extra_costs) == 0
         ground = width if lattice.uniform else cell_cost(lattice, node)
         hop = last_hop = 0
         if flags & HAS_HOPS:
             hop, last_hop = first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)
         elif is_even and headings[here] < AT_GOAL:
-            ways &= ONWARD[np.uint64(headings[here] ^ 4), np.uint64(ways)]  # as in jump point search
-        while ways or hop < last_hop:
-            if ways:
-                direction = trailing_zeros(ways)
-                ways &= ways - 1
+            moves &= ONWARD[np.uint64(headings[here] ^ 4), np.uint64(moves)]  # as in jump point search
+        while moves or hop < last_hop:
+            if moves:
+                direction = trailing_zeros(moves)
+                moves &= moves - 1
                 target, heading = node + DY[direction] * lattice.columns + DX[direction], direction ^ 4
                 mean = ground if is_even else move_cost(lattice, node, ground, direction)
                 cost = so_far + mean * _LENGTHS[direction]
             else:
-                way, hop = lattice.hops[hop], hop + 1
-                if not (way.inward if toward_seeds else way.outward):
+                edge, hop = lattice.hops[hop], hop + 1
+                if not (edge.inward if toward_seeds else edge.outward):
                     continue
-                target, heading, cost = way.target, BY_HOP, so_far + hop_cost(lattice, way)
+                target, heading, cost = edge.target, BY_HOP, so_far + hop_cost(lattice, edge)
             if cost >= costs[np.uint64(target)] * CHEAPER or cost > limit:
                 continue
             if not toward_seeds and costs[target] == math.inf:

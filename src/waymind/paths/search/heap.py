@@ -1,14 +1,19 @@
 """A binary heap of nodes. An entry is never changed: a better one is pushed, and the old one skipped."""
 
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Layout, Table, record
+from waymind.core.arrays import Record, Table
 from waymind.core.jit import inlined
 
-ENTRY = record(key=np.float64, node=np.int64)
-Heap: TypeAlias = Annotated[Table, Layout(ENTRY)]
+
+class EntryRow(Record):
+    key: float
+    node: int
+
+
+Heap: TypeAlias = Table[EntryRow]
 
 
 @inlined

@@ -1,31 +1,38 @@
-"""A lower bound on the cost from a node to the goal, which holds even where links are short cuts."""
+"""The heuristic of A*: a lower bound on the cost to the goal, which holds even where links are short cuts."""
 
 import math
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Layout, Row, Table, record
+from waymind.core.arrays import Record, Table
 from waymind.core.jit import helper, inlined
 from waymind.paths.graph.lattice import Hops
+from waymind.paths.search.job import JobRow
 
 MOST_PORTALS = 32
 
-# A link that is cheaper than walking, with the least that the way through it to the goal can cost.
-PORTAL = record(
-    column=np.int64, row=np.int64, to_column=np.int64, to_row=np.int64, toll=np.float64, rest=np.float64
-)
-Portals: TypeAlias = Annotated[Table, Layout(PORTAL)]
+
+class PortalRow(Record):
+    """A link that is cheaper than walking, with the least that a path through it to the goal can cost."""
+
+    column: int
+    row: int
+    to_column: int
+    to_row: int
+    toll: float
+    rest: float
+
+
+Portals: TypeAlias = Table[PortalRow]
 
 
 @inlined
-def least_walk(job: Row, across: int, down: int) -> float:
+def least_walk(job: JobRow, across: int, down: int) -> float:
     short, long = min(abs(across), abs(down)), max(abs(across), abs(down))
     return float(job.straight_cost * (long - short) + job.diagonal_cost * short)
 
 
 @inlined
-def least_by_portal(job: Row, portals: Portals, column: int, row: int) -> float:
+def least_by_portal(job: JobRow, portals: Portals, column: int, row: int) -> float:
     least: float = job.portal_floor
     for index in range(job.portal_count):
         portal = portals[index]
@@ -34,8 +41,8 @@ def least_by_portal(job: Row, portals: Portals, column: int, row: int) -> float:
 
 
 @helper
-def list_portals(job: Row, links: Hops, columns: int, portals: Portals) -> None:
-    """Find the links that could shorten a way to the goal. Too many for a table share one floor."""
+def list_portals(job: JobRow, links: Hops, columns: int, portals: Portals) -> None:
+    """Find the links that could shorten a path to the goal. Too many for a table share one floor."""
     count, floor = 0, math.inf
     for link in links:
         column, row = link.source % columns, link.source // columns

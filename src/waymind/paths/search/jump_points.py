@@ -1,53 +1,32 @@
-"""Jump point search: on even ground, run past every node where no shortest route has to turn.
+"""Jump point search: on even ground, run past every node where no shortest path has to turn.
 
-Of equally short routes, only the one that takes its diagonal moves first is followed. That argument needs
-the eight neighbours of a node to cost the same and to be its only ways on, so a run also stops at nodes
+Of equally short paths, only the one that takes its diagonal moves first is followed. That argument needs
+the eight neighbours of a node to cost the same and to be its only edges, so a run also stops at nodes
 that are rough or have hops, and the search takes single steps from those.
 """
 
-from typing import Annotated, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Layout, Longs, Row, Table, record
+from waymind.core.arrays import Longs, Record, Table
 from waymind.core.jit import inlined, trailing_zeros
-from waymind.paths.graph.lattice import (
-    DIAGONAL,
-    DX,
-    DY,
-    HAS_HOPS,
-    ROUGH,
-    STOPS,
-    TURNS,
-    Lattice,
-    cell_cost,
-    cell_of,
-    line_start,
-)
+from waymind.level.directions import DIAGONAL, DX, DY
+from waymind.paths.graph.lattice import ONWARD, STOPS, TURNS, UNEVEN, Lattice, cell_cost, cell_of, line_start
+from waymind.paths.search.job import JobRow
 
-ANY_WAY = 8  # in place of a direction of arrival: at the start, or by a hop
-UNEVEN = ROUGH | HAS_HOPS
 LONGEST_DIAGONAL = 256
 _OVERSHOOT = 16
 MOST_JUMPS = 4 * (2 * LONGEST_DIAGONAL + 2)
 
-SUCCESSOR = record(node=np.int64, cost=np.float64, arrival=np.int64)
-Successors: TypeAlias = Annotated[Table, Layout(SUCCESSOR)]
+
+class SuccessorRow(Record):
+    node: int
+    cost: float
+    arrival: int
 
 
-def _onward_moves() -> Table:
-    moves = np.arange(256)
-    table = np.full((ANY_WAY + 1, 256), 255)
-    for arrival in range(8):
-        turn = [1 << (arrival + eighths) % 8 for eighths in range(8)]
-        table[arrival] = turn[0] | (turn[1] | turn[-1] if arrival % 2 else 0)
-        for side in () if arrival % 2 else (1, -1):
-            past_a_corner = (moves & turn[2 * side] != 0) & (moves & turn[3 * side] == 0)
-            table[arrival, past_a_corner] |= turn[side] | turn[2 * side]
-    return np.array(table & moves, np.uint8)
-
-
-ONWARD = _onward_moves()  # [arrival, a node's moves]: the moves that are worth making
+Successors: TypeAlias = Table[SuccessorRow]
 
 
 @inlined
@@ -72,7 +51,7 @@ def note(successors: Successors, count: int, node: int, cost: float, arrival: in
 
 
 @inlined
-def list_jumps(lattice: Lattice, job: Row, node: int, arrival: int, successors: Successors) -> int:
+def list_jumps(lattice: Lattice, job: JobRow, node: int, arrival: int, successors: Successors) -> int:
     """List the turnings that lie straight on, or diagonally and then straight on. Returns how many."""
     columns, rows, boards = lattice.columns, lattice.rows, lattice.boards
     to_turns = line_start(columns, rows, TURNS - STOPS, False, 0)
@@ -92,7 +71,7 @@ def list_jumps(lattice: Lattice, job: Row, node: int, arrival: int, successors: 
         goal_x, goal_y = (job.goal_column - from_column) * (dx | 1), (job.goal_row - from_row) * (dy | 1)
         row = line_start(columns, rows, STOPS + 2 * (dx < 0), False, from_row)
         column = line_start(columns, rows, STOPS + 2 * (dy < 0), True, from_column)
-        # A diagonal breaks off soon after it stops nearing the goal, or a short route would scan the level.
+        # A diagonal breaks off soon after it stops nearing the goal, or a short path would scan the level.
         longest = min(max(min(goal_x, goal_y), 0) + _OVERSHOOT, LONGEST_DIAGONAL)
         here, steps, runs = node, 0, 1 << heading
         while True:

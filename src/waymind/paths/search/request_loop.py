@@ -1,31 +1,33 @@
-"""The kernel that takes each request through its phases, from a pair of points to waypoints."""
+"""The kernel that takes each request through its phases, from a pair of points to path points."""
 
 import math
 from typing import NamedTuple
 
-from waymind.core.arrays import Longs, Row
+from waymind.core.arrays import Longs
 from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
-from waymind.paths.graph.lattice import DIAGONAL, NO_NODE, OPEN, SOLID_BOARD, Hops, Lattice, position
+from waymind.level.directions import DIAGONAL
+from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID_BOARD, Hops, Lattice, position
 from waymind.paths.graph.profile import POINT_RADIUS
 from waymind.paths.graph.regions import Regions, mark_reachable, nearest_marked, region_of
 from waymind.paths.graph.segments import is_clear, line_cost
-from waymind.paths.graph.snap import footing
+from waymind.paths.graph.snap import snap_to_lattice
 from waymind.paths.records import (
     FOUND,
     GOAL_BLOCKED,
     OUT_OF_BUDGET,
     PARTIAL,
+    PATH_UNREACHABLE,
     START_BLOCKED,
-    UNREACHABLE,
+    PathPoints,
+    RequestRow,
     Requests,
     Results,
-    Waypoints,
 )
-from waymind.paths.search.astar import ARRIVED, AT_LIMIT, EXHAUSTED, Frontier, advance, open_search
+from waymind.paths.search.astar import AT_LIMIT, EXHAUSTED, GOAL_REACHED, Frontier, advance, open_search
 from waymind.paths.search.backtrace import (
     BROKEN,
+    NO_HEADING,
     NO_HOP,
-    NO_WAY,
     Field,
     Trail,
     add,
@@ -33,7 +35,7 @@ from waymind.paths.search.backtrace import (
     reverse,
     trace_field,
     trace_search,
-    write_waypoints,
+    write_path_points,
 )
 from waymind.paths.search.heuristic import Portals, least_by_portal, list_portals
 from waymind.paths.search.job import (
@@ -48,6 +50,7 @@ from waymind.paths.search.job import (
     SEARCHING,
     TRACING,
     UNLIMITED,
+    JobRow,
     Jobs,
     Rules,
 )
@@ -60,7 +63,7 @@ _MOST_RESTARTS = 40
 _SAME_PLACE = 1e-11
 
 
-class Desk(NamedTuple):
+class SearchScratch(NamedTuple):
     """Where one thread works, and leaves its answers."""
 
     jobs: Jobs  # just one
@@ -68,46 +71,46 @@ class Desk(NamedTuple):
     region_marks: Longs
     trail: Trail
     results: Results
-    waypoints: Waypoints
+    path_points: PathPoints
 
 
 @inlined
-def _conclude(job: Row, status: int) -> None:
+def _conclude(job: JobRow, status: int) -> None:
     job.phase, job.status = DONE, status
 
 
 @inlined
-def _aim(lattice: Lattice, job: Row, goal: int) -> None:
+def _aim(lattice: Lattice, job: JobRow, goal: int) -> None:
     job.goal, job.goal_column, job.goal_row = goal, goal % lattice.columns, goal // lattice.columns
 
 
 @inlined
-def _settle_for(lattice: Lattice, job: Row, node: int, status: int) -> None:
+def _settle_for(lattice: Lattice, job: JobRow, node: int, status: int) -> None:
     _aim(lattice, job, node)
     job.goal_x, job.goal_y = position(lattice, node)
     job.status = status
 
 
 @inlined
-def _start_over(job: Row) -> None:
+def _start_over(job: JobRow) -> None:
     """After an edit has spoiled a search. The next gets twice the budget, so that edits cannot starve it."""
     job.phase, job.restarts = NEW, min(job.restarts + 1, _MOST_RESTARTS)
 
 
 @inlined
-def _begin(lattice: Lattice, field: Field, rules: Rules, job: Row, request: Row) -> None:
+def _begin(lattice: Lattice, field: Field, rules: Rules, job: JobRow, request: RequestRow) -> None:
     """Put the ends of a request on the lattice."""
     job.spent += 10 + lattice.width
     job.phase, job.status, job.checked, job.edited, job.is_straight = AIMING, FOUND, False, False, False
-    job.start, job.start_x, job.start_y = footing(lattice, request.start_x, request.start_y, True)
+    job.start, job.start_x, job.start_y = snap_to_lattice(lattice, request.start_x, request.start_y, True)
     if job.start == NO_NODE:
         _conclude(job, START_BLOCKED)
     elif len(field.headings):
         job.phase = TRACING
-        if field.headings[job.start] == NO_WAY:
-            _conclude(job, UNREACHABLE)
+        if field.headings[job.start] == NO_HEADING:
+            _conclude(job, PATH_UNREACHABLE)
     else:
-        goal, job.goal_x, job.goal_y = footing(lattice, request.goal_x, request.goal_y, False)
+        goal, job.goal_x, job.goal_y = snap_to_lattice(lattice, request.goal_x, request.goal_y, False)
         _aim(lattice, job, goal)
         if goal == NO_NODE and not request.partial:
             _conclude(job, GOAL_BLOCKED)
@@ -116,7 +119,7 @@ def _begin(lattice: Lattice, field: Field, rules: Rules, job: Row, request: Row)
 
 
 @inlined
-def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Row) -> bool:
+def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: JobRow) -> bool:
     if not (rules.smooth or job.start == job.goal):
         return False
     x, y, to_x, to_y = job.start_x, job.start_y, job.goal_x, job.goal_y
@@ -132,7 +135,7 @@ def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Row
 
 
 @inlined
-def _prepare(lattice: Lattice, links: Hops, frontier: Frontier, rules: Rules, job: Row) -> None:
+def _prepare(lattice: Lattice, links: Hops, frontier: Frontier, rules: Rules, job: JobRow) -> None:
     """Take the straight line if nothing can beat it, or else open a search."""
     job.straight_cost = lattice.least_cost * min(rules.diagonal_cost, 1.0)
     job.diagonal_cost = lattice.least_cost * min(rules.diagonal_cost, 2.0)
@@ -147,7 +150,9 @@ def _prepare(lattice: Lattice, links: Hops, frontier: Frontier, rules: Rules, jo
 
 
 @inlined
-def _check(lattice: Lattice, regions: Regions, marks: Longs, rules: Rules, job: Row, request: Row) -> None:
+def _check(
+    lattice: Lattice, regions: Regions, marks: Longs, rules: Rules, job: JobRow, request: RequestRow
+) -> None:
     """Ask the regions whether the goal can be reached, and if not, what can."""
     job.checked, job.region_mark = True, job.region_mark + 1
     job.spent += 1 + (len(regions.one_ways) >> 3)
@@ -160,14 +165,14 @@ def _check(lattice: Lattice, regions: Regions, marks: Longs, rules: Rules, job: 
         _settle_for(lattice, job, nearest, PARTIAL)
         job.phase, job.spent = AIMING, job.spent + (nodes_read >> 5)
     else:
-        _conclude(job, UNREACHABLE)
+        _conclude(job, PATH_UNREACHABLE)
 
 
 @inlined
-def _search(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, request: Row) -> int:
+def _search(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, request: RequestRow) -> int:
     limit = rules.most_expanded if job.checked else min(rules.most_expanded, _FIRST_TRY)
     outcome = advance(lattice, frontier, rules, job, limit)
-    if outcome == ARRIVED:
+    if outcome == GOAL_REACHED:
         job.phase = TRACING
     elif outcome != EXHAUSTED and outcome != AT_LIMIT:
         return outcome
@@ -179,15 +184,21 @@ def _search(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, reques
         _settle_for(lattice, job, job.nearest, PARTIAL if outcome == EXHAUSTED else OUT_OF_BUDGET)
         job.phase = TRACING
     else:
-        _conclude(job, UNREACHABLE if outcome == EXHAUSTED else OUT_OF_BUDGET)
+        _conclude(job, PATH_UNREACHABLE if outcome == EXHAUSTED else OUT_OF_BUDGET)
     return CARRY_ON
 
 
 @inlined
 def _trace(
-    lattice: Lattice, frontier: Frontier, field: Field, rules: Rules, job: Row, request: Row, trail: Trail
+    lattice: Lattice,
+    frontier: Frontier,
+    field: Field,
+    rules: Rules,
+    job: JobRow,
+    request: RequestRow,
+    trail: Trail,
 ) -> int:
-    """Lay out the route from its goal back to its start. Returns the count of its points, or `BROKEN`."""
+    """Lay out the path from its goal back to its start. Returns the count of its points, or `BROKEN`."""
     count = job.steps_traced = 0
     if len(field.headings):
         count = add(trail, count, request.start_x, request.start_y, NO_HOP)
@@ -208,8 +219,8 @@ def _trace(
 
 
 @inlined
-def _still_holds(lattice: Lattice, job: Row, trail: Trail, count: int) -> bool:
-    """Whether an edit has neither blocked a route nor, if it is partial, perhaps opened a better one."""
+def _still_holds(lattice: Lattice, job: JobRow, trail: Trail, count: int) -> bool:
+    """Whether an edit has neither blocked a path nor, if it is partial, perhaps opened a better one."""
     for index in range(1, count - 1):  # the last leg is the one from the start to where the body fits
         a, b = trail[index - 1], trail[index]
         is_hop = a.hop != NO_HOP and a.hop == b.hop
@@ -219,7 +230,7 @@ def _still_holds(lattice: Lattice, job: Row, trail: Trail, count: int) -> bool:
 
 
 @inlined
-def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: Row, trail: Trail, count: int) -> int:
+def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, trail: Trail, count: int) -> int:
     """Smooth and price a trail, and turn it to run from the start. Returns the new count."""
     reverse(trail, count)
     for turn in range(PULLS if rules.smooth and not job.is_straight else 0):
@@ -242,22 +253,22 @@ def serve(
     regions: Regions,
     field: Field,
     rules: Rules,
-    desk: Desk,
+    scratch: SearchScratch,
     requests: Requests,
     resume: bool,
     budget: int,
 ) -> tuple[int, int, int, int]:
     """Answer requests until all are done, the budget is spent, or the caller has to provide something.
 
-    Returns why it stopped, the requests answered, the waypoints written and the work done.
+    Returns why it stopped, the requests answered, the path points written and the work done.
     """
     gil = release_gil_if(len(requests) > 1 and budget >= UNLIMITED)
-    frontier, trail, job = desk.frontier, desk.trail, desk.jobs[0]
+    frontier, trail, job = scratch.frontier, scratch.trail, scratch.jobs[0]
     if not resume:
         job.phase = job.answered = job.written = job.spent = job.expanded = job.restarts = 0
     outcome = CARRY_ON
     while outcome == CARRY_ON and job.answered < len(requests):
-        request, result = requests[job.answered], desk.results[job.answered]
+        request, result = requests[job.answered], scratch.results[job.answered]
         job.budget = min(budget, UNLIMITED >> job.restarts) << job.restarts
         count = 0
         if job.phase == NEW and job.spent >= job.budget:
@@ -271,12 +282,12 @@ def serve(
         elif job.phase == CHECKING and len(regions.first_pieces) == 0:
             outcome = NEEDS_REGIONS
         elif job.phase == CHECKING:
-            _check(lattice, regions, desk.region_marks, rules, job, request)
+            _check(lattice, regions, scratch.region_marks, rules, job, request)
         elif job.phase == SEARCHING:
             outcome = _search(lattice, frontier, rules, job, request)
         else:
             count = _trace(lattice, frontier, field, rules, job, request, trail)
-            if count > min(len(trail), len(desk.waypoints) - job.written):
+            if count > min(len(trail), len(scratch.path_points) - job.written):
                 outcome, job.room_needed = NEEDS_TRAIL, count
             elif count == BROKEN or (job.edited and not _still_holds(lattice, job, trail, count)):
                 _start_over(job)
@@ -284,7 +295,9 @@ def serve(
                 count = _finish(lattice, frontier, rules, job, trail, count)
         if job.phase == DONE:
             gap = 4 * POINT_RADIUS if lattice.radius <= POINT_RADIUS else _SAME_PLACE
-            result.count = write_waypoints(lattice.hops, trail, count, gap, desk.waypoints, job.written)
+            result.count = write_path_points(
+                lattice.hops, trail, count, gap, scratch.path_points, job.written
+            )
             result.status, result.first, result.expanded = job.status, job.written, job.expanded
             result.cost = job.cost if count else math.inf
             job.answered, job.written = job.answered + 1, job.written + result.count

@@ -4,11 +4,11 @@ That place need not be one of the trail's points. So a pull one way leaves legs 
 a pull back moves each bend up to where two such legs meet.
 """
 
-from waymind.core.arrays import Row
 from waymind.core.jit import helper, inlined
 from waymind.paths.graph.lattice import SOLID_BOARD, Lattice
 from waymind.paths.graph.segments import is_clear, line_cost
-from waymind.paths.search.backtrace import NO_HOP, Trail
+from waymind.paths.search.backtrace import NO_HOP, MarkRow, Trail
+from waymind.paths.search.job import JobRow
 
 PULLS = 3  # each the other way from the last: an odd number leaves the trail as it ran
 _PRECISION = 0.25  # cells
@@ -26,7 +26,9 @@ def _place(trail: Trail, at: float) -> tuple[float, float]:
 
 
 @inlined
-def _farthest_cut(lattice: Lattice, job: Row, trail: Trail, anchor: Row, first: int, last: int) -> float:
+def _farthest_cut(
+    lattice: Lattice, job: JobRow, trail: Trail, anchor: MarkRow, first: int, last: int
+) -> float:
     """Stride ahead from `first` in ever longer steps, then halve the gap to the first place that fails."""
     good, bad, stride = float(first), last + 1.0, 1.0
     while good < last:
@@ -53,7 +55,7 @@ def _farthest_cut(lattice: Lattice, job: Row, trail: Trail, anchor: Row, first: 
 
 
 @helper
-def pull(lattice: Lattice, job: Row, trail: Trail, count: int) -> int:
+def pull(lattice: Lattice, job: JobRow, trail: Trail, count: int) -> int:
     """Straighten a priced trail in place, leaving the ends of hops where they are. Returns the new count."""
     kept, ahead, pinned = 0, 1, 0
     while ahead < count:

@@ -2,43 +2,52 @@
 
 import numpy as np
 
-from waymind.core.arrays import Table, with_room
-from waymind.paths.graph.cache import Chart
+from waymind.core.arrays import joined, new_table, with_room
+from waymind.core.stateful import Saved, Stateful
+from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import Lattice
-from waymind.paths.records import RESULT, WAYPOINT, Requests, Results, Waypoints, joined
-from waymind.paths.search.astar import VISIT, Frontier
-from waymind.paths.search.backtrace import MARK, Field
-from waymind.paths.search.heap import ENTRY
-from waymind.paths.search.heuristic import MOST_PORTALS, PORTAL
-from waymind.paths.search.job import CHECKING, JOB, NEEDS_HEAP, NEEDS_REGIONS, PAUSED, SEARCHING, Rules
-from waymind.paths.search.jump_points import MOST_JUMPS, SUCCESSOR
-from waymind.paths.search.request_loop import Desk, serve
+from waymind.paths.records import PathPointRow, PathPoints, Requests, ResultRow, Results
+from waymind.paths.search.astar import Frontier, VisitRow
+from waymind.paths.search.backtrace import Field, MarkRow
+from waymind.paths.search.heap import EntryRow
+from waymind.paths.search.heuristic import MOST_PORTALS, PortalRow
+from waymind.paths.search.job import CHECKING, NEEDS_HEAP, NEEDS_REGIONS, PAUSED, SEARCHING, JobRow, Rules
+from waymind.paths.search.jump_points import MOST_JUMPS, SuccessorRow
+from waymind.paths.search.request_loop import SearchScratch, serve
 
 NO_FIELD = Field(np.zeros(0, np.uint8), np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, 2)))
 
 
-class Router:
-    """The scratch for searches on a level of some size, by any body. `desk` holds the last answers."""
+class Worker(Stateful):
+    """The scratch for searches on a level of some size, by any body. `scratch` holds the last answers."""
+
+    scratch: Saved[SearchScratch]  # a planner copies a worker only for the search that is suspended in it
 
     def __init__(self, cells: int) -> None:
         frontier = Frontier(
-            np.zeros(cells, VISIT),
-            np.zeros(2 * MOST_JUMPS, ENTRY),
-            np.zeros(MOST_JUMPS, SUCCESSOR),
-            np.zeros(MOST_PORTALS, PORTAL),
+            new_table(VisitRow, cells),
+            new_table(EntryRow, 2 * MOST_JUMPS),
+            new_table(SuccessorRow, MOST_JUMPS),
+            new_table(PortalRow, MOST_PORTALS),
         )
-        trail, results, waypoints = np.zeros(256, MARK), np.zeros(1, RESULT), np.zeros(256, WAYPOINT)
-        self.desk = Desk(np.zeros(1, JOB), frontier, np.zeros(0, np.int64), trail, results, waypoints)
+        trail, results, path_points = (
+            new_table(MarkRow, 256),
+            new_table(ResultRow, 1),
+            new_table(PathPointRow, 256),
+        )
+        self.scratch = SearchScratch(
+            new_table(JobRow, 1), frontier, np.zeros(0, np.int64), trail, results, path_points
+        )
 
     @property
     def is_suspended(self) -> bool:
         """Whether the last run stopped in the middle of a request."""
-        job = self.desk.jobs[0]
+        job = self.scratch.jobs[0]
         return bool(job["phase"] == SEARCHING or job["restarts"])
 
     def prepare_to_resume(self, edited: bool) -> None:
         """Make the suspended request the first of the next run."""
-        job = self.desk.jobs[0]
+        job = self.scratch.jobs[0]
         job["answered"] = job["written"] = job["spent"] = 0
         if edited and job["phase"] == SEARCHING:
             job["edited"] = True
@@ -47,7 +56,7 @@ class Router:
 
     def run(
         self,
-        chart: Chart,
+        cache: LatticeCache,
         lattice: Lattice,
         rules: Rules,
         requests: Requests,
@@ -55,47 +64,44 @@ class Router:
         field: Field = NO_FIELD,
         resume: bool = False,
     ) -> tuple[int, int, int]:
-        """Returns the requests answered, the waypoints written and the work done."""
-        regions = chart.known_regions
+        """Returns the requests answered, the path points written and the work done."""
+        regions = cache.known_regions
         while True:
-            desk, links = self.desk, chart.links
+            scratch, links = self.scratch, cache.links
             if (
-                len(desk.results) < len(requests)
-                or len(desk.region_marks) < len(regions.of_piece)
-                or len(desk.frontier.successors) < MOST_JUMPS + len(links)
+                len(scratch.results) < len(requests)
+                or len(scratch.region_marks) < len(regions.of_piece)
+                or len(scratch.frontier.successors) < MOST_JUMPS + len(links)
             ):
-                desk = self._enlarge(len(requests), len(regions.of_piece), len(links))
+                scratch = self._enlarge(len(requests), len(regions.of_piece), len(links))
             outcome, answered, written, spent = serve(
-                lattice, links, regions, field, rules, desk, requests, resume, budget
+                lattice, links, regions, field, rules, scratch, requests, resume, budget
             )
             if outcome <= PAUSED:
                 return answered, written, spent
             resume = True
             if outcome == NEEDS_REGIONS:
-                regions = chart.regions()
+                regions = cache.regions()
             elif outcome == NEEDS_HEAP:
-                self.desk = desk._replace(frontier=desk.frontier._replace(heap=_doubled(desk.frontier.heap)))
+                heap = with_room(scratch.frontier.heap, 2 * len(scratch.frontier.heap))
+                self.scratch = scratch._replace(frontier=scratch.frontier._replace(heap=heap))
             else:
-                self.desk = desk._replace(
-                    trail=with_room(desk.trail, int(desk.jobs["room_needed"][0])),
-                    waypoints=with_room(desk.waypoints, written + int(desk.jobs["room_needed"][0])),
+                self.scratch = scratch._replace(
+                    trail=with_room(scratch.trail, int(scratch.jobs["room_needed"][0])),
+                    path_points=with_room(scratch.path_points, written + int(scratch.jobs["room_needed"][0])),
                 )
 
-    def answers(self, answered: int, written: int) -> tuple[Results, Waypoints]:
+    def answers(self, answered: int, written: int) -> tuple[Results, PathPoints]:
         """Copies of what the last run left."""
-        return joined(self.desk.results[:answered]), joined(self.desk.waypoints[:written])
+        return joined(self.scratch.results[:answered]), joined(self.scratch.path_points[:written])
 
-    def _enlarge(self, requests: int, pieces: int, links: int) -> Desk:
-        desk = self.desk
-        self.desk = desk._replace(
-            results=with_room(desk.results, requests),
-            region_marks=with_room(desk.region_marks, pieces),
-            frontier=desk.frontier._replace(
-                successors=with_room(desk.frontier.successors, MOST_JUMPS + links)
+    def _enlarge(self, requests: int, pieces: int, links: int) -> SearchScratch:
+        scratch = self.scratch
+        self.scratch = scratch._replace(
+            results=with_room(scratch.results, requests),
+            region_marks=with_room(scratch.region_marks, pieces),
+            frontier=scratch.frontier._replace(
+                successors=with_room(scratch.frontier.successors, MOST_JUMPS + links)
             ),
         )
-        return self.desk
-
-
-def _doubled(table: Table) -> Table:
-    return with_room(table, 2 * len(table))
+        return self.scratch

@@ -1,46 +1,54 @@
 """The kernel that evaluates and blends the behaviours of steered agents."""
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Ints, Layout, Points, Row, Table, record
+from waymind.core.arrays import Int32, Ints, Record, Table, UInt8
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.walls import Walls
-from waymind.motion.bodies import NOBODY, Bodies
-from waymind.motion.spatial_hash import Bins, Flock, flock_around
+from waymind.motion import controls
+from waymind.motion.bodies import NOBODY, WALKING, Bodies, BodyRow
+from waymind.motion.spatial_hash import Flock, SpatialHash, flock_around
 from waymind.steering.laws import arrive, avoid_walls, evade, intercept, keep_station, wander
-from waymind.world.store.tables import ARRIVED, MOVING, STEER, Tables
+from waymind.world import lifecycle
+from waymind.world.store.lives import STEER, LifeRow
+from waymind.world.store.orders import OrderRow
 
 # Kinds of behaviour, those with a target first.
 SEEK, FLEE, ARRIVE, PURSUE, OFFSET, INTERPOSE, FACE, WANDER, PATH, WALLS, GIVEN = range(11)
 SEPARATION, ALIGNMENT, COHESION = range(11, 14)
 ONCE, LOOP, TO_AND_FRO = range(3)
 
-BEHAVIOUR = record(
-    kind=np.uint8,
-    mode=np.uint8,  # of a path
-    priority=np.int32,  # which `Priority` of the order it is in, or 0
-    choice=np.int32,  # and which of its choices
-    source=np.int32,  # the function or the field that gives its velocity
-    weight=np.float64,
-    length=np.float64,  # a radius, a threshold or a reach
-    factor=np.float64,  # a horizon, a share or a turn rate
-    x=np.float64,  # the target, or the given velocity
-    y=np.float64,
-    target=np.int64,  # a slot, if the target is an agent
-    target_id=np.int64,
-    other_x=np.float64,  # a second target, or an offset
-    other_y=np.float64,
-    other=np.int64,
-    other_id=np.int64,
-    first=np.int64,  # the points of a path
-    count=np.int64,
-    passed=np.int64,
-)
-Behaviours: TypeAlias = Annotated[Table, Layout(BEHAVIOUR)]
+
+class BehaviourRow(Record):
+    kind: UInt8
+    mode: UInt8  # of a path
+    priority: Int32  # which `Priority` of the order it is in, or 0
+    choice: Int32  # and which of its choices
+    source: Int32  # the function or the field that gives its velocity
+    weight: float
+    length: float  # a radius, a threshold or a reach
+    factor: float  # a horizon, a share or a turn rate
+    x: float  # the target, or the given velocity
+    y: float
+    target: int  # a slot, if the target is an agent
+    target_id: int
+    other_x: float  # a second target, or an offset
+    other_y: float
+    other: int
+    other_id: int
+    first: int  # the points of a path
+    count: int
+    passed: int
+
+
+class PointRow(Record):
+    x: float
+    y: float
+
+
+BehaviourRows: TypeAlias = Table[BehaviourRow]
 
 GRAIN = 1500  # bodies that are worth a thread
 _NEGLIGIBLE = 0.01  # the share of top speed under which a choice desires nothing
@@ -49,9 +57,9 @@ _NEGLIGIBLE = 0.01  # the share of top speed under which a choice desires nothin
 class Setting(NamedTuple):
     """What behaviours look at. Other agents are read from the bins or their positions, which hold still."""
 
-    bins: Bins
+    bins: SpatialHash
     walls: Walls
-    points: Points
+    points: Table[PointRow]
     seed: int
     now: float
     dt: float
@@ -60,20 +68,27 @@ class Setting(NamedTuple):
 @kernel
 @trusting
 def steer(
-    tables: Tables, behaviours: Behaviours, setting: Setting, found: Ints, start: int, stop: int
+    bodies: Bodies,
+    lives: Table[LifeRow],
+    orders: Table[OrderRow],
+    behaviours: BehaviourRows,
+    setting: Setting,
+    found: Ints,
+    start: int,
+    stop: int,
 ) -> None:
-    """Set the wishes of the steered agents in a range of slots."""
+    """Set the desired velocities of the steered agents in a range of slots."""
     gil = release_gil_if(stop - start >= GRAIN)
     for slot in range(start, stop):
-        body, order = tables.bodies[slot], tables.orders[slot]
-        if order.kind != STEER or body.crossing:
+        body, life, order = bodies[slot], lives[slot], orders[slot]
+        if life.order != STEER or body.crossing:
             continue
         total_x = total_y = choice_x = choice_y = 0.0
-        flock, flock_radius, settled = Flock(0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0), -1.0, -1
+        flock, flock_radius, decided = Flock(0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0), -1.0, -1
         last = order.first + order.count - 1
         for at in range(order.first, last + 1):
             behaviour, following = behaviours[at], behaviours[min(at + 1, last)]
-            if behaviour.priority == settled:
+            if behaviour.priority == decided:
                 continue
             if behaviour.kind >= SEPARATION:
                 if behaviour.length != flock_radius:
@@ -81,19 +96,20 @@ def steer(
                     flock = flock_around(setting.bins, slot, body.x, body.y, flock_radius, found)
                 x, y = _social(behaviour, flock, body.top_speed)
             else:
-                x, y = _desire(behaviour, body, order, tables.bodies, setting)
+                x, y = _evaluate(behaviour, body, life, bodies, setting)
             choice_x, choice_y = choice_x + x * behaviour.weight, choice_y + y * behaviour.weight
             if at == last or (following.priority, following.choice) != (behaviour.priority, behaviour.choice):
                 final = at == last or following.priority != behaviour.priority
                 if final or norm(choice_x, choice_y) > _NEGLIGIBLE * body.top_speed:
-                    total_x, total_y, settled = total_x + choice_x, total_y + choice_y, behaviour.priority
+                    total_x, total_y, decided = total_x + choice_x, total_y + choice_y, behaviour.priority
                 choice_x = choice_y = 0.0
-        body.wish_x, body.wish_y = capped(total_x, total_y, body.top_speed)
+        vx, vy = capped(total_x, total_y, body.top_speed)
+        controls.desire(body, vx, vy, WALKING)
     retake_gil(gil)
 
 
 @helper
-def _social(behaviour: Row, flock: Flock, speed: float) -> Pair:
+def _social(behaviour: BehaviourRow, flock: Flock, speed: float) -> Pair:
     if behaviour.kind == SEPARATION:
         return capped(flock.repulsion_x * speed, flock.repulsion_y * speed, speed)
     if behaviour.kind == ALIGNMENT:
@@ -103,14 +119,16 @@ def _social(behaviour: Row, flock: Flock, speed: float) -> Pair:
 
 
 @inlined
-def _desire(behaviour: Row, body: Row, order: Row, bodies: Bodies, setting: Setting) -> Pair:
+def _evaluate(
+    behaviour: BehaviourRow, body: BodyRow, life: LifeRow, bodies: Bodies, setting: Setting
+) -> Pair:
     kind, speed = behaviour.kind, body.top_speed
     if kind == GIVEN:
         return behaviour.x, behaviour.y
     if kind == PATH:
-        return _along_path(behaviour, body, order, setting.points, setting.dt)
+        return _follow_path(behaviour, body, life, setting.points, setting.dt)
     if kind < WANDER:
-        return _toward_target(behaviour, body, order, bodies, setting.dt)
+        return _steer_by_target(behaviour, body, life, bodies, setting.dt)
     heading = with_length(body.vx, body.vy, 1.0)
     if norm(body.vx, body.vy) < _NEGLIGIBLE * speed:
         heading = turned(1.0, 0.0, math.radians(body.facing))
@@ -131,7 +149,9 @@ def _locate(
 
 
 @inlined
-def _toward_target(behaviour: Row, body: Row, order: Row, bodies: Bodies, dt: float) -> Pair:
+def _steer_by_target(
+    behaviour: BehaviourRow, body: BodyRow, life: LifeRow, bodies: Bodies, dt: float
+) -> Pair:
     kind, speed = behaviour.kind, body.top_speed
     there, x, y, vx, vy, facing = _locate(
         bodies, behaviour.target, behaviour.target_id, behaviour.x, behaviour.y
@@ -144,12 +164,12 @@ def _toward_target(behaviour: Row, body: Row, order: Row, bodies: Bodies, dt: fl
     if kind == FLEE:
         return evade(x, y, vx, vy, speed, behaviour.length, behaviour.factor)
     if kind == ARRIVE:
-        return _come_to_rest(body, order, x, y, behaviour.length, dt)
+        return _come_to_rest(body, life, x, y, behaviour.length, dt)
     if kind == PURSUE:
         x, y = intercept(x, y, vx, vy, speed, behaviour.factor)
         return with_length(x, y, speed)
     if kind == FACE:
-        body.look = math.degrees(math.atan2(y, x)) if x or y else body.facing
+        controls.aim_facing(body, math.degrees(math.atan2(y, x)) if x or y else body.facing)
         return 0.0, 0.0
     if kind == OFFSET:
         aside_x, aside_y = turned(behaviour.other_x, behaviour.other_y, math.radians(facing))
@@ -162,26 +182,28 @@ def _toward_target(behaviour: Row, body: Row, order: Row, bodies: Bodies, dt: fl
 
 
 @helper
-def _come_to_rest(body: Row, order: Row, x: float, y: float, threshold: float, dt: float) -> Pair:
-    """Arrive, and keep the status up to date."""
+def _come_to_rest(body: BodyRow, life: LifeRow, x: float, y: float, threshold: float, dt: float) -> Pair:
+    """Keep the status up to date, and return the velocity that arrives at an offset."""
     distance = norm(x, y)
     if distance > body.radius:
-        order.status = MOVING
+        lifecycle.mark_moving(life)
     elif distance < 0.1 * body.radius and norm(body.vx, body.vy) <= 0.02 * body.top_speed:
-        order.status = ARRIVED
+        lifecycle.mark_arrived(life)
     return arrive(x, y, body.top_speed, threshold, body.acceleration, dt)
 
 
 @inlined
-def _along_path(behaviour: Row, body: Row, order: Row, points: Points, dt: float) -> Pair:
+def _follow_path(
+    behaviour: BehaviourRow, body: BodyRow, life: LifeRow, points: Table[PointRow], dt: float
+) -> Pair:
     count, x, y = behaviour.count, 0.0, 0.0
     for _ in range(count):
         index = behaviour.passed % count
         if behaviour.mode == TO_AND_FRO:
             index = count - 1 - abs(behaviour.passed % max(2 * count - 2, 1) - (count - 1))
-        x, y = points[behaviour.first + index, 0] - body.x, points[behaviour.first + index, 1] - body.y
+        x, y = points[behaviour.first + index].x - body.x, points[behaviour.first + index].y - body.y
         if index == count - 1 and (behaviour.mode == ONCE or count == 1):
-            return _come_to_rest(body, order, x, y, 0.0, dt)
+            return _come_to_rest(body, life, x, y, 0.0, dt)
         if norm(x, y) > max(behaviour.length, body.top_speed * dt):
             break
         behaviour.passed += 1

@@ -4,24 +4,25 @@ import math
 
 import numpy as np
 
+from waymind.core.arrays import ByteGrid
 from waymind.core.vec2 import Vec2
-from waymind.world.crossing.geometry import can_cross, can_walk
-from waymind.world.crossing.phases import Run, point_in, run_of
+from waymind.world.crossing.geometry import can_cross, can_walk, point_in
+from waymind.world.crossing.phases import ActiveCrossing, crossing_of
 from waymind.world.store.state import State
 
-_REACH = 1.0  # tiles from the body to the entry
+_REACH_TILES = 1.0  # from the body to the entry
 _LEAST_ALIGNMENT = math.cos(math.radians(50))
 
 
-def crossing_ahead(state: State, slot: int) -> Run | None:
-    body, planner = state.tables.bodies[slot], state.ways.planner
-    profile = state.ways[int(state.tables.routes[slot]["own_way"])].profile(planner)
-    hops = planner.chart(profile).lattice(profile.radius, None, None).hops
-    here = point_in(body)
-    driven = point_in(body, "wish_").normalized()
+def crossing_ahead(state: State, slot: int) -> ActiveCrossing | None:
+    """The nearest and best aligned with the way that it is driven, or else faces."""
+    body, planner = state.tables.bodies[slot], state.plan_options.planner
+    profile = state.plan_options[int(state.tables.routes[slot]["body_options_id"])].profile(planner)
+    hops, here = planner.lattice(profile).hops, point_in(body)
+    driven = point_in(body, "desired_v").normalized()
     heading = driven if driven.length else Vec2.from_angle(float(body["facing"]))
     distances = np.hypot(hops["entry_x"] - here.x, hops["entry_y"] - here.y)
-    near = np.flatnonzero(hops["outward"] & (distances <= _REACH * state.frame.cells_per_tile + 0.25))
+    near = np.flatnonzero(hops["outward"] & (distances <= _REACH_TILES * state.frame.cells_per_tile + 0.25))
     best, best_score = None, math.inf
     for hop, distance in zip(hops[near], distances[near], strict=True):
         entry, exit = point_in(hop, "entry_"), point_in(hop, "exit_")
@@ -32,21 +33,19 @@ def crossing_ahead(state: State, slot: int) -> Run | None:
             and score < best_score
             and can_walk(state.grid.states, here, entry, profile.radius / 2)
         ):
-            best, best_score = run_of(state, hop, entry, entry, exit), score
-    return best and _from_here(state, best, here, profile.radius)
+            best, best_score = crossing_of(state, hop, entry, entry, exit), score
+    return best if best is None or best.is_link else _from_here(state.grid.states, best, here, profile.radius)
 
 
-def _from_here(state: State, run: Run, here: Vec2, radius: float) -> Run:
-    """Start level with the body, and stay in its lane if there is room, so that it does not lurch."""
-    if run.is_link:
-        return run
-    direction = (run.exit - run.entry).normalized()
-    run.start = run.entry + direction * direction.dot(here - run.entry)
-    exit, states = run.exit + (here - run.start), state.grid.states
-    in_lane = here.distance_to(run.start) <= 0.5 and can_cross(states, here, exit, radius)
-    if in_lane and can_walk(states, exit, exit, radius):
-        run.start, run.exit = here, exit
-    elif not can_walk(states, run.start, run.start, radius):
-        run.start = run.entry
-    run.entry = run.start
-    return run
+def _from_here(states: ByteGrid, active: ActiveCrossing, here: Vec2, radius: float) -> ActiveCrossing:
+    """One that starts level with the body, and in its own line if there is room, so as not to lurch."""
+    direction = (active.exit - active.entry).normalized()
+    start = active.entry + direction * direction.dot(here - active.entry)
+    exit = active.exit + (here - start)
+    if (
+        here.distance_to(start) <= 0.5
+        and can_cross(states, here, exit, radius)
+        and can_walk(states, exit, exit, radius)
+    ):
+        return active._replace(start=here, entry=here, exit=exit)
+    return active._replace(start=start, entry=start) if can_walk(states, start, start, radius) else active

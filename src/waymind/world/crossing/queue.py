@@ -1,115 +1,142 @@
-"""Decides whose turn it is at each crossing."""
+"""Decides whose turn it is at each crossing: first come, first served, within its capacity."""
 
-from waymind.core.arrays import Ints, Longs, Row
+import numpy as np
+
+from waymind.core.arrays import Ints, Longs
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment
-from waymind.motion.bodies import NOBODY, WALKING
-from waymind.motion.spatial_hash import Bins, find_within
-from waymind.world.store.tables import ASKING, DENIED, GRANTED, NO_TURN, READY, Tables, Waypoints
+from waymind.level.traversals import Traversal
+from waymind.motion.bodies import NOBODY, WALKING, Bodies
+from waymind.motion.spatial_hash import MOST_CANDIDATES, PeerRow, SpatialHash, find_within
+from waymind.world import lifecycle
+from waymind.world.store.crossings import CrossingRow, Lane, set_lane
+from waymind.world.store.lives import ASKING, DENIED, GRANTED, NO_TURN
+from waymind.world.store.routes import Waypoints
+from waymind.world.store.state import State
+from waymind.world.store.tables import AgentRows, Tables, rows_of
+from waymind.world.store.turns import note_occupant
 
-_FORFEIT = 1.5  # seconds that one whose turn it is may be held up before it goes to the back
+_FORFEIT_SECONDS = 1.5  # that one whose turn it is may be held up before it goes to the back
+_UNLIMITED = 2**62
+
+
+def capacity_of(traversal: Traversal) -> int:
+    return traversal.capacity or _UNLIMITED
+
+
+@helper
+def capacity_key(obstacle: int, middle_x: float, middle_y: float) -> int:
+    """Capacity is counted by obstacle, or, on the ground's own cells, by the middle one of a crossing."""
+    return obstacle if obstacle >= 0 else -1 - (int(middle_y + 0.25) << 16 | int(middle_x + 0.25))
+
+
+def grant_turns(state: State, dt: float) -> Longs:
+    """Answer all who are queueing, and return the slots of those who may start now."""
+    tables = state.tables
+    capacities = np.array([capacity_of(known) for known in state.grid.stacks.traversals.known], np.int64)
+    line, found = np.empty(len(tables.bodies), np.int64), np.empty(MOST_CANDIDATES + 1, np.int32)
+    return line[: _grant(tables, state.waypoints.rows, state.bins, capacities, line, found, state.time, dt)]
 
 
 @kernel
 @trusting
-def admit(
+def _grant(
     tables: Tables,
     waypoints: Waypoints,
-    bins: Bins,
+    bins: SpatialHash,
     capacities: Longs,
     line: Longs,
     found: Ints,
     now: float,
     dt: float,
 ) -> int:
-    """Grant turns, first come first served. Lists in `line`, and counts, those who may start now."""
+    """Lists in `line`, and counts, those who may start now."""
     count = 0
     for slot in range(len(tables.bodies)):
-        route = tables.routes[slot]
-        if tables.bodies[slot].crossing or route.turn != NO_TURN:
+        agent = rows_of(tables, slot)
+        if agent.body.crossing or agent.life.turn != NO_TURN:
             line[count] = slot
             count += 1
-            if route.turn == ASKING:
-                _note_crossing(
-                    tables.passages[slot], waypoints[route.first], waypoints[route.first + 1], capacities
-                )
-            elif route.turn == GRANTED and route.slowed > _FORFEIT and route.occupant == NOBODY:
-                route.turn, route.queued_at = DENIED, now + _FORFEIT
+            _review_place(agent, waypoints, capacities, now)
     for index in range(count):
-        route = tables.routes[line[index]]
-        if route.turn in (ASKING, DENIED):
-            route.turn = GRANTED if _is_next(tables, line, count, line[index]) else DENIED
+        agent = rows_of(tables, line[index])
+        if agent.life.turn == ASKING or agent.life.turn == DENIED:
+            lifecycle.answer_turn(agent.life, _is_next(tables, line, count, agent))
     ready = 0
     for index in range(count):
-        slot = line[index]
-        body, route, passage = tables.bodies[slot], tables.routes[slot], tables.passages[slot]
-        there = (
-            norm(passage.start_x - body.x, passage.start_y - body.y)
-            <= body.top_speed * dt + 0.25 * body.radius
-        )
-        route.occupant = NOBODY
-        if route.turn == GRANTED and not (route.wanted or body.kinematic):
-            route.occupant = _occupant(tables, bins, slot, waypoints[route.first].is_link, found)
-            if there and route.occupant == NOBODY:
-                route.turn, line[ready] = READY, slot
-                ready += 1
+        agent = rows_of(tables, line[index])
+        body, crossing = agent.body, agent.crossing
+        may_start = agent.life.turn == GRANTED and not (agent.route.wanted or body.kinematic)
+        note_occupant(agent.turn, _find_occupant(agent, tables.bodies, bins, found) if may_start else NOBODY)
+        distance = norm(crossing.start_x - body.x, crossing.start_y - body.y)
+        if (
+            may_start
+            and agent.turn.occupant == NOBODY
+            and distance <= body.top_speed * dt + 0.25 * body.radius
+        ):
+            line[ready] = agent.slot
+            ready += 1
     return ready
 
 
-@inlined
-def _occupant(tables: Tables, bins: Bins, slot: int, is_link: bool, found: Ints) -> int:
-    """Someone who stands in a crossing's lane, or on a link's exit. Those who walk get out of the way."""
-    body, passage = tables.bodies[slot], tables.passages[slot]
-    x, y = (passage.exit_x, passage.exit_y) if is_link else (passage.start_x, passage.start_y)
-    dx, dy = passage.exit_x - x, passage.exit_y - y
-    reach = 0.5 * norm(dx, dy) + body.radius + bins.census[0].widest
-    for index in range(find_within(bins, slot, x + 0.5 * dx, y + 0.5 * dy, reach, found) * body.solid):
-        peer = bins.peers[found[index]]
-        stands = peer.solid and peer.manner != WALKING and not tables.bodies[peer.slot].crossing
-        if (
-            stands
-            and squared_distance_to_segment(peer.x - x, peer.y - y, dx, dy)
-            < (0.9 * (body.radius + peer.radius)) ** 2
-        ):
-            return int(peer.slot + 0)
-    return NOBODY
-
-
 @helper
-def _note_crossing(passage: Row, start: Row, end: Row, capacities: Longs) -> None:
-    passage.start_x, passage.start_y, passage.exit_x, passage.exit_y = start.x, start.y, end.x, end.y
-    share = 0.5 + 0.5 * start.run_up / max(norm(end.x - start.x, end.y - start.y), 1e-9)
-    middle_x, middle_y = start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share
-    passage.key, passage.capacity = key_of(start.obstacle, middle_x, middle_y), capacities[start.traversal]
-
-
-@helper
-def key_of(obstacle: int, middle_x: float, middle_y: float) -> int:
-    """Capacity is counted by obstacle, or, on the ground's own cells, by the middle one of a crossing."""
-    return obstacle if obstacle >= 0 else -1 - (int(middle_y + 0.25) << 16 | int(middle_x + 0.25))
+def _review_place(agent: AgentRows, waypoints: Waypoints, capacities: Longs, now: float) -> None:
+    """Note the lane of one who has just asked, and take the turn from one who is not getting there."""
+    if agent.life.turn == ASKING and not agent.body.crossing:
+        start, end = waypoints[agent.route.first], waypoints[agent.route.first + 1]
+        share = 0.5 + 0.5 * start.run_up / max(norm(end.x - start.x, end.y - start.y), 1e-9)
+        key = capacity_key(
+            start.obstacle, start.x + (end.x - start.x) * share, start.y + (end.y - start.y) * share
+        )
+        set_lane(
+            agent.crossing,
+            Lane(start.x, start.y, end.x, end.y, key, start.is_link),
+            capacities[start.traversal],
+        )
+    elif agent.life.turn == GRANTED and agent.turn.occupant == NOBODY:
+        if agent.progress.slow_seconds > _FORFEIT_SECONDS:
+            lifecycle.forfeit_turn(agent, now + _FORFEIT_SECONDS)
 
 
 @inlined
-def _is_next(tables: Tables, line: Longs, count: int, slot: int) -> bool:
-    passage, queued_at = tables.passages[slot], tables.routes[slot].queued_at
+def _is_next(tables: Tables, line: Longs, count: int, agent: AgentRows) -> bool:
+    """Whether those before it leave room at its crossing, and none of them comes the other way."""
     ahead = 0
     for index in range(count):
-        other = line[index]
-        route, theirs = tables.routes[other], tables.passages[other]
-        holds = tables.bodies[other].crossing or route.turn >= GRANTED
-        if other != slot and (holds or (route.queued_at, other) < (queued_at, slot)):
-            ahead += theirs.key == passage.key
-            reach = tables.bodies[slot].radius + tables.bodies[other].radius
-            if ahead >= passage.capacity or _meet_head_on(passage, theirs, reach):
+        other = rows_of(tables, line[index])
+        holds_turn = other.body.crossing or other.life.turn >= GRANTED
+        is_earlier = (other.turn.queued_at, other.slot) < (agent.turn.queued_at, agent.slot)
+        if other.slot != agent.slot and (holds_turn or is_earlier):
+            ahead += other.crossing.key == agent.crossing.key
+            reach = agent.body.radius + other.body.radius
+            if ahead >= agent.crossing.capacity or _meet_head_on(agent.crossing, other.crossing, reach):
                 return False
     return True
 
 
 @helper
-def _meet_head_on(passage: Row, other: Row, reach: float) -> bool:
-    dx, dy = passage.exit_x - passage.start_x, passage.exit_y - passage.start_y
+def _meet_head_on(crossing: CrossingRow, other: CrossingRow, reach: float) -> bool:
+    dx, dy = crossing.exit_x - crossing.start_x, crossing.exit_y - crossing.start_y
     if dx * (other.exit_x - other.start_x) + dy * (other.exit_y - other.start_y) >= 0.0:
         return False
-    x, y = other.exit_x - passage.start_x, other.exit_y - passage.start_y
+    x, y = other.exit_x - crossing.start_x, other.exit_y - crossing.start_y
     return squared_distance_to_segment(x, y, dx, dy) < reach * reach
+
+
+@inlined
+def _find_occupant(agent: AgentRows, bodies: Bodies, bins: SpatialHash, found: Ints) -> int:
+    """The slot of one who stands in the lane, or on a link's exit. Those who walk will be gone."""
+    body, crossing = agent.body, agent.crossing
+    x, y = (crossing.exit_x, crossing.exit_y) if crossing.is_link else (crossing.start_x, crossing.start_y)
+    dx, dy = crossing.exit_x - x, crossing.exit_y - y
+    reach = 0.5 * norm(dx, dy) + body.radius + bins.summary[0].widest
+    for index in range(find_within(bins, agent.slot, x + 0.5 * dx, y + 0.5 * dy, reach, found) * body.solid):
+        peer: PeerRow = bins.peers[found[index]]
+        if peer.solid and peer.avoid_mode != WALKING and not bodies[peer.slot].crossing:
+            if (
+                squared_distance_to_segment(peer.x - x, peer.y - y, dx, dy)
+                < (0.9 * (body.radius + peer.radius)) ** 2
+            ):
+                return peer.slot + 0
+    return NOBODY

@@ -1,176 +1,187 @@
-"""The search for a pocket: the nearest place where a body is out of another's way."""
+"""The search for a pocket: the nearest place where a body is off another's route. It writes only scratch."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, IntGrid, Layout, Row, Table, record
+from waymind.core.arrays import ByteGrid, IntGrid, Record, Table, new_table
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment, sweep_is_clear
-from waymind.motion.spatial_hash import Bins, Scratch, find_nearest, new_scratch
-from waymind.world.navigation.route_geometry import can_make_way, distance_to_way
-from waymind.world.store.tables import YIELDING, Tables, Waypoints
+from waymind.level.directions import DX, DY
+from waymind.motion.bodies import Bodies
+from waymind.motion.spatial_hash import QueryScratch, SpatialHash, find_nearest, new_scratch
+from waymind.world.navigation.route_queries import distance_to_route
+from waymind.world.store.lives import YIELDING, LifeRow, can_make_way
+from waymind.world.store.routes import Waypoints
+from waymind.world.store.tables import AgentRows
 
 MOST_NODES = 1024
-HORIZON = 48.0  # how much of another's way a body clears, in its own radii
-MARGIN = 1.15  # by how much, in the two radii together
-_REACH = 64  # cells
+NO_POCKET = -1
+HORIZON_RADII = 48.0  # how much of another's route a body clears
+_MARGIN = 1.15  # by how much, in the two radii together
+_REACH_CELLS = 64
 _CROWD_COST = 3.0  # of stepping where another body stands, in cells
 
-NODE = record(
-    column=np.int64,
-    row=np.int64,
-    x=np.float64,
-    y=np.float64,
-    cost=np.float64,
-    parent=np.int64,
-    done=np.bool_,
-    forks=np.bool_,  # whether three ways or more meet here
-)
+
+class PocketNodeRow(Record):
+    column: int
+    row: int
+    x: float
+    y: float
+    cost: float
+    parent: int
+    done: bool
+    forks: bool  # whether three moves or more lead from here
 
 
-class Pockets(NamedTuple):
-    """Scratch. An entry of `node_at` counts only if its node points back at it, so none is ever cleared."""
+PocketNodes: TypeAlias = Table[PocketNodeRow]
 
-    nodes: Annotated[Table, Layout(NODE)]
+
+class PocketScratch(NamedTuple):
+    """An entry of `node_at` counts only if its node points back at it, so none is ever cleared."""
+
+    nodes: PocketNodes
     node_at: IntGrid
-    nearby: Scratch
+    nearby: QueryScratch
 
 
-def new_pockets() -> Pockets:
-    side = 2 * _REACH + 1
-    return Pockets(np.zeros(MOST_NODES, NODE), np.zeros((side, side), np.int32), new_scratch(2))
+def new_pocket_scratch() -> PocketScratch:
+    side = 2 * _REACH_CELLS + 1
+    return PocketScratch(
+        new_table(PocketNodeRow, MOST_NODES), np.zeros((side, side), np.int32), new_scratch(2)
+    )
 
 
-class Scene(NamedTuple):
-    """All that making way looks at."""
+class YieldRequest(NamedTuple):
+    agent: AgentRows  # who is to make way
+    asker: AgentRows
+    chain_head: AgentRows  # whom the asker is making way for in the end, or else the asker
 
-    tables: Tables
+
+class Surroundings(NamedTuple):
+    """What a search reads, besides the three of its request."""
+
     waypoints: Waypoints
     states: ByteGrid
-    bins: Bins
-    pockets: Pockets
+    bins: SpatialHash
+    bodies: Bodies
+    lives: Table[LifeRow]
 
 
 @inlined
-def find_pocket(scene: Scene, slot: int, asker: int, past_asker: bool) -> int:
-    """Dijkstra's search over the places where a body fits. Returns the pocket's node, or -1.
+def find_pocket(request: YieldRequest, around: Surroundings, scratch: PocketScratch, past_asker: bool) -> int:
+    """Dijkstra's search over the places where a body fits. Returns the pocket's node, or `NO_POCKET`.
 
-    With `past_asker` the way may lead through the asker, who must then back off in turn. That needs a
+    With `past_asker` the path may lead through the asker, who must then back off in turn. That needs a
     fork, with a branch for each of them.
     """
-    nodes, body = scene.pockets.nodes, scene.tables.bodies[slot]
+    nodes, body = scratch.nodes, request.agent.body
     # A body an even number of cells wide fits best on their corners, and any other on their centres.
     shift = 0.5 * (math.ceil(2.0 * body.radius - 1e-9) % 2)
     left, top = math.floor(body.x - shift), math.floor(body.y - shift)
     root = nodes[0]
     root.column, root.row, root.x, root.y, root.cost, root.parent = -1, -1, body.x, body.y, 0.0, -1
     count, current, oldest_open = 1, 0, 0
-    while current >= 0:
+    while current != NO_POCKET:
         node = nodes[current]
-        node.done, ways = True, 0
+        node.done, moves = True, 0
         if current and (nodes[node.parent].forks or not past_asker):
-            if is_out_of_way(scene.tables, scene.waypoints, slot, asker, node.x, node.y):
+            if is_out_of_way(request, around.waypoints, node.x, node.y):
                 return current
-        for way in range(4):
-            column, row = _REACH + way % 2, _REACH + way // 2
+        for move in range(4):
+            column, row = _REACH_CELLS + move % 2, _REACH_CELLS + move // 2
             if current:
-                column, row = node.column + (1, 0, -1, 0)[way], node.row + (0, 1, 0, -1)[way]
-            x, y = left + column - _REACH + shift, top + row - _REACH + shift
-            if min(column, row) < 0 or max(column, row) > 2 * _REACH:
+                column, row = node.column + DX[2 * move], node.row + DY[2 * move]
+            x, y = left + column - _REACH_CELLS + shift, top + row - _REACH_CELLS + shift
+            if min(column, row) < 0 or max(column, row) > 2 * _REACH_CELLS:
                 continue
-            if sweep_is_clear(scene.states, node.x, node.y, x, y, body.radius * 0.99):
-                ways += 1
-                cost = node.cost + _step_cost(scene, slot, asker, past_asker, node, x, y)
-                count = _relax(scene.pockets, count, current, column, row, x, y, cost)
-        node.forks = ways > 2 and current > 0
+            if sweep_is_clear(around.states, node.x, node.y, x, y, body.radius * 0.99):
+                moves += 1
+                if past_asker or not _crosses_asker(request, around.waypoints, node, x, y):
+                    cost = node.cost + _move_cost(request.agent, around, scratch.nearby, node, x, y)
+                    count = _relax(scratch, count, current, column, row, x, y, cost)
+        node.forks = moves > 2 and current > 0
         current, oldest_open = _cheapest_open(nodes, oldest_open, count)
-    return -1
+    return NO_POCKET
 
 
 @helper
-def is_out_of_way(tables: Tables, waypoints: Waypoints, slot: int, asker: int, x: float, y: float) -> bool:
-    """Whether a body at (x, y) would be clear of the asker's way, and of the way of whom that serves."""
-    body = tables.bodies[slot]
-    theirs = tables.courtesies[asker]
-    for other in (asker, theirs.patron if theirs.errand == YIELDING else asker):
-        if other != slot:
-            way = distance_to_way(
-                x, y, tables.bodies[other], tables.routes[other], waypoints, HORIZON * body.radius
-            )
-            if way < (body.radius + tables.bodies[other].radius) * MARGIN:
+def is_out_of_way(request: YieldRequest, waypoints: Waypoints, x: float, y: float) -> bool:
+    """Whether the agent, at (x, y), would be clear of the routes of the asker and of the chain's head."""
+    radius = request.agent.body.radius
+    for other in (request.asker, request.chain_head):
+        if other.slot != request.agent.slot:
+            gap = distance_to_route(x, y, other.body, other.route, waypoints, HORIZON_RADII * radius)
+            if gap < (radius + other.body.radius) * _MARGIN:
                 return False
     return True
 
 
-@inlined
-def _step_cost(scene: Scene, slot: int, asker: int, past_asker: bool, node: Row, x: float, y: float) -> float:
-    tables = scene.tables
-    body, other = tables.bodies[slot], tables.bodies[asker]
-    reach = 0.9 * (body.radius + other.radius)
-    if not past_asker:
-        if _runs_into(node, x, y, other.x, other.y, reach):
-            return math.inf
-        # Beyond the asker's goal, a body would be shut in once the asker has arrived.
-        route, courtesy = tables.routes[asker], tables.courtesies[asker]
-        if route.count > 0 and (courtesy.errand != YIELDING or courtesy.swaps):
-            goal = scene.waypoints[route.first + route.count - 1]
-            if norm(goal.x - body.x, goal.y - body.y) > reach and _runs_into(
-                node, x, y, goal.x, goal.y, reach
-            ):
-                return math.inf
-    cost = norm(x - node.x, y - node.y)
-    for index in range(find_nearest(scene.bins, slot, x, y, 0.9 * body.radius, 0.0, scene.pockets.nearby)):
-        there = scene.bins.peers[scene.pockets.nearby.nearest[index].peer].slot
-        if not can_make_way(tables.bodies[there], tables.orders[there]):
-            return math.inf
-        cost += _CROWD_COST
-    return cost
+@helper
+def _crosses_asker(
+    request: YieldRequest, waypoints: Waypoints, node: PocketNodeRow, x: float, y: float
+) -> bool:
+    """Whether a move runs into the asker, or into its goal, beyond which a body would be shut in."""
+    body, asker = request.agent.body, request.asker
+    reach = 0.9 * (body.radius + asker.body.radius)
+    if _runs_into(node, x, y, asker.body.x, asker.body.y, reach):
+        return True
+    if asker.route.count == 0 or (asker.life.yielding == YIELDING and not asker.yielding.swaps):
+        return False
+    goal = waypoints[asker.route.first + asker.route.count - 1]
+    return norm(goal.x - body.x, goal.y - body.y) > reach and _runs_into(node, x, y, goal.x, goal.y, reach)
 
 
 @helper
-def _runs_into(node: Row, to_x: float, to_y: float, x: float, y: float, reach: float) -> bool:
-    """Whether a step brings a body nearer to (x, y) than `reach`, and nearer than it was."""
+def _runs_into(node: PocketNodeRow, to_x: float, to_y: float, x: float, y: float, reach: float) -> bool:
+    """Whether a move brings a body nearer to (x, y) than `reach`, and nearer than it was."""
     nearest = math.sqrt(squared_distance_to_segment(x - node.x, y - node.y, to_x - node.x, to_y - node.y))
     return nearest < min(reach, 0.99 * norm(x - node.x, y - node.y))
 
 
 @inlined
+def _move_cost(
+    agent: AgentRows, around: Surroundings, nearby: QueryScratch, node: PocketNodeRow, x: float, y: float
+) -> float:
+    """Its length, and more for each body that stands at its end. Infinite if one cannot make way."""
+    cost = norm(x - node.x, y - node.y)
+    for index in range(find_nearest(around.bins, agent.slot, x, y, 0.9 * agent.body.radius, 0.0, nearby)):
+        there = around.bins.peers[nearby.nearest[index].peer].slot
+        if not can_make_way(around.bodies[there], around.lives[there]):
+            return math.inf
+        cost += _CROWD_COST
+    return cost
+
+
+@inlined
 def _relax(
-    pockets: Pockets, count: int, parent: int, column: int, row: int, x: float, y: float, cost: float
+    scratch: PocketScratch, count: int, parent: int, column: int, row: int, x: float, y: float, cost: float
 ) -> int:
-    """Offer a way to a place, and return the new number of nodes."""
-    known = pockets.node_at[row, column]
-    if known < count and pockets.nodes[known].column == column and pockets.nodes[known].row == row:
-        node = pockets.nodes[known]
+    """Offer a path to a place, and return the new number of nodes."""
+    known: int = scratch.node_at[row, column]
+    if known < count and scratch.nodes[known].column == column and scratch.nodes[known].row == row:
+        node = scratch.nodes[known]
         if cost < node.cost:
             node.cost, node.parent = cost, parent
         return count
     if cost == math.inf or count == MOST_NODES:
         return count
-    pockets.node_at[row, column] = count
-    node = pockets.nodes[count]
-    node.column, node.row, node.x, node.y, node.cost, node.parent, node.done = (
-        column,
-        row,
-        x,
-        y,
-        cost,
-        parent,
-        False,
-    )
+    scratch.node_at[row, column] = count
+    node = scratch.nodes[count]
+    node.column, node.row, node.x, node.y = column, row, x, y
+    node.cost, node.parent, node.done = cost, parent, False
     return count + 1
 
 
 @helper
-def _cheapest_open(nodes: Table, oldest_open: int, count: int) -> tuple[int, int]:
-    """A plain scan: the frontier is small, and lies at the end of the list."""
+def _cheapest_open(nodes: PocketNodes, oldest_open: int, count: int) -> tuple[int, int]:
+    """That node, and the first that is open. A plain scan: the frontier is small, and ends the list."""
     while oldest_open < count and nodes[oldest_open].done:
         oldest_open += 1
-    cheapest = -1
+    cheapest = NO_POCKET
     for index in range(oldest_open, count):
-        if not nodes[index].done and (cheapest < 0 or nodes[index].cost < nodes[cheapest].cost):
+        if not nodes[index].done and (cheapest == NO_POCKET or nodes[index].cost < nodes[cheapest].cost):
             cheapest = index
     return cheapest, oldest_open

@@ -2,63 +2,72 @@
 
 import math
 
-from waymind.core.arrays import ByteGrid, Row
-from waymind.core.jit import helper, inlined
+from waymind.core.arrays import ByteGrid
+from waymind.core.jit import helper
 from waymind.core.planar import norm
+from waymind.motion import controls
 from waymind.motion.bodies import NOBODY, WALKING
-from waymind.world.navigation.following import arrive
-from waymind.world.navigation.route_geometry import can_make_way, has_room_to_pass, is_resting
-from waymind.world.navigation.stuck import IMPATIENCE, PATIENCE
-from waymind.world.store.tables import ARRIVED, YIELDING, Tables, Waypoints
+from waymind.world import lifecycle
+from waymind.world.navigation.route_queries import has_room_to_pass
+from waymind.world.status import ARRIVED
+from waymind.world.store.lives import YIELDING, can_make_way, is_resting
+from waymind.world.store.progress import HOLD_UP_SECONDS
+from waymind.world.store.rests import RestRow, join_gathering, loosen_gathering, set_home, set_settled
+from waymind.world.store.routes import Waypoints
+from waymind.world.store.tables import AgentRows
 
+PUSH_SECONDS = 2.0 * HOLD_UP_SECONDS  # that a body pushes for, each time that it is found to be held up
 _PACKING = 0.4  # the share of the ground that a gathering is content to fill
-_GATHERING_SECONDS = 5.0  # that a body spends going round it in search of a place nearer in
+_CIRCLING_SECONDS = 5.0  # that a body spends going round it in search of a place nearer in
 
 
-@inlined
-def gathers(
-    tables: Tables, waypoints: Waypoints, states: ByteGrid, slot: int, blocker: int, now: float
-) -> bool:
-    """Whether the blocker is after the same spot. If so, settle by it, or look for room nearer in."""
-    body, route, courtesy = tables.bodies[slot], tables.routes[slot], tables.courtesies[slot]
-    other, theirs = tables.bodies[blocker], tables.courtesies[blocker]
-    goal, reach = waypoints[route.first + route.count - 1], body.radius + other.radius
-    x, y = _spot_of(other, tables.orders[blocker], tables.routes[blocker], theirs)
-    if norm(goal.x - x, goal.y - y) >= reach or other.crossing or theirs.errand == YIELDING:
+@helper
+def shares_goal(agent: AgentRows, blocker: AgentRows, waypoints: Waypoints) -> bool:
+    """Whether a blocker holds the spot at the end of the agent's route, or is walking to it."""
+    other, goal = blocker.body, waypoints[agent.route.first + agent.route.count - 1]
+    if other.crossing or blocker.life.yielding == YIELDING:
         return False
-    ahead, hub = waypoints[route.first], tables.courtesies[theirs.hub]
+    if not can_make_way(other, blocker.life):
+        x, y = other.x, other.y
+    elif is_resting(blocker.life):
+        x, y = blocker.rest.spot_x, blocker.rest.spot_y
+    elif other.avoid_mode == WALKING:
+        x, y = blocker.route.to_x, blocker.route.to_y
+    else:
+        return False  # it is only waiting
+    return norm(goal.x - x, goal.y - y) < agent.body.radius + other.radius
+
+
+@helper
+def try_to_gather(
+    agent: AgentRows, blocker: AgentRows, hub: RestRow, waypoints: Waypoints, states: ByteGrid, now: float
+) -> bool:
+    """Settle beside one that shares the goal, or press on for a place nearer in.
+
+    Returns false if the goal is still round a bend and the other walks, so that it is a jam like any other.
+    """
+    body, route, stalled = agent.body, agent.route, agent.progress.stalled_seconds
+    reach, ahead = body.radius + blocker.body.radius, waypoints[route.first]
     distance = norm(ahead.x - body.x, ahead.y - body.y) + ahead.remaining
-    if other.manner != WALKING:
-        if not is_resting(tables.orders[blocker]) and can_make_way(other, tables.orders[blocker]):
-            return False  # it is only waiting
-        theirs.settled = tables.orders[blocker].status == ARRIVED
-    elif distance >= (4.0 * reach if route.stalled > 0.5 * _GATHERING_SECONDS else reach):
-        body.impatience = IMPATIENCE * (tables.orders[slot].target == NOBODY)  # or it would shove its quarry
-        return bool(route.count == 1)
-    if route.stalled < _GATHERING_SECONDS and distance > 1.25 * reach:
-        if _is_in_a_gateway(body, route, states, reach):
-            body.impatience, hub.loose_until = IMPATIENCE, now + IMPATIENCE
+    is_walking = blocker.body.avoid_mode == WALKING
+    if not is_walking:
+        set_settled(blocker.rest, blocker.life.status == ARRIVED)
+    elif distance >= (4.0 * reach if stalled > 0.5 * _CIRCLING_SECONDS else reach):
+        is_tracking = agent.order.target != NOBODY
+        controls.push_for(body, 0.0 if is_tracking else PUSH_SECONDS)  # or it would shove the one it tracks
+        return route.count == 1
+    if stalled < _CIRCLING_SECONDS and distance > 1.25 * reach:
+        if route.count > 1 or not has_room_to_pass(states, body.x, body.y, reach):  # it would plug a door
+            controls.push_for(body, PUSH_SECONDS)
+            loosen_gathering(hub, now + PUSH_SECONDS)
             return True
-        snug = distance <= math.sqrt((hub.gathered + body.radius**2) / _PACKING) or other.manner == WALKING
-        if not snug or now < hub.loose_until + PATIENCE:
-            body.swerve = 1.0
+        is_snug = is_walking or distance <= math.sqrt((hub.gathered_area + body.radius**2) / _PACKING)
+        if not is_snug or now < hub.loose_until + HOLD_UP_SECONDS:
+            controls.force_swerve(body, 1.0)
             return True
-    arrive(body, tables.orders[slot], route, courtesy, goal.x, goal.y)
-    body.vx, body.vy, courtesy.home_x, courtesy.home_y = 0.0, 0.0, body.x, body.y
-    hub.gathered += 0.0 if courtesy.settled and courtesy.hub == theirs.hub else body.radius**2
-    courtesy.settled, courtesy.hub = True, theirs.hub
+    goal = waypoints[route.first + route.count - 1]
+    lifecycle.end_route(agent, goal.x, goal.y)
+    controls.halt(body)
+    set_home(agent.rest, body.x, body.y)
+    join_gathering(agent.rest, hub, blocker.rest.hub, body.radius)
     return True
-
-
-@helper
-def _is_in_a_gateway(body: Row, route: Row, states: ByteGrid, reach: float) -> bool:
-    """Whether a body is still round a corner from the spot, or would plug a door if it stopped."""
-    return bool(route.count > 1) or not has_room_to_pass(states, body.x, body.y, reach)
-
-
-@helper
-def _spot_of(body: Row, order: Row, route: Row, courtesy: Row) -> tuple[float, float]:
-    """The point that a body is going to, or holds."""
-    if not can_make_way(body, order):
-        return body.x, body.y
-    return (courtesy.place_x, courtesy.place_y) if is_resting(order) else (route.to_x, route.to_y)

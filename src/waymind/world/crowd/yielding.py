@@ -1,194 +1,220 @@
-"""The pass that clears jams, which avoidance alone cannot do in a door or a corridor.
+"""The pass that breaks deadlocks, which avoidance alone cannot do in a door or a corridor.
 
 A body that is held up starts to push those of lower rank. Where there is no room for that, it asks the
 one in its way to step into a pocket, wait until it has passed, and then go on. Either way its rank is
 handed on, so that those behind the other back off too: priority inheritance, as in PIBT (Okumura and
-others, 2022), but off the grid. Ranks do not change on the way, so the oldest order gets through.
+others, 2022), but off the grid. Ranks do not change meanwhile, so the oldest order gets through.
 """
 
-from waymind.core.arrays import ByteGrid, Row
+from waymind.core.arrays import ByteGrid, Longs
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
-from waymind.motion.bodies import NOBODY, WALKING, are_one_chain, can_hand_on
+from waymind.core.stateful import Scratch, Stateful
+from waymind.motion import controls
+from waymind.motion.bodies import NOBODY, WALKING, BodyRow, are_one_chain
+from waymind.world import lifecycle
 from waymind.world.crowd.pocket_search import (
-    HORIZON,
+    HORIZON_RADII,
     MOST_NODES,
-    Scene,
+    NO_POCKET,
+    PocketNodes,
+    PocketScratch,
+    Surroundings,
+    YieldRequest,
     find_pocket,
     is_out_of_way,
-    new_pockets,
+    new_pocket_scratch,
 )
-from waymind.world.crowd.shared_goals import gathers
-from waymind.world.navigation.detour_bodies import is_obstacle, seek_detour
+from waymind.world.crowd.shared_goals import PUSH_SECONDS, shares_goal, try_to_gather
+from waymind.world.navigation.detour_bodies import seek_detour, stands_fast
 from waymind.world.navigation.detour_doors import shun_jammed_door
-from waymind.world.navigation.route_geometry import (
-    can_make_way,
-    distance_to_way,
-    drop_route,
-    has_room_to_pass,
-    measure,
-    resume,
-)
-from waymind.world.navigation.stuck import IMPATIENCE, PATIENCE, is_held_up
+from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
+from waymind.world.navigation.stuck import is_held_up
+from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order
+from waymind.world.store.progress import HOLD_UP_SECONDS
+from waymind.world.store.routes import Waypoints, set_route, write_waypoint
 from waymind.world.store.state import State
-from waymind.world.store.tables import DRIVE, NO_ERRAND, RETURNING, YIELDING, Tables, Waypoints
+from waymind.world.store.tables import AgentRows, Tables, chain_head_of, rows_of
+from waymind.world.store.yields import note_refusal, schedule_ask, set_gate
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
-_ASKING_GAP = 3.0  # radii
-_FORBEARANCE = 20.0  # how long pushing is tried, as the radii that could be walked meanwhile
-_RETRY = 1.0  # seconds
-_LONG_WAIT = 1.5
-_LONGEST_YIELD = 6.0  # seconds, unless the asker is getting on
+_ASKING_GAP_RADII = 3.0
+_PUSH_LIMIT_RADII = 20.0  # how long pushing is tried, as the radii that could be walked meanwhile
+_RETRY_SECONDS = 1.0
+_LONG_WAIT_SECONDS = 1.5
+_LONGEST_YIELD_SECONDS = 6.0  # unless the other is getting on
 
 
-class Courtesy:
+class Yielding(Stateful):
+    _pockets: Scratch[PocketScratch | None]
+
     def __init__(self) -> None:
-        self._pockets = new_pockets()
+        self._make_unsaved()
 
-    def run(self, state: State) -> None:
+    def _make_unsaved(self) -> None:
+        self._pockets = None
+
+    def make_way(self, state: State) -> None:
+        """Deal with each body that is held up, and let those go on who have made way for long enough."""
         arena = state.waypoints
         arena.reserve(2 * MOST_NODES, state.tables.routes)
-        scene = Scene(state.tables, arena.rows, state.grid.states, state.bins, self._pockets)
-        arena.used = _give_way(scene, arena.used, state.time)
+        self._pockets = self._pockets or new_pocket_scratch()
+        surroundings = Surroundings(
+            arena.rows, state.grid.states, state.bins, state.tables.bodies, state.tables.lives
+        )
+        _make_way(state.tables, surroundings, self._pockets, arena.used, state.time)
 
 
 @kernel
 @trusting
-def _give_way(scene: Scene, used: int, now: float) -> int:
-    """Takes the number of waypoints in use, and returns it with the ways to any new pockets."""
-    tables, searches = scene.tables, 0
+def _make_way(tables: Tables, around: Surroundings, pockets: PocketScratch, used: Longs, now: float) -> None:
+    """Routes to pockets are appended to the waypoints, of which `used` holds the count."""
+    searches = 0
     for slot in range(len(tables.bodies)):
-        body, route, courtesy = tables.bodies[slot], tables.routes[slot], tables.courtesies[slot]
-        if not body.alive or body.crossing:
+        agent = rows_of(tables, slot)
+        if not agent.body.alive or agent.body.crossing:
             continue
-        if courtesy.errand == YIELDING:
-            _review_yield(tables, scene.waypoints, slot, now)
-        if not is_held_up(body, route):
+        if agent.life.yielding == YIELDING:
+            if _may_go_on(agent, rows_of(tables, agent.yielding.yield_to), around.waypoints, now):
+                lifecycle.resume(agent, now)
+        if not is_held_up(agent) or now < agent.yielding.next_ask_at:
             continue
-        if now < courtesy.next_ask or searches == _MOST_SEARCHES or used + MOST_NODES > len(scene.waypoints):
+        if searches == _MOST_SEARCHES or used[0] + MOST_NODES > len(around.waypoints):
             continue
-        courtesy.next_ask = now + PATIENCE
-        yielder, asker = _who_yields(
-            scene, slot, body.blocker if route.occupant == NOBODY else route.occupant, now
-        )
+        schedule_ask(agent.yielding, now + HOLD_UP_SECONDS)
+        yielder, asker = _resolve_hold_up(tables, around, agent, now)
         if yielder != NOBODY:
             searches += 1
-            used = _send_to_pocket(scene, yielder, asker, used, now)
-    return used
+            other = rows_of(tables, asker)
+            request = YieldRequest(rows_of(tables, yielder), other, rows_of(tables, chain_head_of(other)))
+            _send_to_pocket(request, around, pockets, used, now)
 
 
 @inlined
-def _who_yields(scene: Scene, slot: int, blocker: int, now: float) -> tuple[int, int]:
-    """Deal with a hold-up. Returns who is to look for a pocket, and for whose sake, if anyone."""
-    tables, waypoints = scene.tables, scene.waypoints
-    body, order, route = tables.bodies[slot], tables.orders[slot], tables.routes[slot]
-    courtesy, other = tables.courtesies[slot], tables.bodies[blocker]
-    yielding = courtesy.errand == YIELDING
-    gap = norm(other.x - body.x, other.y - body.y) - body.radius - other.radius
-    far = gap > _ASKING_GAP * body.radius and blocker != route.occupant
-    if far or not other.alive or (route.count == 0 and order.kind != DRIVE):
+def _resolve_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now: float) -> tuple[int, int]:
+    """Settle, push or go round, if that will do. Or else return who is to find a pocket, and for whom."""
+    body, life, route, yielding = agent.body, agent.life, agent.route, agent.yielding
+    blocker = rows_of(tables, body.blocker if agent.turn.occupant == NOBODY else agent.turn.occupant)
+    if not _is_in_the_way(agent, blocker):
         return NOBODY, NOBODY
-    if not yielding and route.count > 0 and gathers(tables, waypoints, scene.states, slot, blocker, now):
-        return NOBODY, NOBODY
-    if yielding and is_out_of_way(tables, waypoints, slot, courtesy.asker, body.x, body.y):
-        drop_route(route)
-        return NOBODY, NOBODY
-    if courtesy.errand == NO_ERRAND and route.count > 0:
-        shun_jammed_door(body, route, waypoints, scene.states, now)
-    if now > courtesy.refused_at + 2.0 * _RETRY:
-        body.impatience = IMPATIENCE
-    parked = other.manner != WALKING and are_one_chain(body.rank, other.rank)
-    if can_make_way(other, tables.orders[blocker]) and (
-        body.rank > other.rank or parked or order.kind == DRIVE
-    ):
-        patient = (route.slowed if yielding else route.stalled) * body.top_speed < _FORBEARANCE * body.radius
-        if not (patient and other.manner == WALKING and _is_worth_pushing(scene.states, body, other)):
-            return blocker, slot
-    elif yielding:
-        return slot, courtesy.asker
-    elif is_obstacle(other, tables.orders[blocker]) and route.count > 0:
-        courtesy.refused_at, courtesy.next_ask = now, now + _RETRY
-        seek_detour(route, now)
+    if life.yielding == YIELDING:
+        asker = rows_of(tables, yielding.yield_to)
+        if is_out_of_way(
+            YieldRequest(agent, asker, rows_of(tables, chain_head_of(asker))),
+            around.waypoints,
+            body.x,
+            body.y,
+        ):
+            lifecycle.drop_route(agent)
+            return NOBODY, NOBODY
+    elif route.count > 0:
+        if shares_goal(agent, blocker, around.waypoints):
+            if try_to_gather(
+                agent, blocker, tables.rests[blocker.rest.hub], around.waypoints, around.states, now
+            ):
+                return NOBODY, NOBODY
+        if is_on_order(life):
+            shun_jammed_door(agent, around.waypoints, around.states, now)
+    if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
+        controls.push_for(body, PUSH_SECONDS)
+    if _must_give_way(blocker, agent):
+        if not _is_worth_pushing(agent, blocker.body, around.states):
+            return blocker.slot, agent.slot
+    elif life.yielding == YIELDING:
+        return agent.slot, yielding.yield_to
+    elif stands_fast(blocker.body, blocker.life) and route.count > 0:
+        note_refusal(yielding, now)
+        schedule_ask(yielding, now + _RETRY_SECONDS)
+        seek_detour(agent, now)
     return NOBODY, NOBODY
 
 
 @helper
-def _is_worth_pushing(states: ByteGrid, body: Row, other: Row) -> bool:
-    """Whether a walker goes the same way, or can be got round."""
-    if other.wish_x * body.wish_x + other.wish_y * body.wish_y > 0.0:
+def _is_in_the_way(agent: AgentRows, blocker: AgentRows) -> bool:
+    """Whether a blocker is still there and near, and the agent still going somewhere."""
+    body, other = agent.body, blocker.body
+    gap = norm(other.x - body.x, other.y - body.y) - body.radius - other.radius
+    is_near = gap <= _ASKING_GAP_RADII * body.radius or blocker.slot == agent.turn.occupant
+    return is_near and other.alive and (agent.route.count > 0 or agent.life.order == DRIVE)
+
+
+@helper
+def _must_give_way(blocker: AgentRows, agent: AgentRows) -> bool:
+    body, other = agent.body, blocker.body
+    is_parked_in_chain = other.avoid_mode != WALKING and are_one_chain(body.rank, other.rank)
+    is_outranked = body.rank > other.rank or is_parked_in_chain or agent.life.order == DRIVE
+    return is_outranked and can_make_way(other, blocker.life)
+
+
+@helper
+def _is_worth_pushing(agent: AgentRows, other: BodyRow, states: ByteGrid) -> bool:
+    """Whether the other is a walker who goes the same way or can be got round, and pushing has not failed."""
+    body, progress = agent.body, agent.progress
+    tried = progress.slow_seconds if agent.life.yielding == YIELDING else progress.stalled_seconds
+    if other.avoid_mode != WALKING or tried * body.top_speed >= _PUSH_LIMIT_RADII * body.radius:
+        return False
+    if other.desired_vx * body.desired_vx + other.desired_vy * body.desired_vy > 0.0:
         return True
-    for each in (body, other):
-        if not has_room_to_pass(states, each.x, each.y, body.radius + other.radius):
-            return False
-    return True
+    reach = body.radius + other.radius
+    return has_room_to_pass(states, body.x, body.y, reach) and has_room_to_pass(
+        states, other.x, other.y, reach
+    )
 
 
 @inlined
-def _send_to_pocket(scene: Scene, slot: int, asker: int, used: int, now: float) -> int:
-    tables = scene.tables
-    courtesy, theirs, other = tables.courtesies[slot], tables.courtesies[asker], tables.bodies[asker]
-    chained = theirs.errand == YIELDING
-    may_swap = can_make_way(other, tables.orders[asker]) and not (chained and theirs.swaps)
+def _send_to_pocket(
+    request: YieldRequest, around: Surroundings, pockets: PocketScratch, used: Longs, now: float
+) -> None:
+    """Have an agent yield, by swapping places if there is no other pocket. If there is none, it refuses."""
+    agent, asker, _ = request
+    is_chained = asker.life.yielding == YIELDING
+    may_swap = can_make_way(asker.body, asker.life) and not (is_chained and asker.yielding.swaps)
     for attempt in range(2 if may_swap else 1):
-        pocket = find_pocket(scene, slot, asker, attempt == 1)
-        if pocket >= 0:
-            if courtesy.errand != YIELDING or courtesy.asker != asker:
-                again = courtesy.asker_id == other.id and theirs.errand == RETURNING
-                courtesy.yielded_at, courtesy.evictions = now, courtesy.evictions + 1 if again else 0
-            courtesy.errand, courtesy.asker, courtesy.asker_id = YIELDING, asker, other.id
-            courtesy.patron, courtesy.swaps = theirs.patron if chained else asker, attempt == 1
-            # To swap, it must outrank even the asker until it is out.
-            courtesy.rank = other.rank + 4 if courtesy.swaps else other.rank - can_hand_on(other.rank)
-            return _lay_route(scene, slot, asker, pocket, used)
-    if not chained:  # within a chain, others may yet make room
-        courtesy.refused_at = theirs.refused_at = now
-        other.impatience = 0.0
-    courtesy.next_ask = theirs.next_ask = now + _RETRY
-    return used
+        pocket = find_pocket(request, around, pockets, attempt == 1)
+        if pocket != NO_POCKET:
+            lifecycle.begin_yield(agent, asker, attempt == 1, now)
+            used[0] += _lay_route(agent, pockets.nodes, pocket, around.waypoints, used[0])
+            return
+    if not is_chained:  # within a chain, others may yet make room
+        note_refusal(agent.yielding, now)
+        note_refusal(asker.yielding, now)
+        controls.push_for(asker.body, 0.0)
+    schedule_ask(agent.yielding, now + _RETRY_SECONDS)
+    schedule_ask(asker.yielding, now + _RETRY_SECONDS)
 
 
-@inlined
-def _lay_route(scene: Scene, slot: int, asker: int, pocket: int, used: int) -> int:
-    """Write the way to a pocket, from its end back, and note where it leaves the asker's way."""
-    nodes, route, courtesy = scene.pockets.nodes, scene.tables.routes[slot], scene.tables.courtesies[slot]
+@helper
+def _lay_route(agent: AgentRows, nodes: PocketNodes, pocket: int, waypoints: Waypoints, first: int) -> int:
+    """Write the route to a pocket at `first`, from its end back. Returns its count of waypoints."""
     count, node = 0, pocket
     while node > 0:
         count, node = count + 1, nodes[node].parent
-    drop_route(route)
-    route.first, route.count, node = used, count, pocket
-    for index in range(used + count - 1, used - 1, -1):
-        point = scene.waypoints[index]
-        point.x, point.y, point.traversal, point.is_link = nodes[node].x, nodes[node].y, -1, False
+    node = pocket
+    for index in range(first + count - 1, first - 1, -1):
+        write_waypoint(waypoints[index], nodes[node].x, nodes[node].y)
         node = nodes[node].parent
-    measure(scene.waypoints, used, count)
+    set_route(agent.route, waypoints, first, count, agent.route.is_partial)  # which tells of its order's
     gate = nodes[nodes[pocket].parent]
-    courtesy.gate_x, courtesy.gate_y = gate.x, gate.y
-    return used + count
+    set_gate(agent.yielding, gate.x, gate.y)
+    return count
 
 
-@inlined
-def _review_yield(tables: Tables, waypoints: Waypoints, slot: int, now: float) -> None:
-    """Let a body go on once the one that it made way for has passed."""
-    body, courtesy = tables.bodies[slot], tables.courtesies[slot]
-    asker, route, theirs = (
-        tables.bodies[courtesy.asker],
-        tables.routes[courtesy.asker],
-        tables.courtesies[courtesy.asker],
-    )
-    waited = now - courtesy.yielded_at
-    if not asker.alive or asker.id != courtesy.asker_id or waited > 4.0 * _LONGEST_YIELD:
-        over = True
-    elif theirs.errand == YIELDING:
-        swapped = theirs.asker == slot and theirs.swaps
-        over = route.count == 0 if swapped else waited > _LONGEST_YIELD and route.stalled > _LONG_WAIT
-    elif route.wanted or (courtesy.swaps and tables.routes[slot].count > 0):
-        over = False
-    else:
-        way = distance_to_way(
-            courtesy.gate_x, courtesy.gate_y, asker, route, waypoints, HORIZON * body.radius
-        )
-        stopped = route.count == 0 and asker.wish_x == 0.0 and asker.wish_y == 0.0
-        passed = way > 1.5 * (body.radius + asker.radius) or (stopped and waited > _RETRY)
-        over = passed or (waited > _LONGEST_YIELD and route.slowed > _LONG_WAIT)
-    if over:
-        resume(slot, body, tables.orders[slot], tables.routes[slot], courtesy, now)
+@helper
+def _may_go_on(agent: AgentRows, asker: AgentRows, waypoints: Waypoints, now: float) -> bool:
+    """Whether the one that a body has made way for has passed, or is not going to."""
+    yielding, radius, other = agent.yielding, agent.body.radius, asker.body
+    waited = now - yielding.yielded_at
+    if not other.alive or other.id != yielding.yield_to_id or waited > 4.0 * _LONGEST_YIELD_SECONDS:
+        return True
+    is_overdue = waited > _LONGEST_YIELD_SECONDS
+    if asker.life.yielding == YIELDING:
+        if asker.yielding.yield_to == agent.slot and asker.yielding.swaps:
+            return asker.route.count == 0
+        return is_overdue and asker.progress.stalled_seconds > _LONG_WAIT_SECONDS
+    if asker.route.wanted or (yielding.swaps and agent.route.count > 0):
+        return False
+    horizon = HORIZON_RADII * radius
+    gap = distance_to_route(yielding.gate_x, yielding.gate_y, other, asker.route, waypoints, horizon)
+    has_stopped = asker.route.count == 0 and other.desired_vx == 0.0 and other.desired_vy == 0.0
+    has_passed = gap > 1.5 * (radius + other.radius) or (has_stopped and waited > _RETRY_SECONDS)
+    return has_passed or (is_overdue and asker.progress.slow_seconds > _LONG_WAIT_SECONDS)

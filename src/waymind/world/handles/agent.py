@@ -2,47 +2,43 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
-from waymind.core.arrays import Longs, Row
-from waymind.core.errors import bad_input
+from waymind.core.arrays import Longs
+from waymind.core.errors import bad_input, removed_agent
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.body import Body
+from waymind.motion import controls
+from waymind.motion.bodies import BodyRow
 from waymind.paths import Crossing
 from waymind.tactics.cover import Cover, Score
-from waymind.world.crossing.lookahead import crossing_ahead
+from waymind.world.handles.brains import Brain
 from waymind.world.handles.sensing import Perceiver
-from waymind.world.store.tables import GO, NO_ERRAND, AgentStatus
+from waymind.world.status import AgentStatus
+from waymind.world.store.lives import GO, NOT_YIELDING
 
 if TYPE_CHECKING:
-    from waymind.world.handles.events import Event
+    from waymind.world.handles.roster import Roster
 
 Threats: TypeAlias = "ArrayLike | PointLike | Agent | Iterable[PointLike | Agent]"
-
-
-class Brain(Protocol):
-    """Anything with an `update` method can be an agent's brain."""
-
-    def update(self, agent: Agent, events: list[Event], dt: float) -> None:
-        """Called after every step, with the events of that step that are this agent's."""
 
 
 class Agent(Perceiver):
     """A character in a world, from `world.spawn`. After its removal only `id`, `team` and `removed` work."""
 
-    __slots__ = ("_body", "_id", "_last_team", "_slot")
-    _body: Body
-    _last_team: Hashable
+    __slots__ = ("_id", "_slot", "_team")
 
-    def __init__(self, agent_id: int, slot: int) -> None:
-        self._id = agent_id
-        self._slot = slot
+    def __init__(self, agent_id: int, slot: int, roster: Roster | None = None) -> None:
+        """It has no roster only while it is being unpickled."""
+        self._id, self._slot = agent_id, slot
+        if roster is not None:
+            self._roster, self._sim = roster, roster.sim
+            self._team = roster.sim.state.teams.of_slot(slot)  # kept here to outlast its removal
 
     def __hash__(self) -> int:
         return self._id
@@ -68,24 +64,23 @@ class Agent(Perceiver):
     @property
     def removed(self) -> bool:
         """Whether it has been taken out of its world."""
-        return self._id not in self._state.slot_of
+        return self._id not in self._sim.state.slot_of
 
     @property
     def body(self) -> Body:
         """What it was spawned with."""
-        self._checked_slot()
-        return self._body
+        return self._sim.state.body_specs[self._checked_slot()]
 
     @property
     def radius(self) -> float:
         """Its body's radius in world units, with the default filled in."""
-        return float(self._row()["radius"]) * self._state.frame.cell_size
+        return float(self._row()["radius"]) * self._sim.state.frame.cell_size
 
     @property
     def position(self) -> Vec2:
         """Where it is. Setting it is `teleport`, and is how a game moves a kinematic body."""
         row = self._row()
-        return self._state.frame.to_world(row["x"], row["y"])
+        return self._sim.state.frame.to_world(row["x"], row["y"])
 
     @position.setter
     def position(self, point: PointLike) -> None:
@@ -98,14 +93,13 @@ class Agent(Perceiver):
 
     @velocity.setter
     def velocity(self, velocity: PointLike) -> None:
-        row = self._row()
-        row["vx"], row["vy"] = checks.point(velocity, "velocity") / self._state.frame.cell_size
-        row["last_x"] = math.nan
+        state, slot = self._sim.state, self._checked_slot()
+        controls.shove(state.tables.bodies, slot, *checks.point(velocity, "velocity") / state.frame.cell_size)
 
     @property
     def desired_velocity(self) -> Vec2:
         """What its order asked for in the last step, before avoidance and acceleration."""
-        return self._vector("wish_x", "wish_y")
+        return self._vector("desired_vx", "desired_vy")
 
     @property
     def facing(self) -> float:
@@ -114,17 +108,19 @@ class Agent(Perceiver):
 
     @facing.setter
     def facing(self, angle: float) -> None:
-        row = self._row()
-        row["facing"], row["look"] = checks.number(angle, "facing"), math.nan
+        controls.turn_at_once(
+            self._sim.state.tables.bodies, self._checked_slot(), checks.number(angle, "facing")
+        )
 
     @property
     def max_speed(self) -> float:
         """Its top speed on plain ground. It can be set."""
-        return float(self._row()["max_speed"]) * self._state.frame.cell_size
+        return float(self._row()["max_speed"]) * self._sim.state.frame.cell_size
 
     @max_speed.setter
     def max_speed(self, speed: float) -> None:
-        self._row()["max_speed"] = checks.non_negative(speed, "max_speed") / self._state.frame.cell_size
+        state, speed = self._sim.state, checks.non_negative(speed, "max_speed")
+        controls.set_max_speed(state.tables.bodies, self._checked_slot(), speed / state.frame.cell_size)
 
     @property
     def crouching(self) -> bool:
@@ -134,7 +130,8 @@ class Agent(Perceiver):
 
     @crouching.setter
     def crouching(self, crouching: bool) -> None:
-        self._row()["crouching"] = checks.flag(crouching, "crouching")
+        crouching = checks.flag(crouching, "crouching")
+        controls.set_crouching(self._sim.state.tables.bodies, self._checked_slot(), crouching)
 
     @property
     def elevation(self) -> float:
@@ -144,75 +141,75 @@ class Agent(Perceiver):
     @property
     def team(self) -> Hashable:
         """Any hashable value, or `None`. It can be set, and still read after its removal."""
-        return self._last_team if self.removed else self._state.teams.of_slot(self._slot)
+        return self._team
 
     @team.setter
     def team(self, team: Hashable) -> None:
-        self._state.teams.assign(self._slots(), team)
+        teams = self._sim.state.teams
+        teams.assign(self._checked_slot(), team)
+        self._team = teams.of_slot(self._slot)
 
     @property
     def brain(self) -> Brain | None:
         """An object whose `update(agent, events, dt)` is called after every step. It can be set."""
         self._checked_slot()
-        return self._world._brains.get(self)
+        return self._roster.brains.of(self)
 
     @brain.setter
     def brain(self, brain: Brain | None) -> None:
         self._checked_slot()
-        if brain is None:
-            self._world._brains.pop(self, None)
-        elif isinstance(brain, type | dict | set) or not callable(getattr(brain, "update", None)):
+        is_brain = callable(getattr(brain, "update", None)) and not isinstance(brain, type | dict | set)
+        if brain is not None and not is_brain:
             raise bad_input("brain", "None or an object with update(agent, events, dt)", brain)
-        else:
-            self._world._brains[self] = brain
+        self._roster.brains.assign(self, brain)
 
     @property
     def status(self) -> AgentStatus:
         """How its order is going."""
         if self._row()["crossing"]:
             return AgentStatus.CROSSING
-        return AgentStatus(self._state.tables.orders[self._slot]["status"])
+        return AgentStatus(self._sim.state.tables.lives[self._slot]["status"])
 
     @property
     def goal(self) -> Vec2 | None:
         """The point that `go_to` is taking it to, or has taken it to. Otherwise `None`."""
-        order = self._state.tables.orders[self._checked_slot()]
-        if order["kind"] != GO or (order["flows"] and not order["set_out"]):
+        tables = self._sim.state.tables
+        life, order = tables.lives[self._checked_slot()], tables.orders[self._slot]
+        if life["order"] != GO or (order["follows_field"] and not order["has_set_out"]):
             return None
-        return self._state.frame.to_world(order["x"], order["y"])
+        return self._sim.state.frame.to_world(order["x"], order["y"])
 
     @property
     def route(self) -> NDArray[np.float64]:
         """The (n, 2) points that it has yet to walk through, from where it is. Empty if it has no route."""
-        route, row = self._state.tables.routes[self._checked_slot()], self._row()
-        if not route["count"] or self._state.tables.courtesies[self._slot]["errand"] != NO_ERRAND:
+        route, row = self._sim.state.tables.routes[self._checked_slot()], self._row()
+        if not route["count"] or self._sim.state.tables.lives[self._slot]["yielding"] != NOT_YIELDING:
             return np.zeros((0, 2))
-        ahead = self._state.waypoints.rows[route["first"] + row["crossing"] : route["first"] + route["count"]]
+        ahead = self._sim.state.waypoints.rows[
+            route["first"] + row["crossing"] : route["first"] + route["count"]
+        ]
         points = np.column_stack([[row["x"], *ahead["x"]], [row["y"], *ahead["y"]]])
-        return self._state.frame.many_to_world(points)
+        return self._sim.state.frame.many_to_world(points)
 
     @property
     def explored(self) -> NDArray[np.bool_]:
         """A new `[y, x]` grid of the cells that it knows: all of them, unless `knows_level` was false."""
-        explorer = self._world._explorers.get(self._checked_slot())
-        return np.ones(self._state.frame.shape, np.bool_) if explorer is None else explorer.explored.copy()
+        return self._sim.explored_by(self._checked_slot())
 
     @property
     def phase(self) -> str | None:
         """The name of the phase of its crossing, or `None`."""
-        run = self._world._crossings.runs.get(self._checked_slot())
-        return run.phase.name if run else None
+        return self._sim.phase_of(self._checked_slot())
 
     @property
     def crossing(self) -> Crossing | None:
         """What it is crossing and how far it has got, or `None`."""
-        return self._world._crossings.describe(self._state, self._slot) if self._row()["crossing"] else None
+        return self._sim.crossing_of(self._checked_slot())
 
     @property
     def cover(self) -> Cover | None:
         """The place that it has claimed with `take_cover`, or `None`."""
-        claim = self._world._claims.by_slot.get(self._checked_slot())
-        return claim.cover if claim else None
+        return self._sim.cover_of(self._checked_slot())
 
     def take_cover(
         self, threats: Threats, *, within: float | None = None, score: Score | None = None
@@ -236,27 +233,23 @@ class Agent(Perceiver):
 
         Ahead is the way that it is driven, or else the way that it faces.
         """
-        row, crossings = self._row(), self._world._crossings
-        run = None if row["crossing"] or row["kinematic"] else crossing_ahead(self._state, self._slot)
-        if run is None or not crossings.has_room(self._state, run):
-            return False
-        crossings.start(self._state, self._slot, run)
-        return True
+        return self._sim.try_to_cross(self._checked_slot())
 
     def end_phase(self) -> None:
         """If it is crossing, end the phase in the next step, as when an animation is over."""
-        if self._row()["crossing"]:
-            self._world._crossings.end_phase(self._state, self._slot)
+        self._sim.end_phase(self._checked_slot())
 
     def _checked_slot(self) -> int:
-        return self._slot if self._id in self._state.slot_of else self._state.slot_of_agent(self, "agent")
+        if self._id not in self._sim.state.slot_of:
+            raise removed_agent(self._id)
+        return self._slot
 
-    def _row(self) -> Row:
-        return self._state.tables.bodies[self._checked_slot()]
+    def _row(self) -> BodyRow:
+        return self._sim.state.tables.bodies[self._checked_slot()]
 
     def _slots(self) -> Longs:
         return np.array([self._checked_slot()], np.int64)
 
     def _vector(self, x: str, y: str) -> Vec2:
-        row, size = self._row(), self._state.frame.cell_size
+        row, size = self._row(), self._sim.state.frame.cell_size
         return Vec2(float(row[x]) * size, float(row[y]) * size)

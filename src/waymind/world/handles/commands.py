@@ -8,40 +8,38 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from waymind.core import checks
-from waymind.core.arrays import Ints, Longs, Points
+from waymind.core.arrays import Longs, Points
 from waymind.core.errors import bad_input
 from waymind.core.vec2 import PointLike
-from waymind.level.body import DEFAULT_BODY
+from waymind.level.body import DEFAULT_BODY, STANDING_HEIGHT
+from waymind.motion import controls
 from waymind.paths import FlowField
 from waymind.paths.finder import checked_overlays
 from waymind.paths.flow_field import recipe_of
 from waymind.steering.behaviours import Steering, blend_of
 from waymind.tactics.cover import Cover, Score, checked_score, walk_in_cells
-from waymind.world.behaviours.rows import draft_of
-from waymind.world.handles.cover_claims import threats_of
-from waymind.world.navigation.orders import Order, give_orders, place
-from waymind.world.store.plan_options import Way
-from waymind.world.store.state import State
-from waymind.world.store.tables import DRIVE, GO, REST, STEER
+from waymind.world.simulation import Simulation
+from waymind.world.store.lives import DRIVE, GO, REST
+from waymind.world.store.orders import NO_POINTS, Order
+from waymind.world.store.plan_options import PlanOptions
 
 if TYPE_CHECKING:
     from waymind.world.handles.agent import Agent
+    from waymind.world.handles.roster import Roster
     from waymind.world.world import World
-
-_NOWHERE = np.zeros((1, 2))
 
 
 class Commanded:
     """Each order replaces the last. One given in mid-crossing takes hold on the other side."""
 
-    __slots__ = ("_state", "_world")
-    _world: World
-    _state: State
+    __slots__ = ("_roster", "_sim")
+    _roster: Roster
+    _sim: Simulation
 
     @property
     def world(self) -> World:
         """The world that it belongs to."""
-        return self._world
+        return self._roster.world
 
     def go_to(
         self,
@@ -63,37 +61,28 @@ class Commanded:
             partial: If there is no way there, whether to go to the nearest place that has one.
             extra_cost: A non-negative `[y, x]` grid to add to the cells' costs, such as `exposure`.
         """
-        state, slots = self._state, self._slots()
+        state, slots = self._sim.state, self._slots()
         order = Order(
             GO, checks.non_negative(within, "within") / state.frame.cell_size, checks.flag(partial, "partial")
         )
-        points, field = _NOWHERE, None
+        points, options = NO_POINTS, None
         if isinstance(goal, FlowField):
             if recipe_of(goal).grid is not state.grid:
                 raise bad_input("goal", "a field that was made on this world's level", goal)
             if extra_cost is not None:
                 raise bad_input("extra_cost", "None with a flow field, which has its own", extra_cost)
-            order, field = order._replace(flows=True), goal
+            order, options = order._replace(follows_field=True), PlanOptions(DEFAULT_BODY, flow_field=goal)
         elif isinstance(goal, Commanded):
-            order = order._replace(target=state.slot_of_agent(goal, "goal"))
+            order = order._replace(target=self._roster.slot_of(goal, "goal"))
         else:
             points = self._located(goal, "goal", len(slots))
-        ways = None
-        if field is not None or extra_cost is not None:
-            options = Way(DEFAULT_BODY, *checked_overlays(state.frame, extra_cost, None), field)
-            ways = state.ways.with_options(
-                state.tables.routes["own_way"][slots], options, state.tables.orders["way"]
-            )
-        self._give(slots, order, points, ways)
-        state.has_requests = True
+        if extra_cost is not None:
+            options = PlanOptions(DEFAULT_BODY, *checked_overlays(state.frame, extra_cost, None))
+        self._sim.give(slots, order, points, options)
 
     def steer(self, *behaviours: Steering) -> None:
         """Move as a blend of behaviours from `waymind.steering` desires."""
-        slots = self._slots()
-        draft = draft_of(self._state, slots, blend_of(behaviours))
-        self._give(slots, Order(STEER if draft.rows.size else REST))
-        if draft.rows.size:
-            self._world._behaviours.store(self._state, slots, draft)
+        self._sim.steer(self._slots(), blend_of(behaviours), self._roster.slot_of)
 
     def drive(self, velocity: PointLike) -> None:
         """Move at a velocity, cut to the top speed, as a player does.
@@ -102,51 +91,52 @@ class Commanded:
         """
         slots = self._slots()
         velocities = checks.one_or_each(checks.points(velocity, "velocity"), len(slots), "velocity")
-        self._give(slots, Order(DRIVE), velocities / self._state.frame.cell_size)
+        self._sim.give(slots, Order(DRIVE), velocities / self._sim.state.frame.cell_size)
 
     def stop(self) -> None:
         """Drop the order and brake."""
-        self._give(self._slots(), Order(REST))
+        self._sim.give(self._slots(), Order(REST))
 
     def teleport(self, point: PointLike) -> None:
         """Put the body somewhere else at once. It keeps its order, and a crossing is aborted.
 
         If it does not fit there, the next step moves it to the nearest place where it does.
         """
-        state, slots = self._state, self._slots()
-        points = self._located(point, "point", len(slots))
-        crossings = self._world._crossings
-        for slot in slots[state.tables.bodies["crossing"][slots]].tolist() if crossings.runs else ():
-            crossings.abort(state, slot)
-        place(state.tables, slots, points, state.time)
-        state.has_misplaced = state.has_requests = True
+        slots = self._slots()
+        self._sim.teleport(slots, self._located(point, "point", len(slots)))
 
     def face(self, angle: ArrayLike) -> None:
         """Turn to an angle at the body's turn rate, and hold it until the next order. This is not one."""
         slots = self._slots()
-        angles = checks.number_or_each(angle, len(slots), "angle")
-        self._state.tables.bodies["look"][slots] = angles
+        controls.turn_toward(
+            self._sim.state.tables.bodies, slots, checks.number_or_each(angle, len(slots), "angle")
+        )
 
     def _slots(self) -> Longs:
         raise NotImplementedError
 
-    def _take_cover(self, threats: Any, within: float | None, score: Score | None) -> list[Cover | None]:
-        state, slots, claims = self._state, self._slots(), self._world._claims
-        eyes, limit = threats_of(state, threats), walk_in_cells(within, state.frame)
-        covers = claims.choose(state, slots, eyes, limit, checked_score(score))
-        for slot, cover in zip(slots.tolist(), covers, strict=True):
-            if cover:
-                claims.send(state.handles[slot], slot, cover)
-        return covers
-
     def _located(self, points: Any, name: str, count: int) -> Points:
+        frame = self._sim.state.frame
         if checks.is_one_point(points):
-            return np.array([self._state.frame.locate(points, name)])
-        return checks.one_or_each(self._state.frame.locate_many(points, name), count, name)
+            return np.array([frame.locate(points, name)])
+        return checks.one_or_each(frame.locate_many(points, name), count, name)
 
-    def _give(self, slots: Longs, order: Order, points: Points = _NOWHERE, ways: Ints | None = None) -> None:
-        tables = self._state.tables
-        if self._world._claims.by_slot:
-            self._world._claims.release(self._state, slots.tolist())
-        ways = tables.routes["own_way"][slots] if ways is None else ways
-        give_orders(tables, slots, order, points, ways, self._state.time)
+    def _take_cover(self, threats: Any, within: float | None, score: Score | None) -> list[Cover | None]:
+        try:
+            threats = list(threats)
+        except TypeError:
+            threats = [threats]
+        if checks.is_one_point(threats) and not hasattr(threats[0], "id"):
+            threats = [threats]
+        slots, eyes = self._slots(), np.array([self._threat(threat) for threat in threats]).reshape(-1, 3)
+        return self._sim.take_cover(
+            slots, eyes, walk_in_cells(within, self._sim.state.frame), checked_score(score)
+        )
+
+    def _threat(self, threat: Any) -> tuple[float, float, float]:
+        """Its x, y and eye height. An agent counts as standing, since one that crouches may rise."""
+        state = self._sim.state
+        if not hasattr(threat, "id"):
+            return *state.frame.locate(threat, "each threat"), STANDING_HEIGHT
+        body = state.tables.bodies[self._roster.slot_of(threat, "each threat")]
+        return body["x"], body["y"], body["elevation"] + body["height"]

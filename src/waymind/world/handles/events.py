@@ -1,12 +1,15 @@
-"""What `World.step` reports."""
+"""What `World.step` returns, and how each is made from a report."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from waymind.core.vec2 import Vec2
 from waymind.level.obstacles import Obstacle
+from waymind.world.status import ARRIVED, STUCK, UNREACHABLE
+from waymind.world.store.reports import NoiseReport, PhaseReport, Report, SightReport, StatusReport
 
 if TYPE_CHECKING:
     from waymind.world.handles.agent import Agent
@@ -98,3 +101,25 @@ class Heard:
 
 
 Event = Arrived | Unreachable | Stuck | PhaseChanged | Spotted | Lost | Heard
+
+_STATUS_EVENTS: dict[int, type[Arrived | Stuck | Unreachable]] = {
+    ARRIVED: Arrived,
+    STUCK: Stuck,
+    UNREACHABLE: Unreachable,
+}
+
+
+def events_in(report: Report, agent: Callable[[int], Agent]) -> Sequence[Event]:
+    """The events that a report tells of. `agent` gives the handle for an id."""
+    match report:
+        case SightReport(changes):
+            return [(Spotted if seen else Lost)(agent(one), agent(other)) for one, other, seen in changes]
+        case StatusReport(statuses):
+            return [
+                _STATUS_EVENTS[status](agent(one)) for one, status in statuses if status in _STATUS_EVENTS
+            ]
+        case PhaseReport():
+            return [PhaseChanged(agent(report.agent_id), *report[1:])]
+        case NoiseReport(noise, listeners):
+            source = None if noise.source_id is None else agent(noise.source_id)
+            return [Heard(agent(one), noise.point, source, noise.loudness, far) for one, far in listeners]

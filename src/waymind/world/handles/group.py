@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, overload
@@ -13,10 +12,11 @@ from numpy.typing import ArrayLike, NDArray
 from waymind.core import checks
 from waymind.core.arrays import Floats, Longs, Points
 from waymind.core.errors import bad_input
+from waymind.motion import controls
 from waymind.tactics.cover import Cover, Score
 from waymind.world.handles.agent import Agent, Threats
 from waymind.world.handles.commands import Commanded
-from waymind.world.store.tables import CROSSING, AgentStatus
+from waymind.world.status import CROSSING, AgentStatus
 
 if TYPE_CHECKING:
     from waymind.world.world import World
@@ -34,10 +34,11 @@ class Group(Commanded):
     __slots__ = ("_ids", "_living", "_removals")
 
     def __init__(self, world: World, slots: Longs) -> None:
-        self._world, self._state = world, world._state
+        self._roster = world._roster  # noqa: SLF001
+        self._sim = self._roster.sim
         self._living = slots
-        self._ids = self._state.tables.bodies["id"][slots]
-        self._removals = self._state.removals
+        self._ids = self._sim.state.tables.bodies["id"][slots]
+        self._removals = self._sim.state.removals
 
     def __repr__(self) -> str:
         return f"<Group of {len(self)} agents>"
@@ -46,11 +47,10 @@ class Group(Commanded):
         return len(self._slots())
 
     def __iter__(self) -> Iterator[Agent]:
-        return iter([self._state.handles[slot] for slot in self._slots().tolist()])
+        return iter([self._roster.agent(agent_id) for agent_id in self.ids.tolist()])
 
     def __contains__(self, agent: object) -> bool:
-        ours = isinstance(agent, Agent) and agent._state is self._state
-        return ours and bool((self.ids == agent.id).any())  # type: ignore[attr-defined]
+        return isinstance(agent, Agent) and agent.world is self.world and bool((self.ids == agent.id).any())
 
     @overload
     def __getitem__(self, index: int | np.integer[Any]) -> Agent: ...
@@ -59,14 +59,14 @@ class Group(Commanded):
     def __getitem__(self, index: Any) -> Agent | Group:
         slots = self._slots()
         if isinstance(index, int | np.integer):
-            return self._state.handles[slots[operator.index(index)]]
+            return self._roster.agent(int(self._ids[operator.index(index)]))
         try:
             picked = slots[index]
-        except IndexError:
+        except (IndexError, TypeError, ValueError, OverflowError):
             raise bad_input(
                 "index", f"a slice, or a mask or numbers for {len(slots)} agents", index
             ) from None
-        return Group(self._world, picked.flatten())
+        return Group(self.world, picked.flatten())
 
     @property
     def ids(self) -> NDArray[np.int64]:
@@ -78,7 +78,7 @@ class Group(Commanded):
     def positions(self) -> NDArray[np.float64]:
         """A new (n, 2) array. Setting it is `teleport`."""
         positions = self._vectors("x", "y")
-        for axis, origin in enumerate(self._state.frame.origin):
+        for axis, origin in enumerate(self._sim.state.frame.origin):
             positions[:, axis] += origin
         return positions
 
@@ -93,10 +93,9 @@ class Group(Commanded):
 
     @velocities.setter
     def velocities(self, velocities: ArrayLike) -> None:
-        slots, bodies = self._slots(), self._state.tables.bodies
+        slots, bodies = self._slots(), self._sim.state.tables.bodies
         given = checks.one_or_each(checks.points(velocities, "velocities"), len(slots), "velocities")
-        bodies["vx"][slots], bodies["vy"][slots] = given.T / self._state.frame.cell_size
-        bodies["last_x"][slots] = math.nan
+        controls.shove(bodies, slots, *given.T / self._sim.state.frame.cell_size)
 
     @property
     def facings(self) -> NDArray[np.float64]:
@@ -106,25 +105,25 @@ class Group(Commanded):
     @property
     def radii(self) -> NDArray[np.float64]:
         """A new array of their bodies' radii."""
-        return self._column("radius") * self._state.frame.cell_size
+        return self._column("radius") * self._sim.state.frame.cell_size
 
     @property
     def max_speeds(self) -> NDArray[np.float64]:
         """A new array of top speeds. It can be set, to one number or to one for each."""
-        return self._column("max_speed") * self._state.frame.cell_size
+        return self._column("max_speed") * self._sim.state.frame.cell_size
 
     @max_speeds.setter
     def max_speeds(self, speeds: ArrayLike) -> None:
         slots = self._slots()
         given = checks.number_or_each(speeds, len(slots), "max_speeds")
         checks.non_negative(float(given.min(initial=0)), "every value of max_speeds")
-        self._state.tables.bodies["max_speed"][slots] = given / self._state.frame.cell_size
+        controls.set_max_speed(self._sim.state.tables.bodies, slots, given / self._sim.state.frame.cell_size)
 
     @property
     def statuses(self) -> NDArray[Any]:
         """A new array of `AgentStatus`, so that `group.statuses == AgentStatus.ARRIVED` is a mask."""
-        slots, tables = self._slots(), self._state.tables
-        return _STATUSES[np.where(tables.bodies["crossing"][slots], CROSSING, tables.orders["status"][slots])]
+        slots, tables = self._slots(), self._sim.state.tables
+        return _STATUSES[np.where(tables.bodies["crossing"][slots], CROSSING, tables.lives["status"][slots])]
 
     def take_cover(
         self, threats: Threats, *, within: float | None = None, score: Score | None = None
@@ -133,20 +132,18 @@ class Group(Commanded):
         return self._take_cover(threats, within, score)
 
     def _slots(self) -> Longs:
-        if self._removals != self._state.removals:
-            bodies = self._state.tables.bodies
+        """Those of its members, once any that have been removed are dropped."""
+        state = self._sim.state
+        if self._removals != state.removals:
+            bodies = state.tables.bodies
             kept = bodies["alive"][self._living] & (bodies["id"][self._living] == self._ids)
-            self._living, self._ids, self._removals = (
-                self._living[kept],
-                self._ids[kept],
-                self._state.removals,
-            )
+            self._living, self._ids, self._removals = self._living[kept], self._ids[kept], state.removals
         return self._living
 
     def _column(self, name: str) -> Floats:
-        return np.asarray(self._state.tables.bodies[name][self._slots()])
+        return np.asarray(self._sim.state.tables.bodies[name][self._slots()])
 
     def _vectors(self, x: str, y: str) -> Points:
         vectors = np.column_stack([self._column(x), self._column(y)])
-        vectors *= self._state.frame.cell_size
+        vectors *= self._sim.state.frame.cell_size
         return vectors

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from waymind.core.arrays import Longs, Row
+from waymind.core.arrays import Longs
+from waymind.core.errors import bad_input
 from waymind.core.vec2 import Vec2
-from waymind.world.perception.contacts import NEVER, Contacts, is_remembered
 from waymind.world.store.teams import NO_TEAM
 
 if TYPE_CHECKING:
@@ -48,33 +48,35 @@ class Memory(Mapping["Agent", Recollection]):
     It keeps up with the world, as the agent's handle does. Agents that are removed are forgotten.
     """
 
-    __slots__ = ("_agent",)
+    __slots__ = ("_agent", "_roster")
 
     def __init__(self, agent: Agent) -> None:
-        self._agent = agent
+        self._agent, self._roster = agent, agent.world._roster  # noqa: SLF001
 
     def __repr__(self) -> str:
         return f"<Memory of agent {self._agent.id}>"
 
     def __len__(self) -> int:
-        return len(self._remembered())
+        return len(self._roster.sim.memories_of(self._slot()))
 
     def __iter__(self) -> Iterator[Agent]:
-        handles = self._agent._state.handles
-        return iter([handles[slot] for slot in self._remembered()["target"].tolist()])
+        ids = self._roster.sim.memories_of(self._slot())["target_id"].tolist()
+        return iter([self._roster.agent(agent_id) for agent_id in ids])
 
     def __getitem__(self, other: Agent) -> Recollection:
-        state, contact = self._agent._state, self._contact(other)
-        if contact is None or not is_remembered(contact["time"], state.time, self._span()):
+        sim = self._roster.sim
+        contact = sim.memory_of(self._slot(), other.id) if self._is_ours(other) else None
+        if contact is None:
             raise KeyError(other)
-        time, age = float(contact["time"]), state.time - float(contact["time"])
+        frame, time = sim.state.frame, float(contact["time"])
+        age, span = sim.state.time - time, float(sim.sensor_of(self._slot())["memory_time"])
         return Recollection(
             other,
-            state.frame.to_world(contact["x"], contact["y"]),
-            Vec2(float(contact["vx"]), float(contact["vy"])) * state.frame.cell_size,
+            frame.to_world(contact["x"], contact["y"]),
+            Vec2(float(contact["vx"]), float(contact["vy"])) * frame.cell_size,
             time,
             age,
-            1.0 - age / self._span() if age else 1.0,
+            1.0 - age / span if age else 1.0,
             "sound" if contact["by_sound"] else "sight",
             bool(contact["told"]),
         )
@@ -85,10 +87,10 @@ class Memory(Mapping["Agent", Recollection]):
 
     def forget(self, other: Agent | None = None) -> None:
         """Forget one agent, or everyone. One that is still in sight is back after the next step."""
-        if other is None:
-            self._contacts()["time"] = NEVER
-        elif (contact := self._agent._contact_with(other)) is not None:
-            contact["time"] = NEVER
+        slot = self._slot()
+        if other is not None and not self._is_ours(other):
+            raise bad_input("other", "an agent of this world", other)
+        self._roster.sim.forget(slot, None if other is None else other.id)
 
     def share(self, listeners: Iterable[Agent] | None = None) -> None:
         """Tell others all that it remembers. Each keeps whatever is later than what it knew.
@@ -96,30 +98,16 @@ class Memory(Mapping["Agent", Recollection]):
         Args:
             listeners: Whom to tell, such as `world.agents_within(...)`. By default its whole team.
         """
-        world, news = self._agent.world, self._remembered()
-        slots = self._team() if listeners is None else world.group(listeners)._slots()
-        news["told"] = True
-        world._perception.tell(world._state, slots, news)
+        slots = self._teammates() if listeners is None else self._roster.slots_of(listeners, "agents")
+        self._roster.sim.share_memories(self._slot(), slots)
 
-    def _team(self) -> Longs:
-        state = self._agent._state
-        team, alive = state.teams.numbers[self._agent._slot], state.tables.bodies["alive"]
+    def _slot(self) -> int:
+        return self._roster.slot_of(self._agent, "agent")
+
+    def _is_ours(self, other: object) -> bool:
+        return isinstance(other, type(self._agent)) and other.world is self._agent.world
+
+    def _teammates(self) -> Longs:
+        state = self._roster.sim.state
+        team, alive = state.teams.numbers[self._slot()], state.tables.bodies["alive"]
         return np.flatnonzero(alive & (state.teams.numbers[: len(alive)] == team) & (team != NO_TEAM))
-
-    def _contacts(self) -> Contacts:
-        return self._agent.world._perception.contacts_of(self._agent._checked_slot())
-
-    def _contact(self, other: Agent) -> Row | None:
-        is_ours = isinstance(other, type(self._agent)) and other.world is self._agent.world
-        return self._agent._contact_with(other) if is_ours else None
-
-    def _span(self) -> float:
-        return float(self._agent.world._perception.sensors["memory_time"][self._agent._slot])
-
-    def _remembered(self) -> Contacts:
-        """A new table, latest first."""
-        state, contacts = self._agent._state, self._contacts()
-        bodies, slots = state.tables.bodies, contacts["target"]
-        is_there = bodies["alive"][slots] & (bodies["id"][slots] == contacts["target_id"])
-        kept = contacts[is_there & is_remembered(contacts["time"], state.time, self._span())]  # type: ignore[arg-type]
-        return kept[np.lexsort((kept["target_id"], -kept["time"]))]

@@ -2,53 +2,63 @@
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, Row
+from waymind.core.arrays import ByteGrid
 from waymind.core.jit import helper
 from waymind.core.planar import capped, norm
-from waymind.level.raster import Patch, Rect
-from waymind.paths.records import FOUND
-from waymind.world.navigation.route_geometry import has_room_to_pass, request_route
-from waymind.world.store.tables import Waypoints
+from waymind.level.rects import Patch, Rect
+from waymind.paths.records import FOUND, NO_TRAVERSAL, ResultRow
+from waymind.world.navigation.route_queries import has_room_to_pass
+from waymind.world.store.detours import DetourRow, schedule_door_check, shun_door
+from waymind.world.store.progress import measure_from
+from waymind.world.store.routes import Waypoints, request_route
+from waymind.world.store.tables import AgentRows
 
-_TOLERANCE = 2.5  # seconds without headway
-_LONGEST_DETOUR = 8.0  # seconds of extra walking
-_SHUNNING = 8.0  # seconds for which the door is then avoided
-_LOOKS = 12  # places along the route, half a cell apart
+_JAMMED_SECONDS = 2.5  # without headway
+_LONGEST_DETOUR_SECONDS = 8.0  # of extra walking
+_SHUNNING_SECONDS = 8.0  # for which the door is then avoided
+_SAMPLES = 12  # places along the route, half a cell apart
 
 
 @helper
-def shun_jammed_door(body: Row, route: Row, waypoints: Waypoints, states: ByteGrid, now: float) -> None:
-    if route.stalled < _TOLERANCE or now < route.next_shun or route.wanted:
+def shun_jammed_door(agent: AgentRows, waypoints: Waypoints, states: ByteGrid, now: float) -> None:
+    """If it has long been stalled before a narrow place, ask for a route that avoids that."""
+    body, route, detour = agent.body, agent.route, agent.detour
+    if agent.progress.stalled_seconds < _JAMMED_SECONDS or now < detour.next_door_check_at or route.wanted:
         return
-    route.next_shun = now + _TOLERANCE
+    schedule_door_check(detour, now + _JAMMED_SECONDS)
     x, y, index = body.x, body.y, route.first
-    for _ in range(_LOOKS):
+    for _ in range(_SAMPLES):
         point = waypoints[index]
         dx, dy = capped(point.x - x, point.y - y, 0.5)
         x, y = x + dx, y + dy
         if not has_room_to_pass(states, x, y, 2.0 * body.radius):
             if norm(x - body.x, y - body.y) > 1.0 + body.radius:  # one who is in the door goes on through
-                route.shunned_x, route.shunned_y, route.shuns_until = int(x), int(y), now + _SHUNNING
+                shun_door(detour, int(x), int(y), now + _SHUNNING_SECONDS)
                 request_route(route, route.to_x, route.to_y, now)
             return
         if norm(point.x - x, point.y - y) < 1e-9:
             index += 1
-            if index == route.first + route.count or point.traversal >= 0:
+            if index == route.first + route.count or point.traversal != NO_TRAVERSAL:
                 return
 
 
-def with_shunned_door(closed: Patch | None, route: Row) -> Patch:
-    column, row = int(route["shunned_x"]), int(route["shunned_y"])
+def with_shunned_door(closed: Patch | None, detour: DetourRow) -> Patch:
+    column, row = int(detour["door_column"]), int(detour["door_row"])
     door = Patch(Rect(column, row, column + 1, row + 1), np.ones((1, 1), np.bool_))
     return closed.joined(door) if closed else door
 
 
 @helper
-def accepts_other_door(body: Row, route: Row, result: Row) -> bool:
-    """Judge a route that shuns a door. If it is turned down, the plain one is asked for again."""
-    if result.status != FOUND or result.cost > route.best + _LONGEST_DETOUR * body.max_speed:
-        route.shuns_until, route.wanted = 0.0, True
-        return False
-    if route.stalled >= _TOLERANCE and result.cost > route.best + 8.0 * body.radius:
-        route.best = result.cost + 1.0  # headway is now measured along a longer way
-    return True
+def is_worth_another_door(agent: AgentRows, result: ResultRow) -> bool:
+    """Whether the path that shuns a door is there, and not too long."""
+    longest = agent.progress.least_remaining + _LONGEST_DETOUR_SECONDS * agent.body.max_speed
+    return result.status == FOUND and result.cost <= longest
+
+
+@helper
+def turn_to_another_door(agent: AgentRows, result: ResultRow) -> None:
+    """Measure headway along the new path, if that is much longer than the old."""
+    progress = agent.progress
+    is_longer = result.cost > progress.least_remaining + 8.0 * agent.body.radius
+    if is_longer and progress.stalled_seconds >= _JAMMED_SECONDS:
+        measure_from(progress, result.cost + 1.0)

@@ -1,36 +1,48 @@
-"""Finds whom an edit of the level affects. Nobody else plans again."""
+"""Finds whom an edit of the level affects, and asks for new routes for them. Nobody else plans again."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, FloatGrid, Row
-from waymind.core.jit import helper, inlined, kernel
+from waymind.core.arrays import ByteGrid, FloatGrid
+from waymind.core.jit import helper, kernel, trusting
 from waymind.level.clearance import sweep_is_clear
 from waymind.level.grid import Grid
-from waymind.world.navigation.route_geometry import request_route
+from waymind.motion import controls
+from waymind.motion.bodies import Bodies, BodyRow
+from waymind.paths.records import NO_TRAVERSAL
+from waymind.world.status import ARRIVED
+from waymind.world.store.lives import GO, RETURNING, is_on_order
+from waymind.world.store.progress import measure_from
+from waymind.world.store.routes import RouteRow, Waypoints, request_route
 from waymind.world.store.state import State
-from waymind.world.store.tables import ARRIVED, GO, NO_ERRAND, RETURNING, Tables, Waypoints
+from waymind.world.store.tables import Tables, rows_of
 
 _MOST_RECTS = 32  # more are taken as one
 
 
-def catch_up(state: State, version: int) -> None:
+class _Edits(NamedTuple):
+    states: ByteGrid  # as they are now
+    rects: FloatGrid  # (n, 4) rows of left, top, right and bottom, which hold every edited cell
+    has_terrain: bool  # whether an edit may have changed a cost
+
+
+def catch_up_with_level(state: State, version: int) -> None:
     """Deal with the edits since a version of the level."""
     rects = _dirty_rects(state.grid, version)
     if state.walls.wraps:  # a body at one edge reaches round to the other
         rects = np.array([[0.0, 0.0, state.frame.columns, state.frame.rows]])
-    _mark_misplaced(state.tables, rects)
     state.has_misplaced = True
-    review_routes(state, state.grid, version, 0, len(state.tables.bodies), explorers=False)
+    _mark_misplaced(state.tables.bodies, rects)
+    review_routes(state, state.grid, version, range(len(state.tables.bodies)), explorers=False)
 
 
-def review_routes(state: State, grid: Grid, version: int, start: int, stop: int, *, explorers: bool) -> None:
-    """Check a range of slots against the edits of a grid: the level, or what an explorer believes."""
-    priced = len(grid.stacks.terrains) > 1
-    rects, waypoints = _dirty_rects(grid, version), state.waypoints.rows
-    _review(state.tables, waypoints, grid.states, rects, priced, explorers, state.time, start, stop)
+def review_routes(state: State, grid: Grid, version: int, slots: range, *, explorers: bool) -> None:
+    """Check routes against the edits of a grid since a version: the level's, or an explorer's own."""
+    edits = _Edits(grid.states, _dirty_rects(grid, version), len(grid.stacks.terrains) > 1)
     state.has_requests = True
+    _review(state.tables, state.waypoints.rows, edits, explorers, state.time, slots.start, slots.stop)
 
 
 def _dirty_rects(grid: Grid, version: int) -> FloatGrid:
@@ -55,50 +67,46 @@ def _touches(rects: FloatGrid, x: float, y: float, to_x: float, to_y: float, rad
 
 
 @kernel
-def _mark_misplaced(tables: Tables, rects: FloatGrid) -> None:
-    for slot in range(len(tables.bodies)):
-        body = tables.bodies[slot]
-        body.misplaced |= _touches(rects, body.x, body.y, body.x, body.y, body.radius + 2.0)
+@trusting
+def _mark_misplaced(bodies: Bodies, rects: FloatGrid) -> None:
+    for slot in range(len(bodies)):
+        body = bodies[slot]
+        if _touches(rects, body.x, body.y, body.x, body.y, body.radius + 2.0):
+            controls.mark_misplaced(body)
 
 
 @kernel
+@trusting
 def _review(
-    tables: Tables,
-    waypoints: Waypoints,
-    states: ByteGrid,
-    rects: FloatGrid,
-    priced: bool,
-    explorers: bool,
-    now: float,
-    start: int,
-    stop: int,
+    tables: Tables, waypoints: Waypoints, edits: _Edits, explorers: bool, now: float, start: int, stop: int
 ) -> None:
     for slot in range(start, stop):
-        body, order, route = tables.bodies[slot], tables.orders[slot], tables.routes[slot]
-        errand = tables.courtesies[slot].errand
-        if not body.alive or route.explores != explorers or route.wanted:
+        agent = rows_of(tables, slot)
+        life, order, route = agent.life, agent.order, agent.route
+        if not agent.body.alive or route.explores != explorers or route.wanted:
             continue
-        if errand == RETURNING:
-            if _is_affected(body, route, waypoints, states, rects, priced):
+        if life.yielding == RETURNING:
+            if _is_affected(agent.body, route, waypoints, edits):
                 request_route(route, route.to_x, route.to_y, now)
-        elif errand == NO_ERRAND and order.kind == GO and (order.status != ARRIVED or route.short):
-            # Any edit may open a way for one that has none, or a better one for a flow.
-            hopeful = route.count == 0 or route.short or order.flows
-            if hopeful or _is_affected(body, route, waypoints, states, rects, priced):
-                route.best = route.best if hopeful and not order.flows else math.inf
+        elif is_on_order(life) and life.order == GO and (life.status != ARRIVED or route.is_partial):
+            # Any edit may open a path for one that has none, or a better one down a flow field.
+            if (route.count == 0 or route.is_partial) and not order.follows_field:
+                request_route(route, order.x, order.y, now)
+            elif order.follows_field or _is_affected(agent.body, route, waypoints, edits):
+                measure_from(agent.progress, math.inf)
                 request_route(route, order.x, order.y, now)
 
 
-@inlined
-def _is_affected(
-    body: Row, route: Row, waypoints: Waypoints, states: ByteGrid, rects: FloatGrid, priced: bool
-) -> bool:
+@helper
+def _is_affected(body: BodyRow, route: RouteRow, waypoints: Waypoints, edits: _Edits) -> bool:
     """Whether the edits block a route, or may have changed a crossing on it or what it costs."""
     x, y, crosses = body.x, body.y, False
     for index in range(route.first, route.first + route.count):
         point = waypoints[index]
-        if _touches(rects, x, y, point.x, point.y, body.radius):
-            if crosses or priced or not sweep_is_clear(states, x, y, point.x, point.y, 0.99 * body.radius):
+        if _touches(edits.rects, x, y, point.x, point.y, body.radius):
+            if crosses or edits.has_terrain:
                 return True
-        x, y, crosses = point.x, point.y, point.traversal >= 0
+            if not sweep_is_clear(edits.states, x, y, point.x, point.y, 0.99 * body.radius):
+                return True
+        x, y, crosses = point.x, point.y, point.traversal != NO_TRAVERSAL
     return False

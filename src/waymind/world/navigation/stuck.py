@@ -1,48 +1,42 @@
 """Notices when a body is held up, and when it is stuck."""
 
-from waymind.core.arrays import Row
-from waymind.core.jit import helper
+from waymind.core.jit import inlined
+from waymind.motion import controls
 from waymind.motion.bodies import NOBODY
-from waymind.world.store.tables import (
-    MOVING,
-    STUCK,
-)
+from waymind.world import lifecycle
+from waymind.world.status import MOVING, STUCK
+from waymind.world.store.progress import HOLD_UP_SECONDS, watch_headway
+from waymind.world.store.tables import AgentRows
 
-PATIENCE = 0.2  # seconds of being held up before a body does something about it
-IMPATIENCE = 2.0 * PATIENCE  # and then of pushing
-# Seconds without progress before a body is stuck: after a refusal, at a standstill, and in any case.
-_STUCK_REFUSED, _STUCK_STILL, _STUCK_ANYWAY = 2.0, 12.0, 30.0
-
-
-@helper
-def is_held_up(body: Row, route: Row) -> bool:
-    slow = max(route.slowed, 0.5 * route.stalled) > PATIENCE
-    return bool(route.occupant != NOBODY or (slow and body.blocker != NOBODY))
+# Seconds without headway before a body is stuck: after a refusal, at a standstill, and in any case.
+_REFUSED_SECONDS, _STANDSTILL_SECONDS, _LONGEST_STALL_SECONDS = 2.0, 12.0, 30.0
+_SLOW_SECONDS = 1.0  # of going slowly, which count as a standstill
 
 
-@helper
-def watch_pace(body: Row, route: Row, dt: float) -> None:
-    wish_squared = body.wish_x**2 + body.wish_y**2
-    if body.vx * body.wish_x + body.vy * body.wish_y < 0.4 * wish_squared:
-        route.slowed += dt
-    else:
-        route.slowed = max(min(route.slowed, 1.0) - 3.0 * dt, 0.0)
+@inlined
+def is_held_up(agent: AgentRows) -> bool:
+    """Whether another body keeps it back, or stands in the lane of its crossing."""
+    is_slow = max(agent.progress.slow_seconds, 0.5 * agent.progress.stalled_seconds) > HOLD_UP_SECONDS
+    return agent.turn.occupant != NOBODY or (is_slow and agent.body.blocker != NOBODY)
 
 
-@helper
-def watch_progress(
-    body: Row, order: Row, route: Row, courtesy: Row, left: float, now: float, dt: float
-) -> None:
-    route.stalled += dt
-    headway = body.radius if order.status == STUCK else min(0.25 * body.radius, PATIENCE * body.top_speed)
-    if left < route.best - headway:
-        route.best, route.stalled = left, 0.0
-        if order.status == STUCK:
-            order.status = MOVING
-    elif order.status == STUCK:
-        body.swerve = 0.0
-    elif order.status == MOVING:
-        limit = _STUCK_REFUSED if now < courtesy.refused_at + _STUCK_REFUSED else _STUCK_STILL
-        stopped = route.slowed > 0.5 * _STUCK_REFUSED or limit == _STUCK_REFUSED
-        if (stopped and route.stalled > limit) or route.stalled > _STUCK_ANYWAY:
-            order.status = STUCK
+@inlined
+def watch_for_sticking(agent: AgentRows, remaining: float, now: float, dt: float) -> None:
+    """Note the cells that are left to walk, and mark the agent stuck, or moving again, if that is due."""
+    body, life, progress = agent.body, agent.life, agent.progress
+    is_stuck = life.status == STUCK
+    least_gain = body.radius if is_stuck else min(0.25 * body.radius, HOLD_UP_SECONDS * body.top_speed)
+    watch_headway(progress, remaining, least_gain, dt)
+    if is_stuck and progress.stalled_seconds == 0.0:
+        lifecycle.mark_moving(life)
+    elif is_stuck:
+        controls.force_swerve(body, 0.0)
+    elif life.status == MOVING and progress.stalled_seconds > _longest_stall(agent, now):
+        lifecycle.mark_stuck(life)
+
+
+@inlined
+def _longest_stall(agent: AgentRows, now: float) -> float:
+    if now < agent.yielding.refused_at + _REFUSED_SECONDS:
+        return _REFUSED_SECONDS
+    return _STANDSTILL_SECONDS if agent.progress.slow_seconds > _SLOW_SECONDS else _LONGEST_STALL_SECONDS

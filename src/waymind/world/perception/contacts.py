@@ -1,52 +1,62 @@
 """Contacts: a row for each agent that another is aware of or remembers, in a run for each observer."""
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from waymind.core.arrays import Ints, Layout, Longs, Row, Table, record
+from waymind.core.arrays import Int32, Ints, Longs, Record, Table
 from waymind.core.jit import helper, kernel, trusting
-from waymind.motion.bodies import Bodies
-from waymind.world.perception.senses import Sensors, takes_notice
+from waymind.motion.bodies import Bodies, BodyRow
+from waymind.world.perception.sensors import Sensors, takes_notice
 
 NEVER = -math.inf
 
-CONTACT = record(
-    target_id=np.int64,
-    target=np.int32,  # its slot
-    seen=np.bool_,  # from `Spotted` until `Lost`
-    by_sound=np.bool_,
-    told=np.bool_,
-    awareness=np.float64,
+
+class ContactRow(Record):
+    target_id: int
+    target: Int32  # its slot
+    seen: bool  # from `Spotted` until `Lost`
+    by_sound: bool
+    told: bool
+    awareness: float
     # How it was when it was last sensed. A glimpse that falls short of spotting it does not count.
-    time=np.float64,
-    x=np.float64,
-    y=np.float64,
-    vx=np.float64,
-    vy=np.float64,
-)
-Contacts: TypeAlias = Annotated[Table, Layout(CONTACT)]
-
-SIGHTING = record(observer=np.int32, target=np.int32, rate=np.float64)  # of awareness, a second
-Sightings: TypeAlias = Annotated[Table, Layout(SIGHTING)]
-
-CHANGE = record(observer=np.int32, seen=np.bool_, target_id=np.int64)
-Changes: TypeAlias = Annotated[Table, Layout(CHANGE)]
+    time: float
+    x: float
+    y: float
+    vx: float
+    vy: float
 
 
-class Ledger(NamedTuple):
-    """What an update writes. Both tables need room for every old contact and every sighting."""
+class RunRow(Record):
+    """Where one slot's contacts lie."""
+
+    first: int
+    count: int
+
+
+class SightingRow(Record):
+    observer: Int32
+    target: Int32
+    rate: float  # of awareness, a second
+
+
+class ChangeRow(Record):
+    observer_id: int
+    target_id: int
+    seen: bool
+
+
+Contacts: TypeAlias = Table[ContactRow]
+Runs: TypeAlias = Table[RunRow]
+Sightings: TypeAlias = Table[SightingRow]
+
+
+class ContactBuffers(NamedTuple):
+    """What an update writes. Contacts and changes need room for every old contact and every sighting."""
 
     contacts: Contacts
-    changes: Changes
+    runs: Runs
+    changes: Table[ChangeRow]
     marks: Ints  # by slot, and all zero between calls
-
-
-@helper
-def is_remembered(time: float, now: float, memory_time: float) -> bool:
-    """Called from Python, it takes an array of times too."""
-    return (time > NEVER) & (now - time <= memory_time)
 
 
 @kernel
@@ -55,26 +65,27 @@ def update_contacts(
     bodies: Bodies,
     sensors: Sensors,
     old: Contacts,
+    runs: Runs,
     sightings: Sightings,
     now: float,
     dt: float,
-    ledger: Ledger,
+    out: ContactBuffers,
 ) -> tuple[int, int]:
-    """Write the contacts anew, from sightings in the order of their observers. Returns both counts."""
-    new, changes, marks = ledger
+    """Write new contacts and changes, from sightings in the order of their observers. Returns both counts."""
+    new, new_runs, changes, marks = out
     written = changed = end = 0
     for slot in range(len(bodies)):
-        sensor, first, start = sensors[slot], written, end
+        sensor, run, first, start = sensors[slot], runs[slot], written, end
         while end < len(sightings) and sightings[end].observer == slot:
             marks[sightings[end].target] = end + 1
             end += 1
         # First the old contacts, which take their marks off, and then the sightings that are still marked.
-        for turn in range(sensor.count + end - start):
+        for turn in range(run.count + end - start):
             contact = new[written]
-            if turn < sensor.count:
-                new[written] = old[sensor.first + turn]
+            if turn < run.count:
+                new[written] = old[run.first + turn]
             else:
-                target = sightings[start + turn - sensor.count].target
+                target = sightings[start + turn - run.count].target
                 if not marks[target]:
                     continue
                 _begin(contact, target, bodies[target].id)
@@ -87,22 +98,32 @@ def update_contacts(
                 contact.seen, contact.awareness = False, max(contact.awareness - dt / sensor.calm_time, 0.0)
             if contact.seen != was_seen:
                 change = changes[changed]
-                change.observer, change.seen, change.target_id = slot, contact.seen, contact.target_id
+                change.observer_id, change.target_id, change.seen = (
+                    bodies[slot].id,
+                    contact.target_id,
+                    contact.seen,
+                )
                 changed += 1
             if is_there and (contact.awareness > 0.0 or is_remembered(contact.time, now, sensor.memory_time)):
                 written += 1
-        sensor.first, sensor.count = first, written - first
+        new_runs[slot].first, new_runs[slot].count = first, written - first
     return written, changed
 
 
 @helper
-def _begin(contact: Row, target: int, target_id: int) -> None:
+def is_remembered(time: Any, now: float, memory_time: float) -> Any:
+    """Of one time, or from Python also of an array of them."""
+    return (time > NEVER) & (now - time <= memory_time)
+
+
+@helper
+def _begin(contact: ContactRow, target: int, target_id: int) -> None:
     contact.target, contact.target_id = target, target_id
     contact.seen, contact.awareness, contact.time = False, 0.0, NEVER
 
 
 @helper
-def _watch(contact: Row, body: Row, gain: float, now: float) -> None:
+def _watch(contact: ContactRow, body: BodyRow, gain: float, now: float) -> None:
     contact.awareness = min(contact.awareness + gain, 1.0)
     if contact.awareness == 1.0:
         contact.seen, contact.by_sound, contact.told, contact.time = True, False, False, now
@@ -110,40 +131,41 @@ def _watch(contact: Row, body: Row, gain: float, now: float) -> None:
 
 
 @kernel
-def take_in(
-    sensors: Sensors,
-    teams: Ints,
-    contacts: Contacts,
-    used: int,
-    listeners: Longs,
-    news: Contacts,
-    marks: Ints,
-) -> int:
-    """Give each listener what is later than it knows. A run that grows is moved to after `used`.
+def take_in_news(
+    runs: Runs, teams: Ints, contacts: Contacts, used: Longs, listeners: Longs, news: Contacts, marks: Ints
+) -> None:
+    """Give each listener what is later than it knows. A run that grows is moved to the end of those `used`.
 
-    There must be room there for all their runs and all the news for each. Returns the new `used`.
+    There must be room there for all their runs, and all the news for each.
     """
     for slot in listeners:
-        sensor = sensors[slot]
-        for index in range(sensor.count):
-            marks[contacts[sensor.first + index].target] = index + 1
+        run: RunRow = runs[slot]
+        for index in range(run.count):
+            marks[contacts[run.first + index].target] = index + 1
         for item in range(len(news)):
             target = news[item].target
             if target == slot or not takes_notice(teams[slot], teams[target]):
                 continue
             index = marks[target] - 1
-            if index < 0 or contacts[sensor.first + index].target_id != news[item].target_id:
-                if sensor.first + sensor.count != used:
-                    for moved in range(sensor.count):
-                        contacts[used + moved] = contacts[sensor.first + moved]
-                    sensor.first, used = used, used + sensor.count
-                _begin(contacts[used], target, news[item].target_id)
-                index, sensor.count, used = sensor.count, sensor.count + 1, used + 1
-            contact = contacts[sensor.first + index]
+            if index < 0 or contacts[run.first + index].target_id != news[item].target_id:
+                index = _lengthen(run, contacts, used)
+                _begin(contacts[run.first + index], target, news[item].target_id)
+            contact = contacts[run.first + index]
             if news[item].time > contact.time or not news[item].told:
                 seen, awareness = contact.seen, contact.awareness
-                contacts[sensor.first + index] = news[item]
+                contacts[run.first + index] = news[item]
                 contact.seen, contact.awareness = seen, awareness
-        for index in range(sensor.count):
-            marks[contacts[sensor.first + index].target] = 0
-    return used
+        for index in range(run.count):
+            marks[contacts[run.first + index].target] = 0
+
+
+@helper
+def _lengthen(run: RunRow, contacts: Contacts, used: Longs) -> int:
+    """Add a row to a run, moving it to the end first if need be. Returns the new row's index in the run."""
+    if run.first + run.count != used[0]:
+        for moved in range(run.count):
+            contacts[used[0] + moved] = contacts[run.first + moved]
+        run.first = used[0]
+    run.count += 1
+    used[0] = run.first + run.count
+    return run.count - 1

@@ -1,69 +1,66 @@
 """Noises, which carry round walls and over whatever is low, as far as a walk of their loudness."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from collections import deque
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, Floats, IntGrid, Points
+from waymind.core.arrays import ByteGrid, Floats, IntGrid, Longs, Points, new_table
+from waymind.core.atomic import atomically
 from waymind.core.jit import kernel
-from waymind.core.vec2 import Vec2
+from waymind.core.stateful import Saved, Stateful
 from waymind.level.body import STANDING_HEIGHT
+from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.level.grid import Grid
-from waymind.level.raster import Rect
+from waymind.level.rects import Rect, cells_touched
 from waymind.level.shapes import Matter
 from waymind.level.stacks import CLEAR, OPAQUE
-from waymind.paths.graph.lattice import DIAGONAL, DX, DY
 from waymind.sight.line_batch import Search, stops_of
 from waymind.sight.occluders import occluders_of
-from waymind.world.handles.events import Heard
-from waymind.world.perception.contacts import CONTACT
+from waymind.world.perception.contacts import ContactRow
+from waymind.world.perception.sensors import Sensors
 from waymind.world.perception.system import Perception
+from waymind.world.store.reports import Noise, NoiseReport
 from waymind.world.store.state import State
 
-if TYPE_CHECKING:
-    from waymind.world.handles.agent import Agent
+
+class Hearing(Stateful):
+    noises: Saved[deque[Noise]]  # made since the last step
+
+    def __init__(self) -> None:
+        self.noises = deque()
+
+    def spread_noises(self, state: State, perception: Perception) -> None:
+        """Report each noise to all who hear it, and let them remember where its source was."""
+        while self.noises:
+            noise, ids = self.noises[0], state.tables.bodies["id"]
+            x, y = state.frame.to_cells(noise.point, "point")
+            source = None if noise.source_id is None else state.slot_of.get(noise.source_id)
+            slots, distances = _listeners(state, perception.sensors, x, y, noise.loudness, source)
+            if source is not None and len(slots):
+                news = new_table(ContactRow, 1)
+                news["target"], news["target_id"], news["by_sound"] = source, noise.source_id, True
+                news["time"], news["x"], news["y"] = state.time, x, y
+                perception.tell(state, slots, news)
+            listeners = zip(ids[slots].tolist(), (distances * state.frame.cell_size).tolist(), strict=True)
+            atomically((state.reports.append, NoiseReport(noise, list(listeners))), (self.noises.popleft,))
 
 
-class Noise(NamedTuple):
-    """As the game gave it, in world units."""
-
-    point: Vec2
-    loudness: float
-    source: Agent | None
-
-
-def sound(state: State, perception: Perception, noise: Noise) -> None:
-    """Report a noise to all who hear it, and let them remember where its source was."""
-    bodies, size = state.tables.bodies, state.frame.cell_size
-    x, y = state.frame.to_cells(noise.point, "point")
-    reaches = perception.sensors["hearing"][: len(bodies)] * (noise.loudness / size)
-    source = state.slot_of.get(noise.source.id) if noise.source else None
+def _listeners(
+    state: State, sensors: Sensors, x: float, y: float, loudness: float, source: int | None
+) -> tuple[Longs, Floats]:
+    """The slots that hear a noise, other than its source's, and how many cells it travels to each."""
+    bodies = state.tables.bodies
+    reaches = sensors["hearing"][: len(bodies)] * (loudness / state.frame.cell_size)
     if source is not None:
         reaches[source] = 0.0
     slots = np.flatnonzero((reaches > 0) & ((bodies["x"] - x) ** 2 + (bodies["y"] - y) ** 2 <= reaches**2))
     if not len(slots):
-        return
+        return slots, np.zeros(0)
     ears = np.column_stack([bodies["x"][slots], bodies["y"][slots]])
     distances = distances_by_air(state.grid, x, y, ears, float(reaches[slots].max()))
     hears = distances <= reaches[slots]
-    state.events += [
-        Heard(state.handles[slot], noise.point, noise.source, noise.loudness, distance * size)
-        for slot, distance in zip(slots[hears].tolist(), distances[hears].tolist(), strict=True)
-    ]
-    if source is not None:
-        news = np.zeros(1, CONTACT)
-        news[["target", "target_id", "by_sound", "time", "x", "y"]] = (
-            source,
-            bodies["id"][source],
-            True,
-            state.time,
-            x,
-            y,
-        )
-        perception.tell(state, slots[hears], news)
+    return slots[hears], distances[hears]
 
 
 def distances_by_air(grid: Grid, x: float, y: float, ears: Points, limit: float) -> Floats:
@@ -71,12 +68,7 @@ def distances_by_air(grid: Grid, x: float, y: float, ears: Points, limit: float)
 
     Where the straight line is open it is exact. Elsewhere it is the walk from cell to cell.
     """
-    rect = Rect(
-        int(max(x - limit - 1, 0)),
-        int(max(y - limit - 1, 0)),
-        int(min(x + limit + 2, grid.frame.columns)),
-        int(min(y + limit + 2, grid.frame.rows)),
-    )
+    rect = cells_touched(grid.frame, x - limit - 1, y - limit - 1, x + limit + 1, y + limit + 1)
     walls, x, y, ears = _soundproof(grid, rect), x - rect.left, y - rect.top, ears - (rect.left, rect.top)
     walls[int(y), int(x)] = CLEAR  # a knock on a door is heard on both sides
     lines = np.zeros((len(ears), 6))

@@ -1,146 +1,189 @@
-"""The pass that senses: it keeps every agent's contacts, and reports who is spotted and who is lost."""
+"""Keeps what each agent sees, remembers and is told, and reports who is spotted and who is lost."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from operator import setitem
+from typing import cast
 
 import numpy as np
 
-from waymind.core.arrays import Longs, Row, Table, with_room
+from waymind.core.arrays import Longs, Row, Table, joined, new_table, with_room
+from waymind.core.atomic import atomically
+from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
-from waymind.paths.records import joined
 from waymind.sight.lines import rounding_of
 from waymind.sight.occluders import occluders_of
-from waymind.world.handles.events import Lost, Spotted
 from waymind.world.perception.contacts import (
-    CHANGE,
-    CONTACT,
-    SIGHTING,
+    NEVER,
+    ChangeRow,
+    ContactBuffers,
+    ContactRow,
     Contacts,
-    Ledger,
+    RunRow,
+    Runs,
+    SightingRow,
     Sightings,
-    take_in,
+    is_remembered,
+    take_in_news,
     update_contacts,
 )
-from waymind.world.perception.senses import SENSOR, Senses, Sensors, sensor_fields
-from waymind.world.perception.vision import EYES_A_THREAD, empty_lineup, find_sightings, line_up
+from waymind.world.perception.sensors import SensorRow, Sensors, sensors_for
+from waymind.world.perception.vision import (
+    EYES_A_THREAD,
+    TargetGrid,
+    find_sightings,
+    new_target_grid,
+    sort_targets,
+)
+from waymind.world.senses import Senses
 from waymind.world.store.arena import Arena
+from waymind.world.store.reports import SightReport
 from waymind.world.store.state import State
 
-if TYPE_CHECKING:
-    from waymind.world.handles.agent import Agent
-
 _CONTACTS_A_THREAD = 25_000  # a few eyes in a dense crowd are as much work as many
-_NO_SIGHTINGS = np.zeros(0, SIGHTING)
+_NO_SIGHTINGS = new_table(SightingRow, 0)
 
 
-class _Scratch:
-    """Nothing in it outlives a call, so a copy of a world starts with none."""
+class Perception(Stateful):
+    sensors: Saved[Sensors]  # by slot
+    senses: Saved[dict[int, Senses]]  # by slot, of those that have any
+    _contacts: Saved[Arena[ContactRow]]
+    _runs: Saved[Runs]  # by slot
+    _targets: Scratch[TargetGrid]
+    _sightings: Scratch[dict[int, Sightings]]  # by part
+    _buffers: Scratch[ContactBuffers]
 
-    def __init__(self, slots: int = 0) -> None:
-        self.slots = slots
-        self.lineup = empty_lineup(slots)
-        self.sightings: dict[int, Sightings] = {}  # by thread
-        self.ledger = Ledger(np.zeros(0, CONTACT), np.zeros(0, CHANGE), np.zeros(slots, np.int32))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Scratch, ()
-
-
-class Perception:
     def __init__(self) -> None:
-        self.sensors: Sensors = np.zeros(0, SENSOR)  # by slot
-        self.senses: dict[int, Senses] = {}  # by slot, of those that have any
-        self._contacts = Arena(CONTACT)
-        self._departed: dict[int, Agent] = {}  # by id: the removed, whom others have yet to lose
-        self._scratch = _Scratch()
+        self.sensors, self.senses = new_table(SensorRow, 0), {}
+        self._contacts, self._runs = Arena(ContactRow), new_table(RunRow, 0)
+        self._make_unsaved()
+
+    def _make_unsaved(self) -> None:
+        self._targets, self._buffers = _new_scratch(len(self._runs))
+        self._sightings = {}
 
     @property
     def in_use(self) -> bool:
-        return bool(self.senses or self._contacts.used)
+        return bool(self.senses or self._contacts.used[0])
 
-    def add(self, state: State, slots: Longs, senses: Senses | None) -> None:
-        self.sensors = with_room(self.sensors, len(state.tables.bodies))
+    def make_room(self, slots: int) -> None:
+        """Have rows for at least so many slots."""
+        if slots > len(self._runs):
+            runs = with_room(self._runs, slots)
+            targets, buffers = _new_scratch(len(runs))
+            sensors = with_room(self.sensors, slots)
+            atomically(
+                (setattr, self, "sensors", sensors),
+                (setattr, self, "_runs", runs),
+                (setattr, self, "_targets", targets),
+                (setattr, self, "_buffers", buffers),
+            )
+
+    def on_add(self, state: State, slots: Longs, senses: Senses | None) -> None:
         self.sensors["visibility"][slots] = 1.0
         self.equip(state, slots, senses)
 
+    def on_remove(self, state: State, slot: int) -> None:
+        """Others lose it in the next step."""
+        self.sensors[slot : slot + 1] = new_table(SensorRow, 1)
+        self._runs["count"][slot] = 0
+        self.senses.pop(slot, None)
+
     def equip(self, state: State, slots: Longs, senses: Senses | None) -> None:
-        for name, value in sensor_fields(senses, state.frame, state.tables.bodies["radius"][slots]).items():
-            self.sensors[name][slots] = value
+        radii = state.tables.bodies["radius"][slots]
+        self.sensors[slots] = sensors_for(senses, state.frame, radii, self.sensors["visibility"][slots])
         if senses is not None:
             self.senses.update(dict.fromkeys(slots.tolist(), senses))
         elif self.senses:
             for slot in slots.tolist():
                 self.senses.pop(slot, None)
 
-    def remove(self, slot: int, agent: Agent) -> None:
-        self.sensors[slot] = np.zeros((), SENSOR)
-        self.senses.pop(slot, None)
-        if self._contacts.used:
-            self._departed[agent.id] = agent
+    def set_visibility(self, slot: int, visibility: float) -> None:
+        self.sensors["visibility"][slot] = visibility
 
     def contacts_of(self, slot: int) -> Contacts:
         """A view, good until the next change. It may still hold agents that have been removed."""
-        sensor = self.sensors[slot]
-        first = sensor["first"]
-        return self._contacts.rows[first : first + sensor["count"]]
+        first, count = self._runs.item(slot)
+        return self._contacts.rows[first : first + count]
 
-    def contact(self, slot: int, target_id: int) -> Row | None:
+    def contact(self, slot: int, target_id: int) -> ContactRow | None:
         contacts = self.contacts_of(slot)
         (found,) = (contacts["target_id"] == target_id).nonzero()
         return contacts[found[0]] if len(found) else None
 
+    def memory_of(self, state: State, slot: int, target_id: int) -> ContactRow | None:
+        """Its contact with a living agent, if it remembers that one."""
+        contact = self.contact(slot, target_id) if target_id in state.slot_of else None
+        span = self.sensors["memory_time"][slot]
+        return contact if contact is not None and is_remembered(contact["time"], state.time, span) else None
+
+    def memories_of(self, state: State, slot: int) -> Contacts:
+        """A new table of the living agents that it remembers, latest first."""
+        contacts, bodies = self.contacts_of(slot), state.tables.bodies
+        slots, span = contacts["target"], self.sensors["memory_time"][slot]
+        is_there = bodies["alive"][slots] & (bodies["id"][slots] == contacts["target_id"])
+        kept: Contacts = contacts[is_there & is_remembered(contacts["time"], state.time, span)]
+        return kept.take(np.lexsort((kept["target_id"], -kept["time"])))
+
+    def forget(self, slot: int, target_id: int | None) -> None:
+        """Forget one agent, or with `None` all."""
+        contacts = self.contacts_of(slot)
+        contacts["time"][... if target_id is None else contacts["target_id"] == target_id] = NEVER
+
+    def share_memories(self, state: State, slot: int, listeners: Longs) -> None:
+        news = self.memories_of(state, slot)
+        news["told"] = True
+        self.tell(state, listeners, news)
+
     def tell(self, state: State, listeners: Longs, news: Contacts) -> None:
         """Let some slots know where living agents were, each of whom has at most one row of the news."""
-        contacts, marks = self._contacts, self._scratch_for(state).ledger.marks
-        contacts.reserve(
-            int(self.sensors["count"][listeners].sum()) + len(listeners) * len(news), self.sensors
-        )
-        contacts.used = take_in(
-            self.sensors, state.teams.numbers, contacts.rows, contacts.used, listeners, news, marks
+        contacts, runs = self._contacts, self._runs
+        contacts.reserve(int(runs["count"][listeners].sum()) + len(listeners) * len(news), runs)
+        take_in_news(
+            runs, state.teams.numbers, contacts.rows, contacts.used, listeners, news, self._buffers.marks
         )
 
-    def run(self, state: State, dt: float) -> None:
-        scratch, contacts = self._scratch_for(state), self._contacts
-        sightings = self._look(state, scratch) if self.senses else _NO_SIGHTINGS
-        (spare, changes, marks), room = scratch.ledger, contacts.used + len(sightings)
-        ledger = Ledger(_fitted(spare, room), _fitted(changes, room), marks)
-        contacts.used, changed = update_contacts(
-            state.tables.bodies, self.sensors, contacts.rows, sightings, state.time, dt, ledger
+    def see(self, state: State, dt: float) -> None:
+        """Watch for `dt` seconds. The new contacts are made aside, and swapped in with their report."""
+        contacts, used = self._contacts, int(self._contacts.used[0])
+        sightings = self._find_sightings(state, used) if self.senses else _NO_SIGHTINGS
+        (spare, runs, changes, marks), room = self._buffers, used + len(sightings)
+        out = ContactBuffers(_fitted(spare, room), runs, _fitted(changes, room), marks)
+        written, changed = update_contacts(
+            state.tables.bodies, self.sensors, contacts.rows, self._runs, sightings, state.time, dt, out
         )
-        contacts.rows, scratch.ledger = ledger.contacts, Ledger(contacts.rows, ledger.changes, marks)
-        if changed:
-            handles, slot_of, departed = state.handles, state.slot_of, self._departed
-            state.events += [
-                (Spotted if seen else Lost)(
-                    handles[observer], departed.get(target) or handles[slot_of[target]]
-                )
-                for observer, seen, target in ledger.changes[:changed].tolist()
-            ]
-        self._departed.clear()
+        atomically(
+            (setattr, self, "_buffers", ContactBuffers(contacts.rows, self._runs, out.changes, marks)),
+            (setattr, self, "_runs", runs),
+            (setattr, contacts, "rows", out.contacts),
+            (setitem, contacts.used, 0, written),
+            (state.reports.extend, [SightReport(out.changes[:changed].tolist())] if changed else ()),
+        )
 
-    def _look(self, state: State, scratch: _Scratch) -> Sightings:
+    def _find_sightings(self, state: State, contacts: int) -> Sightings:
         bodies = state.tables.bodies
-        line_up(bodies, self.sensors, state.teams.numbers, rounding_of(state.frame), scratch.lineup)
+        sort_targets(bodies, self.sensors, state.teams.numbers, rounding_of(state.frame), self._targets)
         level = occluders_of(state.grid), state.grid.opacity.ravel()
-        scene = bodies, self.sensors, self._contacts.rows, scratch.lineup, *level
+        scene = bodies, self.sensors, self._contacts.rows, self._runs, self._targets, *level
 
-        def look(part: int, start: int, stop: int) -> Sightings:
-            out = scratch.sightings.get(part, _NO_SIGHTINGS)
+        def work(part: int, start: int, stop: int) -> Sightings:
+            out = self._sightings.get(part, _NO_SIGHTINGS)
             while (count := find_sightings(*scene, start, stop, out)) > len(out):
-                out = scratch.sightings[part] = np.zeros(2 * count, SIGHTING)
+                out = self._sightings[part] = new_table(SightingRow, 2 * count)
             return out[:count]
 
-        worth = max(len(self.senses) // EYES_A_THREAD, self._contacts.used // _CONTACTS_A_THREAD)
-        parts = run_in_parts(look, len(bodies), min(state.threads, worth), grain=1)
+        worth = max(len(self.senses) // EYES_A_THREAD, contacts // _CONTACTS_A_THREAD)
+        parts = run_in_parts(work, len(bodies), min(state.threads, worth), grain=1)
         return parts[0] if len(parts) == 1 else joined(*parts)
 
-    def _scratch_for(self, state: State) -> _Scratch:
-        if self._scratch.slots != len(state.tables.bodies):
-            self._scratch = _Scratch(len(state.tables.bodies))
-        return self._scratch
+
+def _new_scratch(slots: int) -> tuple[TargetGrid, ContactBuffers]:
+    runs, marks = new_table(RunRow, slots), np.zeros(slots, np.int32)
+    return new_target_grid(slots), ContactBuffers(
+        new_table(ContactRow, 0), runs, new_table(ChangeRow, 0), marks
+    )
 
 
-def _fitted(table: Table, rows: int) -> Table:
+def _fitted(table: Table[Row], rows: int) -> Table[Row]:
     """A table with room for this many rows and not very many more. What it holds may be lost."""
-    return table if rows <= len(table) <= 8 * rows + 256 else np.empty(rows + rows // 2, table.dtype)
+    if rows <= len(table) <= 8 * rows + 256:
+        return table
+    return cast("Table[Row]", np.empty(rows + rows // 2, table.dtype))

@@ -1,23 +1,23 @@
-"""Who is in whose view at one moment.
+"""Who is in whose view at one moment. It writes only scratch.
 
 Eyes reach much farther than bodies do, so sight sorts them into coarser bins than avoidance does.
 """
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import Bytes, Ints, Layout, Row, Table, record
+from waymind.core.arrays import Bytes, Int32, Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.level.stacks import CLEAR
-from waymind.motion.bodies import Bodies
-from waymind.sight.line_fast_path import IN_DOUBT, glance
+from waymind.motion.bodies import Bodies, eye_height
+from waymind.sight.line_fast_path import IN_DOUBT, classify_line
 from waymind.sight.lines import sight_is_clear, snapped
 from waymind.sight.occluders import Occluders
 from waymind.sight.sectors import Sector, is_in_sector, sector_of, squared_reach
-from waymind.world.perception.contacts import Contacts, Sightings
-from waymind.world.perception.senses import Sensors, eye_height, takes_notice
+from waymind.world.perception.contacts import Contacts, RunRow, Runs, Sightings
+from waymind.world.perception.sensors import Sensors, takes_notice
 
 EYES_A_THREAD = 250
 _BINS_A_SLOT = 16
@@ -25,72 +25,88 @@ _BINS_A_RADIUS = 3.0
 _SLACK = 1e-6  # for rounding
 _QUICKEST = 0.25  # the share of the notice time that it takes at no distance
 
-FIGURE = record(x=np.float64, y=np.float64, height=np.float64, slot=np.int32, team=np.int32)
-Figures: TypeAlias = Annotated[Table, Layout(FIGURE)]
-PLOT = record(left=np.float64, top=np.float64, bins_per_cell=np.float64, columns=np.int64, rows=np.int64)
+
+class TargetRow(Record):
+    """A body as it is seen."""
+
+    x: float
+    y: float
+    height: float
+    slot: Int32
+    team: Int32
 
 
-class Lineup(NamedTuple):
+class GridBoundsRow(Record):
+    left: float
+    top: float
+    bins_per_cell: float
+    columns: int
+    rows: int
+
+
+class TargetGrid(NamedTuple):
     """All the bodies as they are seen, sorted into bins over the rectangle that holds them."""
 
-    figures: Figures
-    starts: Ints  # where each bin begins in `figures`
-    places: Ints  # where each slot is in `figures`
-    plot: Annotated[Table, Layout(PLOT)]  # one row
+    targets: Table[TargetRow]
+    starts: Ints  # where each bin begins in `targets`
+    index_of: Ints  # where each slot is in `targets`
+    bounds: Table[GridBoundsRow]  # one row
 
 
-def empty_lineup(slots: int) -> Lineup:
+def new_target_grid(slots: int) -> TargetGrid:
     starts = np.zeros(_BINS_A_SLOT * slots + 2, np.int32)
-    return Lineup(np.zeros(slots, FIGURE), starts, np.zeros(slots, np.int32), np.zeros(1, PLOT))
+    return TargetGrid(
+        new_table(TargetRow, slots), starts, np.zeros(slots, np.int32), new_table(GridBoundsRow, 1)
+    )
 
 
 @kernel
 @trusting
-def line_up(bodies: Bodies, sensors: Sensors, teams: Ints, rounding: float, lineup: Lineup) -> None:
-    """A counting sort."""
-    plot, starts, places = lineup.plot[0], lineup.starts, lineup.places
-    _lay_out(bodies, sensors, len(starts) - 1, plot)
-    bins = plot.columns * plot.rows
+def sort_targets(bodies: Bodies, sensors: Sensors, teams: Ints, rounding: float, grid: TargetGrid) -> None:
+    """Fill the grid with every living body, by a counting sort."""
+    bounds, starts, index_of = grid.bounds[0], grid.starts, grid.index_of
+    _fit_bounds(bodies, sensors, len(starts) - 1, bounds)
+    bins = bounds.columns * bounds.rows
     for index in range(bins + 1):
         starts[index] = 0
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
-            column = int((body.x - plot.left) * plot.bins_per_cell)
-            places[slot] = int((body.y - plot.top) * plot.bins_per_cell) * plot.columns + column
-            starts[places[slot]] += 1
+            column = int((body.x - bounds.left) * bounds.bins_per_cell)
+            index_of[slot] = int((body.y - bounds.top) * bounds.bins_per_cell) * bounds.columns + column
+            starts[index_of[slot]] += 1
     for index in range(bins):
         starts[index + 1] += starts[index]
     for slot in range(len(bodies) - 1, -1, -1):
         body = bodies[slot]
         if body.alive:
-            starts[places[slot]] -= 1
-            places[slot] = starts[places[slot]]
-            figure = lineup.figures[places[slot]]
-            figure.x, figure.y = snapped(body.x, rounding), snapped(body.y, rounding)
-            figure.height, figure.slot, figure.team = eye_height(body), slot, teams[slot]
+            starts[index_of[slot]] -= 1
+            index_of[slot] = starts[index_of[slot]]
+            target = grid.targets[index_of[slot]]
+            target.x, target.y = snapped(body.x, rounding), snapped(body.y, rounding)
+            target.height, target.slot, target.team = eye_height(body), slot, teams[slot]
 
 
 @helper
-def _lay_out(bodies: Bodies, sensors: Sensors, most_bins: int, plot: Row) -> None:
-    left, top, right, bottom, eyes, keenness = 1e9, 1e9, 0.0, 0.0, 1e-9, 1e-18
+def _fit_bounds(bodies: Bodies, sensors: Sensors, most_bins: int, bounds: GridBoundsRow) -> None:
+    left, top, right, bottom, eyes, inverse_radii = 1e9, 1e9, 0.0, 0.0, 1e-9, 1e-18
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
-            left, right, top, bottom = (
-                min(left, body.x),
-                max(right, body.x),
-                min(top, body.y),
-                max(bottom, body.y),
-            )
+            left, right = min(left, body.x), max(right, body.x)
+            top, bottom = min(top, body.y), max(bottom, body.y)
             if sensors[slot].looks:
                 # A harmonic mean of the radii, which a few that are infinite do not spoil.
-                eyes, keenness = eyes + 1.0, keenness + 1.0 / max(sensors[slot].radius, 1.0)
-    width, depth, scale = max(right - left, 0.0), max(bottom - top, 0.0), _BINS_A_RADIUS * keenness / eyes
+                eyes, inverse_radii = eyes + 1.0, inverse_radii + 1.0 / max(sensors[slot].radius, 1.0)
+    width, depth, scale = (
+        max(right - left, 0.0),
+        max(bottom - top, 0.0),
+        _BINS_A_RADIUS * inverse_radii / eyes,
+    )
     while (int(width * scale) + 1) * (int(depth * scale) + 1) > most_bins:
         scale *= 0.8
-    plot.left, plot.top, plot.bins_per_cell = left, top, scale
-    plot.columns, plot.rows = int(width * scale) + 1, int(depth * scale) + 1
+    bounds.left, bounds.top, bounds.bins_per_cell = left, top, scale
+    bounds.columns, bounds.rows = int(width * scale) + 1, int(depth * scale) + 1
 
 
 @kernel
@@ -99,7 +115,8 @@ def find_sightings(
     bodies: Bodies,
     sensors: Sensors,
     contacts: Contacts,
-    lineup: Lineup,
+    runs: Runs,
+    grid: TargetGrid,
     occluders: Occluders,
     opacity: Bytes,
     start: int,
@@ -111,28 +128,28 @@ def find_sightings(
     for slot in range(start, stop):
         sensor = sensors[slot]
         if sensor.looks:
-            eye, sector = (
-                lineup.figures[lineup.places[slot]],
-                sector_of(bodies[slot].facing, sensor.fov, sensor.radius),
+            eye: TargetRow = grid.targets[grid.index_of[slot]]
+            sector = sector_of(bodies[slot].facing, sensor.fov, sensor.radius)
+            end = _list_within_radius(grid, eye, sector, sensor.near_radius, out, count)
+            end = _list_on_the_rim(
+                bodies, contacts, grid, runs[slot], sensor.lose_radius, eye, sector, out, end
             )
-            end = _list_within_radius(lineup, eye, sector, sensor.near_radius, out, count)
-            end = _list_on_the_rim(bodies, contacts, lineup, sensor, eye, sector, out, end)
             if end > len(out):
                 count = end
                 break
             for index in range(count, end):
-                figure = lineup.figures[out[index].target]
-                visibility = sensors[figure.slot].visibility
-                verdict = glance(opacity, occluders.opacity.shape[1], eye.x, eye.y, figure.x, figure.y)
+                target = grid.targets[out[index].target]
+                visibility = sensors[target.slot].visibility
+                verdict = classify_line(opacity, occluders.opacity.shape[1], eye.x, eye.y, target.x, target.y)
                 is_clear = verdict == CLEAR
                 if verdict == IN_DOUBT:
                     is_clear = sight_is_clear(
-                        occluders, eye.x, eye.y, eye.height, figure.x, figure.y, figure.height
+                        occluders, eye.x, eye.y, eye.height, target.x, target.y, target.height
                     )
                 if is_clear and visibility > 0.0:
-                    share = math.sqrt((figure.x - eye.x) ** 2 + (figure.y - eye.y) ** 2) / sensor.far
+                    share = math.sqrt((target.x - eye.x) ** 2 + (target.y - eye.y) ** 2) / sensor.far
                     seconds = sensor.notice_time * (_QUICKEST + (1.0 - _QUICKEST) * share)
-                    out[count].observer, out[count].target = slot, figure.slot
+                    out[count].observer, out[count].target = slot, target.slot
                     out[count].rate = visibility / seconds
                     count += 1
     retake_gil(gil)
@@ -141,27 +158,27 @@ def find_sightings(
 
 @inlined
 def _list_within_radius(
-    lineup: Lineup, eye: Row, sector: Sector, near: float, out: Sightings, count: int
+    grid: TargetGrid, eye: TargetRow, sector: Sector, near: float, out: Sightings, count: int
 ) -> int:
-    """Add the figures in the sector or near, as far as there is room. Returns the count with all of them."""
-    plot = lineup.plot[0]
-    x, y = (eye.x - plot.left) * plot.bins_per_cell, (eye.y - plot.top) * plot.bins_per_cell
+    """Add the targets in the sector or near, as far as there is room. Returns the count with all of them."""
+    bounds = grid.bounds[0]
+    x, y = (eye.x - bounds.left) * bounds.bins_per_cell, (eye.y - bounds.top) * bounds.bins_per_cell
     left, right = _bins_along(
-        x, sector.facing_x, sector.facing_y, sector, near, plot.bins_per_cell, plot.columns
+        x, sector.facing_x, sector.facing_y, sector, near, bounds.bins_per_cell, bounds.columns
     )
     top, bottom = _bins_along(
-        y, sector.facing_y, sector.facing_x, sector, near, plot.bins_per_cell, plot.rows
+        y, sector.facing_y, sector.facing_x, sector, near, bounds.bins_per_cell, bounds.rows
     )
     for row in range(top, bottom):
-        first, stop = lineup.starts[row * plot.columns + left], lineup.starts[row * plot.columns + right]
+        first, stop = grid.starts[row * bounds.columns + left], grid.starts[row * bounds.columns + right]
         for index in range(first, stop):
-            figure = lineup.figures[index]
-            dx, dy = figure.x - eye.x, figure.y - eye.y
+            target = grid.targets[index]
+            dx, dy = target.x - eye.x, target.y - eye.y
             if count < len(out):
                 out[count].target = index
             # No branch, since which way it would go is a toss-up.
             is_covered = is_in_sector(sector, dx, dy) | (dx * dx + dy * dy <= near * near)
-            count += is_covered & takes_notice(eye.team, figure.team) & (figure.slot != eye.slot)
+            count += is_covered & takes_notice(eye.team, target.team) & (target.slot != eye.slot)
     return count
 
 
@@ -182,22 +199,23 @@ def _bins_along(
 def _list_on_the_rim(
     bodies: Bodies,
     contacts: Contacts,
-    lineup: Lineup,
-    sensor: Row,
-    eye: Row,
+    grid: TargetGrid,
+    run: RunRow,
+    lose_radius: float,
+    eye: TargetRow,
     sector: Sector,
     out: Sightings,
     count: int,
 ) -> int:
     """The same for those whom it has spotted, and who are now between its two radii."""
-    wider = Sector(sector.facing_x, sector.facing_y, sector.cos_half, sector.sin_half, sensor.lose_radius)
-    for index in range(sensor.first, sensor.first + sensor.count):
+    wider = Sector(sector.facing_x, sector.facing_y, sector.cos_half, sector.sin_half, lose_radius)
+    for index in range(run.first, run.first + run.count):
         contact = contacts[index]
         if contact.seen and bodies[contact.target].alive and bodies[contact.target].id == contact.target_id:
-            figure = lineup.figures[lineup.places[contact.target]]
-            dx, dy = figure.x - eye.x, figure.y - eye.y
+            target = grid.targets[grid.index_of[contact.target]]
+            dx, dy = target.x - eye.x, target.y - eye.y
             if dx * dx + dy * dy > squared_reach(sector.radius) and is_in_sector(wider, dx, dy):
                 if count < len(out):
-                    out[count].target = lineup.places[contact.target]
-                count += takes_notice(eye.team, figure.team)
+                    out[count].target = grid.index_of[contact.target]
+                count += takes_notice(eye.team, target.team)
     return count

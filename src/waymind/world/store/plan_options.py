@@ -1,105 +1,120 @@
 """The sets of options that routes are planned with. Agents that share one are planned in one batch."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
 
 from waymind.core.arrays import FloatGrid, Ints
+from waymind.core.stateful import Derived, Saved, Stateful
 from waymind.level.body import Body
 from waymind.level.grid import Grid
-from waymind.level.raster import Patch
+from waymind.level.rects import Patch
 from waymind.motion.bodies import LEAST_RADIUS
 from waymind.paths import FlowField
-from waymind.paths.flow_field import recipe_of
-from waymind.paths.graph.profile import Profile
-from waymind.paths.planner import Flow, Planner
-from waymind.paths.records import Requests, Results, Waypoints
+from waymind.paths.flow_field import Recipe, recipe_of
+from waymind.paths.planner import Flow, Planner, Profile
+from waymind.paths.records import PathPoints, Requests, Results
 
 
-@dataclass(eq=False)
-class Way:
-    body: Body
-    extra_cost: FloatGrid | None = None
-    closed: Patch | None = None
-    flow_field: FlowField | None = None
-    # The field, made again for this body, and the planner on whose level that was.
-    _fresh: tuple[Planner, Flow] | None = field(default=None, init=False)
+class PlanOptions(Stateful):
+    body: Saved[Body]
+    extra_cost: Saved[FloatGrid | None]
+    closed: Saved[Patch | None]
+    flow_field: Saved[FlowField | None]
+    _flow: Derived[tuple[Planner, Flow] | None]  # the field, made again for this body on that planner's level
+
+    def __init__(
+        self,
+        body: Body,
+        extra_cost: FloatGrid | None = None,
+        closed: Patch | None = None,
+        flow_field: FlowField | None = None,
+    ) -> None:
+        self.body, self.extra_cost, self.closed, self.flow_field = body, extra_cost, closed, flow_field
+        self._make_unsaved()
+
+    def _make_unsaved(self) -> None:
+        self._flow = None
 
     def profile(self, planner: Planner) -> Profile:
         return planner.profile(self.body, LEAST_RADIUS)
 
     def plan(
         self, planner: Planner, requests: Requests, budget: int, obstacles: Patch | None
-    ) -> tuple[Results, Waypoints, int]:
-        """Routes for as many requests as the budget allows. With `obstacles`, they go round those cells."""
+    ) -> tuple[Results, PathPoints, int]:
+        """Paths for as many requests as the budget allows, round any `obstacles`, and the work done."""
         profile, extra_cost, closed = self.profile(planner), self.extra_cost, self.closed
         if self.flow_field is not None:
             recipe = recipe_of(self.flow_field)
             extra_cost, closed = recipe.extra_cost, recipe.closed
             if obstacles is None:
-                if not self._fresh or (self._fresh[0], self._fresh[1].version) != (
-                    planner,
-                    planner.grid.version,
-                ):
-                    self._fresh = (
-                        planner,
-                        planner.flow(profile, recipe.goals, extra_cost=extra_cost, closed=closed),
-                    )
-                return planner.follow(self._fresh[1], requests, budget)
+                return planner.follow(self._fresh_flow(planner, profile, recipe), requests, budget)
         closed = closed.joined(obstacles) if closed and obstacles else closed or obstacles
         return planner.plan(profile, requests, budget, extra_cost=extra_cost, closed=closed)
 
-    def is_like(self, other: "Way") -> bool:
+    def is_like(self, other: "PlanOptions") -> bool:
         if self.body != other.body or self.flow_field is not other.flow_field:
             return False
         (rect, mask), (other_rect, other_mask) = self.closed or (None, 0), other.closed or (None, 0)
         same_costs = np.array_equal(self.extra_cost, other.extra_cost)  # type: ignore[arg-type]
         return rect == other_rect and np.array_equal(mask, other_mask) and same_costs
 
+    def _fresh_flow(self, planner: Planner, profile: Profile, recipe: Recipe) -> Flow:
+        if not self._flow or (self._flow[0], self._flow[1].version) != (planner, planner.grid.version):
+            flow = planner.flow(profile, recipe.goals, extra_cost=recipe.extra_cost, closed=recipe.closed)
+            self._flow = planner, flow
+        return self._flow[1]
 
-class Ways:
+
+class PlanOptionsTable(Stateful):
+    """Gives each distinct set an id, for the tables to hold."""
+
+    planner: Saved[Planner]
+    _by_id: Saved[dict[int, PlanOptions]]
+    _of_bodies: Saved[dict[Body, int]]
+    _of_orders: Saved[list[int]]
+    _next_id: Saved[int]
+
     def __init__(self, grid: Grid) -> None:
         self.planner = Planner(grid)
-        self._ways: dict[int, Way] = {}
-        self._plain: dict[Body, int] = {}
-        self._special: list[int] = []
-        self._next = 0
+        self._by_id, self._of_bodies, self._of_orders = {}, {}, []
+        self._next_id = 0
 
-    def __getitem__(self, way: int) -> Way:
-        return self._ways[way]
+    def __getitem__(self, options_id: int) -> PlanOptions:
+        return self._by_id[options_id]
 
-    def of_body(self, body: Body, used: Ints) -> int:
-        """The way of a body with no options. Raises if the level does not know its abilities.
+    def add_for_body(self, body: Body, used: Ints) -> int:
+        """Return the id of a body's own options. Raises if the level does not know its abilities.
 
         Now and then, those no longer in `used` are dropped: a game may give each spawn its own radius.
         """
         planned = Body(body.radius, abilities=body.abilities, costs=body.costs)
-        if planned not in self._plain:
-            Way(planned).profile(self.planner)
-            if len(self._plain) > 2 * len(used):
+        if planned not in self._of_bodies:
+            options = PlanOptions(planned)
+            options.profile(self.planner)
+            if len(self._of_bodies) > 2 * len(used):
                 kept = set(used.tolist())
-                for old in [old for old, way in self._plain.items() if way not in kept]:
-                    del self._ways[self._plain.pop(old)]
-            self._plain[planned] = self._add(Way(planned))
-        return self._plain[planned]
+                for old in [old for old, its_id in self._of_bodies.items() if its_id not in kept]:
+                    del self._by_id[self._of_bodies.pop(old)]
+            self._of_bodies[planned] = self._add(options)
+        return self._of_bodies[planned]
 
-    def with_options(self, own_ways: Ints, options: Way, used: Ints) -> Ints:
-        """For each body's own way, one with an order's options. Those no longer in `used` are dropped."""
-        for way in set(self._special).difference(np.unique(used).tolist()):
-            self._special.remove(way)
-            del self._ways[way]
-        distinct, inverse = np.unique(own_ways, return_inverse=True)
-        ways = [self._special_way(replace(options, body=self._ways[way].body)) for way in distinct.tolist()]
-        return np.array(ways, np.int32)[inverse]
+    def add_for_order(self, body_ids: Ints, options: PlanOptions, used: Ints) -> Ints:
+        """For each id of a body's options, return one with an order's. Those not in `used` are dropped."""
+        for options_id in set(self._of_orders).difference(np.unique(used).tolist()):
+            self._of_orders.remove(options_id)
+            del self._by_id[options_id]
+        distinct, inverse = np.unique(body_ids, return_inverse=True)
+        extras = options.extra_cost, options.closed, options.flow_field
+        ids = [self._add_once(PlanOptions(self[body_id].body, *extras)) for body_id in distinct.tolist()]
+        return np.array(ids, np.int32)[inverse]
 
-    def _special_way(self, new: Way) -> int:
-        for way in self._special:
-            if self._ways[way].is_like(new):
-                return way
-        self._special.append(self._add(new))
-        return self._special[-1]
+    def _add_once(self, new: PlanOptions) -> int:
+        for options_id in self._of_orders:
+            if self[options_id].is_like(new):
+                return options_id
+        self._of_orders.append(self._add(new))
+        return self._of_orders[-1]
 
-    def _add(self, way: Way) -> int:
-        self._ways[self._next] = way
-        self._next += 1
-        return self._next - 1
+    def _add(self, options: PlanOptions) -> int:
+        self._by_id[self._next_id] = options
+        self._next_id += 1
+        return self._next_id - 1

@@ -1,28 +1,54 @@
-"""All that a world is made of. It holds no array views, pools or locks, so that it can be pickled."""
+"""What every pass shares. As it hands out slots, it writes `body.alive` and `body.id`, and clears rows."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from operator import delitem, setitem
 
 import numpy as np
 
 from waymind.core.arrays import Longs
-from waymind.core.errors import RemovedError, bad_input
+from waymind.core.atomic import atomically
+from waymind.core.stateful import Derived, Saved, Scratch, Stateful
+from waymind.level.body import DEFAULT_BODY, Body
+from waymind.level.frame import Frame
+from waymind.level.grid import Grid
 from waymind.level.level import Level, grid_of
 from waymind.level.walls import Walls
-from waymind.motion.spatial_hash import empty_bins
+from waymind.motion.spatial_hash import SpatialHash, new_spatial_hash
 from waymind.world.store.arena import Arena
-from waymind.world.store.plan_options import Ways
-from waymind.world.store.tables import WAYPOINT, empty_tables, grown
+from waymind.world.store.plan_options import PlanOptionsTable
+from waymind.world.store.reports import Report
+from waymind.world.store.routes import WaypointRow
+from waymind.world.store.tables import Tables, empty_tables, with_slots
 from waymind.world.store.teams import Teams
 
-if TYPE_CHECKING:
-    from waymind.world.handles.agent import Agent
-    from waymind.world.handles.events import Event
 
+class State(Stateful):
+    """A system keeps what is its alone."""
 
-class State:
-    """The tables, and what every pass shares. A pass keeps what is its alone."""
+    level: Saved[Level]
+    grid: Saved[Grid]
+    frame: Saved[Frame]
+    walls: Saved[Walls]
+    threads: Saved[int]
+    time: Saved[float]
+    tables: Saved[Tables]
+    waypoints: Saved[Arena[WaypointRow]]
+    plan_options: Saved[PlanOptionsTable]
+    teams: Saved[Teams]
+    body_specs: Saved[list[Body]]  # by slot: what each was spawned with
+    reports: Saved[list[Report]]  # not yet turned into events
+    next_id: Saved[int]
+    removals: Saved[int]
+    _free_slots: Saved[list[int]]  # the next to be taken comes last
+    # Whether a pass may have work, so that an idle one costs nothing. Anyone may raise a flag, and does so
+    # before making the work. Only its pass lowers it.
+    has_requests: Saved[bool]
+    has_misplaced: Saved[bool]
+    has_kinematic: Saved[bool]
+    has_immovable: Saved[bool]
+
+    slot_of: Derived[dict[int, int]]  # by id, in order
+    bins: Scratch[SpatialHash]  # filled anew in each step
 
     def __init__(self, level: Level, wraps: bool, threads: int) -> None:
         self.level = level
@@ -32,46 +58,62 @@ class State:
         self.threads = threads
         self.time = 0.0
         self.tables = empty_tables()
-        self.bins = empty_bins(0)
-        self.waypoints = Arena(WAYPOINT)
-        self.ways = Ways(self.grid)
+        self.waypoints = Arena(WaypointRow)
+        self.plan_options = PlanOptionsTable(self.grid)
         self.teams = Teams()
-        self.handles: dict[int, Agent] = {}  # by slot
-        self.slot_of: dict[int, int] = {}  # by id, in order
-        self.next_id = 0
-        self.removals = 0
-        self.events: list[Event] = []  # not yet reported
-        # Whether a pass may have work, so that an idle one costs nothing.
-        self.has_requests = False
-        self.has_misplaced = False
-        self.has_kinematic = False
-        self.has_immovable = False
-        self._free_slots: list[int] = []
+        self.body_specs = []
+        self.reports = []
+        self.next_id = self.removals = 0
+        self._free_slots = []
+        self.has_requests = self.has_misplaced = self.has_kinematic = self.has_immovable = False
+        self._make_unsaved()
 
-    def slot_of_agent(self, agent: Any, name: str) -> int:
-        """The slot of a user's handle, which must be of a living agent of this world."""
-        if getattr(agent, "_state", None) is not self or not hasattr(agent, "id"):
-            raise bad_input(name, "an agent of this world", agent)
-        if agent.id not in self.slot_of:
-            raise RemovedError(f"agent {agent.id} has been removed from the world")
-        return int(self.slot_of[agent.id])
+    def _make_unsaved(self) -> None:
+        bodies = self.tables.bodies
+        slots = np.flatnonzero(bodies["alive"])
+        self.slot_of = dict(sorted(zip(bodies["id"][slots].tolist(), slots.tolist(), strict=True)))
+        self.bins = new_spatial_hash(len(bodies))
 
-    def take_slots(self, count: int) -> Longs:
-        """Free slots, lowest first, with every field zero."""
+    def make_room(self, count: int, grow_others: Callable[[int], None]) -> Longs:
+        """See that so many slots are free, and return those that `take_slots` must be given next.
+
+        `grow_others` is first told any new number of slots, for the tables that a system keeps itself.
+        """
         old = len(self.tables.bodies)
         if count > len(self._free_slots):
-            self.tables = grown(self.tables, old + count - len(self._free_slots))
-            self.bins = empty_bins(len(self.tables.bodies))
-            self.teams.make_room(len(self.tables.bodies))
-            self._free_slots[:0] = range(len(self.tables.bodies) - 1, old - 1, -1)
-        kept = len(self._free_slots) - count
-        slots = np.array(self._free_slots[kept:][::-1], np.int64)
-        del self._free_slots[kept:]
-        return slots
+            tables = with_slots(self.tables, old + count - len(self._free_slots))
+            new = len(tables.bodies)
+            grow_others(new)
+            self.teams.make_room(new)
+            self.body_specs += [DEFAULT_BODY] * (new - len(self.body_specs))
+            atomically(
+                (setattr, self, "tables", tables),
+                (setattr, self, "bins", new_spatial_hash(new)),
+                (setitem, self._free_slots, slice(0), range(new - 1, old - 1, -1)),
+            )
+        return np.array(self._free_slots[len(self._free_slots) - count :][::-1], np.int64)
+
+    def take_slots(self, slots: Longs, body: Body) -> None:
+        """Give each a new id. All their other fields are zero."""
+        bodies, ids = self.tables.bodies, np.arange(self.next_id, self.next_id + len(slots))
+        for slot in slots.tolist():
+            self.body_specs[slot] = body
+        atomically(
+            (setitem, bodies["alive"], slots, True),
+            (setitem, bodies["id"], slots, ids),
+            (self.slot_of.update, zip(ids.tolist(), slots.tolist(), strict=True)),
+            (setattr, self, "next_id", self.next_id + len(slots)),
+            (delitem, self._free_slots, slice(len(self._free_slots) - len(slots), None)),
+        )
 
     def free_slot(self, slot: int) -> None:
-        del self.slot_of[self.handles.pop(slot).id]
-        self.removals += 1
-        for table in self.tables:
-            table[slot] = np.zeros((), table.dtype)
-        self._free_slots.append(slot)
+        """Clear its rows for another agent to take, unless it is free already."""
+        body = self.tables.bodies[slot]
+        if body["alive"]:
+            atomically(
+                (delitem, self.slot_of, int(body["id"])),
+                (setattr, self, "removals", self.removals + 1),
+                (self._free_slots.append, slot),
+                (setitem, self.body_specs, slot, DEFAULT_BODY),
+                *((setitem, table[slot : slot + 1].view(np.uint8), ..., 0) for table in self.tables),
+            )

@@ -6,20 +6,26 @@ import numpy as np
 
 from waymind.core.arrays import Ints, Longs, with_room
 from waymind.core.errors import bad_input
+from waymind.core.stateful import Saved, Stateful
 
 NO_TEAM = 0
+UNKNOWN_TEAM = -1
 
 
-class Teams:
+class Teams(Stateful):
+    numbers: Saved[Ints]  # by slot
+    _teams: Saved[list[Hashable]]  # by number
+    _numbers: Saved[dict[Hashable, int]]
+
     def __init__(self) -> None:
-        self.numbers: Ints = np.zeros(0, np.int32)  # by slot
-        self._teams: list[Hashable] = [None]
-        self._numbers: dict[Hashable, int] = {None: NO_TEAM}
+        self.numbers = np.zeros(0, np.int32)
+        self._teams = [None]
+        self._numbers = {None: NO_TEAM}
 
     def number_of(self, team: Hashable) -> int:
-        """A team's number, or -1 if nobody has ever been in it."""
+        """A team's number, or `UNKNOWN_TEAM` if nobody has ever been in it. Raises if it is unhashable."""
         try:
-            return self._numbers.get(team, -1)
+            return self._numbers.get(team, UNKNOWN_TEAM)
         except TypeError:
             raise bad_input("team", "hashable, such as a string", team) from None
 
@@ -27,13 +33,13 @@ class Teams:
         return self._teams[int(self.numbers[slot])]
 
     def enrol(self, team: Hashable) -> int:
-        """A team's number, which a new team is given now."""
-        if self.number_of(team) < 0:
-            self._numbers[team] = len(self._teams)
+        """Give a team a number if it is new, and return its number."""
+        if self.number_of(team) == UNKNOWN_TEAM:
             self._teams.append(team)
+            self._numbers[team] = len(self._teams) - 1
         return self._numbers[team]
 
-    def assign(self, slots: Longs, team: Hashable) -> None:
+    def assign(self, slots: int | Longs, team: Hashable) -> None:
         self.numbers[slots] = self.enrol(team)
 
     def make_room(self, slots: int) -> None:

@@ -1,0 +1,163 @@
+"""All that the layers above may do to a body, in cell units and degrees."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from waymind.core.arrays import Floats, Longs, Points
+from waymind.core.jit import helper
+from waymind.core.limits import MAX_MAGNITUDE
+from waymind.level.body import Body, acceleration_in_cells, radius_in_cells, speed_in_cells
+from waymind.level.frame import Frame
+from waymind.motion.bodies import LEAST_RADIUS, NOBODY, RESTING, UNAVOIDING, Bodies, BodyRow
+
+_FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reason for others to scatter
+
+
+# From kernels, on one row.
+
+
+@helper
+def stand(body: BodyRow, terrain_speed: float) -> None:
+    """Begin a step as one that rests and desires nothing, on ground that allows a share of its speed."""
+    body.top_speed = body.max_speed * terrain_speed
+    body.desired_vx, body.desired_vy = 0.0, 0.0
+    body.avoid_mode = UNAVOIDING if body.kinematic else RESTING
+
+
+@helper
+def desire(body: BodyRow, vx: float, vy: float, avoid_mode: int) -> None:
+    """Set the velocity that avoidance starts from in this step, and the part that the body takes in it."""
+    body.desired_vx, body.desired_vy = vx, vy
+    body.avoid_mode = UNAVOIDING if body.kinematic else avoid_mode
+
+
+@helper
+def set_push_priority(body: BodyRow, pushable: bool, rank: int) -> None:
+    body.pushable, body.own_rank = pushable, rank
+
+
+@helper
+def push_for(body: BodyRow, seconds: float) -> None:
+    """Push lower ranks aside for so long. Zero stops it."""
+    body.push_seconds = seconds
+
+
+@helper
+def force_swerve(body: BodyRow, swerve: float) -> None:
+    """Set how hard it tries to go round others, from 0 to 1."""
+    body.swerve = swerve
+
+
+@helper
+def aim_facing(body: BodyRow, angle: float) -> None:
+    """Turn toward an angle from now on, or with NaN toward where it goes."""
+    body.target_facing = angle
+
+
+@helper
+def halt(body: BodyRow) -> None:
+    body.vx, body.vy = 0.0, 0.0
+
+
+@helper
+def place(body: BodyRow, x: float, y: float) -> None:
+    """Put it somewhere. If it does not fit there, `put_out_of_walls` moves it on."""
+    body.x, body.y = x, y
+    body.misplaced = True
+
+
+@helper
+def mark_misplaced(body: BodyRow) -> None:
+    """Have `put_out_of_walls` look at it, as the walls round it have changed."""
+    body.misplaced = True
+
+
+@helper
+def hand_to_crossing(body: BodyRow, vx: float, vy: float) -> None:
+    """From now on a crossing moves it, and others take it to desire this velocity."""
+    body.crossing = True
+    body.desired_vx, body.desired_vy = vx, vy
+    body.avoid_mode = UNAVOIDING
+    body.target_facing = math.nan
+
+
+@helper
+def carry(body: BodyRow, x: float, y: float, elevation: float, solid: bool) -> None:
+    """Move it along its crossing, through walls and bodies alike."""
+    body.x, body.y, body.elevation = x, y, elevation
+    body.solid = solid
+
+
+@helper
+def set_velocity(body: BodyRow, vx: float, vy: float) -> None:
+    body.vx, body.vy = vx, vy
+
+
+@helper
+def duck(body: BodyRow, ducking: bool) -> None:
+    body.ducking = ducking
+
+
+@helper
+def take_from_crossing(body: BodyRow, solid: bool) -> None:
+    body.crossing = body.ducking = False
+    body.elevation = 0.0
+    body.solid = solid
+    body.misplaced = True
+
+
+# From Python, on one slot or many.
+
+
+def embody(bodies: Bodies, slots: Longs, body: Body, frame: Frame, kinematic: bool) -> None:
+    """Give new slots the measures of a `Body`."""
+    bodies["radius"][slots] = max(radius_in_cells(body, frame), LEAST_RADIUS)
+    bodies["max_speed"][slots] = bodies["top_speed"][slots] = speed_in_cells(body, frame)
+    bodies["acceleration"][slots] = min(acceleration_in_cells(body, frame), MAX_MAGNITUDE)
+    bodies["turn_rate"][slots], bodies["mass"][slots] = body.turn_rate, body.mass
+    bodies["height"][slots], bodies["crouch_height"][slots] = body.height, body.crouch_height
+    bodies["solid"][slots], bodies["kinematic"][slots] = body.avoids, kinematic
+
+
+def launch(bodies: Bodies, slots: Longs, points: Points, velocities: Points, facings: Floats) -> None:
+    """Say where new bodies start, and how."""
+    bodies["x"][slots], bodies["y"][slots] = bodies["last_x"][slots], bodies["last_y"][slots] = points.T
+    bodies["vx"][slots], bodies["vy"][slots] = velocities.T
+    bodies["facing"][slots] = facings
+    bodies["avoid_mode"][slots], bodies["blocker"][slots], bodies["misplaced"][slots] = RESTING, NOBODY, True
+
+
+def shove(bodies: Bodies, slots: int | Longs, vx: ArrayLike, vy: ArrayLike) -> None:
+    """Set velocities. A kinematic body's is then not inferred in the next step."""
+    bodies["vx"][slots], bodies["vy"][slots], bodies["last_x"][slots] = vx, vy, math.nan
+
+
+def turn_at_once(bodies: Bodies, slot: int, angle: float) -> None:
+    bodies["facing"][slot], bodies["target_facing"][slot] = angle, math.nan
+
+
+def turn_toward(bodies: Bodies, slots: Longs, angles: Floats) -> None:
+    bodies["target_facing"][slots] = angles
+
+
+def set_max_speed(bodies: Bodies, slots: int | Longs, speeds: ArrayLike) -> None:
+    bodies["max_speed"][slots] = speeds
+
+
+def set_crouching(bodies: Bodies, slot: int, crouching: bool) -> None:
+    bodies["crouching"][slot] = crouching
+
+
+def infer_kinematic_velocities(bodies: Bodies, dt: float) -> bool:
+    """Work out how the game has moved its own bodies, unless it has said. Returns whether there are any."""
+    slots = np.flatnonzero(bodies["kinematic"])
+    rows = bodies[slots]
+    vx, vy = (rows["x"] - rows["last_x"]) / dt, (rows["y"] - rows["last_y"]) / dt
+    plausible = np.hypot(vx, vy) <= _FASTEST_KINEMATIC * rows["max_speed"]
+    given = np.isnan(vx)
+    bodies["vx"][slots] = np.where(given, rows["vx"], vx * plausible)
+    bodies["vy"][slots] = np.where(given, rows["vy"], vy * plausible)
+    bodies["last_x"][slots], bodies["last_y"][slots] = rows["x"], rows["y"]
+    return len(slots) > 0

@@ -1,0 +1,119 @@
+"""The steering pass. It keeps the rows of behaviours, and feeds in the velocities that Python computes."""
+
+import numpy as np
+
+from waymind.core import checks
+from waymind.core.arrays import ByteGrid, Flags, Longs, Points
+from waymind.core.stateful import Saved, Stateful
+from waymind.core.threads import run_in_parts
+from waymind.level.directions import DX, DY
+from waymind.motion.bodies import Bodies
+from waymind.motion.spatial_hash import MOST_CANDIDATES
+from waymind.paths.search.backtrace import NO_HEADING
+from waymind.steering.behaviours import Steered
+from waymind.world.behaviours import blend
+from waymind.world.behaviours.blend import BehaviourRow, PointRow, Setting
+from waymind.world.behaviours.drafting import Draft, Source
+from waymind.world.store.arena import Arena
+from waymind.world.store.lives import STEER
+from waymind.world.store.orders import Order
+from waymind.world.store.state import State
+
+_STEPS = np.zeros((256, 2))  # to the next cell, for each of a field's headings
+_STEPS[:8] = np.column_stack([DX, DY])
+
+
+class Behaviours(Stateful):
+    in_use: Saved[bool]
+    sources: Saved[dict[int, Source]]  # by the key that their rows hold
+    _seed: Saved[int]
+    _rows: Saved[Arena[BehaviourRow]]
+    _points: Saved[Arena[PointRow]]
+    _last_key: Saved[int]
+
+    def __init__(self, seed: int) -> None:
+        self.in_use = False
+        self.sources = {}
+        self._seed = seed
+        self._rows, self._points = Arena(BehaviourRow), Arena(PointRow)
+        self._last_key = 0
+
+    def store(self, state: State, draft: Draft) -> Order:
+        """Keep a draft's rows, and return the order that refers to them. It must be given next."""
+        rows, width = draft.rows, draft.rows.shape[1]
+        # Rows that no step writes to, and that are the same for all, are stored once.
+        is_shared = not (draft.paths or draft.sources) and bool((rows == rows[:1]).all())
+        rows = rows[:1] if is_shared else rows
+        self._rows.reserve(rows.size, state.tables.orders)
+        self._points.reserve(sum(map(len, draft.paths.values())), self._rows.rows)
+        for offset, points in draft.paths.items():
+            rows["first"][:, offset], rows["count"][:, offset] = self._points.append(points), len(points)
+        for source in draft.sources:
+            self._last_key = self._last_key % (2**31 - 1) + 1
+            self.sources[self._last_key] = source
+            rows["source"][:, source.offset] = self._last_key
+        self.in_use = True
+        first = self._rows.append(rows.ravel())
+        return Order(STEER, first=first, behaviours=width, stride=0 if is_shared else width)
+
+    def call_functions(self, state: State, dt: float) -> None:
+        """Ask users' functions. This comes first, so that an error in one leaves no half step."""
+        for key, source in list(self.sources.items()):
+            if source.function is not None and len(slots := self._prune(state, key, source)):
+                name, result = "a steering function's result", source.function(_as_steered(state, slots, dt))
+                velocities = checks.one_or_each(checks.points(result, name), len(slots), name)
+                # The function may have given orders or removed agents, so only now are the rows looked up.
+                is_fed = self._are_fed_by(state, slots, key, source)
+                velocities = np.broadcast_to(velocities / state.frame.cell_size, (len(slots), 2))
+                self._feed(state, slots[is_fed], source, velocities[is_fed])
+
+    def steer(self, state: State, dt: float) -> None:
+        """Set the desired velocity of every steered agent."""
+        tables, behaviours = state.tables, self._rows.rows
+        for key, source in list(self.sources.items()):
+            if source.headings is not None:
+                slots = self._prune(state, key, source)
+                self._feed(state, slots, source, _down_the_field(source.headings, tables.bodies[slots]))
+        setting = Setting(state.bins, state.walls, self._points.rows, self._seed, state.time, dt)
+
+        def work(_: int, start: int, stop: int) -> None:
+            found = np.empty(MOST_CANDIDATES + 1, np.int32)
+            blend.steer(tables.bodies, tables.lives, tables.orders, behaviours, setting, found, start, stop)
+
+        run_in_parts(work, len(tables.bodies), state.threads, blend.GRAIN)
+
+    def _are_fed_by(self, state: State, slots: Longs, key: int, source: Source) -> Flags:
+        """Which slots still have the order that a source came with."""
+        orders = state.tables.orders
+        is_fed: Flags = orders["count"][slots] > source.offset
+        is_fed[is_fed] = self._rows.rows["source"][orders["first"][slots[is_fed]] + source.offset] == key
+        return is_fed
+
+    def _prune(self, state: State, key: int, source: Source) -> Longs:
+        """Drop the slots that have had other orders, and the source with the last. Returns those left."""
+        source.slots = source.slots[self._are_fed_by(state, source.slots, key, source)]
+        if not len(source.slots):
+            del self.sources[key]
+        return source.slots
+
+    def _feed(self, state: State, slots: Longs, source: Source, velocities: Points) -> None:
+        rows, at = self._rows.rows, state.tables.orders["first"][slots] + source.offset
+        rows["x"][at], rows["y"][at] = velocities.T
+
+
+def _as_steered(state: State, slots: Longs, dt: float) -> Steered:
+    bodies, frame = state.tables.bodies[slots], state.frame
+    positions = frame.many_to_world(np.column_stack([bodies["x"], bodies["y"]]))
+    velocities = np.column_stack([bodies["vx"], bodies["vy"]]) * frame.cell_size
+    return Steered(
+        bodies["id"].copy(), positions, velocities, bodies["max_speed"] * frame.cell_size, state.time, dt
+    )
+
+
+def _down_the_field(headings: ByteGrid, bodies: Bodies) -> Points:
+    """Velocities that head for the middle of the next cell, and ease into that of a goal."""
+    positions = np.column_stack([bodies["x"], bodies["y"]])
+    cells = positions.astype(np.intp)
+    heading = headings[cells[:, 1], cells[:, 0]]
+    offsets = (cells + 0.5 + _STEPS[heading] - positions) * (heading != NO_HEADING)[:, None]
+    return np.asarray(offsets * (bodies["top_speed"] / np.hypot(*offsets.T).clip(0.5))[:, None])

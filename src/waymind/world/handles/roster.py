@@ -1,0 +1,70 @@
+"""The one handle of each agent, and the way from a user's handle back to its slot."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from waymind.core import checks
+from waymind.core.arrays import Longs
+from waymind.core.atomic import atomically
+from waymind.core.errors import bad_input, removed_agent
+from waymind.core.stateful import Saved, Stateful
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.brains import Brains
+from waymind.world.handles.events import Event, events_in
+from waymind.world.simulation import Simulation
+
+if TYPE_CHECKING:
+    from waymind.world.world import World
+
+
+class Roster(Stateful):
+    world: Saved["World"]
+    sim: Saved[Simulation]
+    brains: Saved[Brains]
+    _agents: Saved[dict[int, Agent]]  # by id: made on first use, and kept while a report may name them
+    _departed: Saved[list[int]]
+
+    def __init__(self, world: "World", sim: Simulation) -> None:
+        self.world, self.sim, self.brains = world, sim, Brains()
+        self._agents, self._departed = {}, []
+
+    def agent(self, agent_id: int) -> Agent:
+        """The handle of a living agent, or of one that was removed since events were last made."""
+        agent = self._agents.get(agent_id)
+        if agent is None:
+            agent = self._agents[agent_id] = Agent(agent_id, self.sim.state.slot_of[agent_id], self)
+        return agent
+
+    def slot_of(self, agent: object, name: str) -> int:
+        """The slot of a user's argument, which must be a living agent of this world."""
+        if not isinstance(agent, Agent) or agent.world is not self.world:
+            raise bad_input(name, "an agent of this world", agent)
+        if agent.removed:
+            raise removed_agent(agent.id)
+        return self.sim.state.slot_of[agent.id]
+
+    def slots_of(self, agents: object, name: str) -> Longs:
+        if not checks.is_collection(agents):
+            raise bad_input(name, "a collection of agents", agents)
+        # Listed first, since a generator may remove one that it has given.
+        return np.array([self.slot_of(agent, f"each of {name}") for agent in list(agents)], np.int64)
+
+    def remove(self, agents: list[Any]) -> None:
+        """Take out all of some agents, or none if one is not a living agent of this world."""
+        slots = dict.fromkeys([self.slot_of(agent, "agent") for agent in agents])
+        self._departed += [agent.id for agent in agents]
+        self.sim.remove(list(slots))
+        for agent in agents:
+            self.brains.assign(agent, None)
+
+    def turn_reports_into(self, events: list[Event]) -> None:
+        """Add an event for all that the simulation has reported, and post each to its agent's brain."""
+        state = self.sim.state
+        if state.reports:
+            new = [event for report in state.reports for event in events_in(report, self.agent)]
+            atomically((events.extend, new), (self.brains.mail.extend, new), (state.reports.clear,))
+        if self._departed:
+            for agent_id in set(self._departed) - state.slot_of.keys():
+                self._agents.pop(agent_id, None)
+            self._departed.clear()

@@ -1,0 +1,281 @@
+"""An agent's life as one state machine: its order, its status, its yielding and its turn at a crossing.
+
+Each function is a transition, and nothing else writes `lives`. The systems decide when one is due.
+docs/architecture.md has them as a table.
+"""
+
+import math
+from operator import setitem
+
+from waymind.core.atomic import atomically
+from waymind.core.jit import helper
+from waymind.motion import controls
+from waymind.motion.bodies import NOBODY
+from waymind.world.status import ARRIVED, IDLE, MOVING, STUCK, UNREACHABLE, WAITING
+from waymind.world.store.crossings import step_onto_lane
+from waymind.world.store.detours import clear_detour
+from waymind.world.store.lives import (
+    ASKING,
+    DENIED,
+    GO,
+    GRANTED,
+    NO_TURN,
+    NOT_YIELDING,
+    REST,
+    RETURNING,
+    TAKING,
+    YIELDING,
+    LifeRow,
+    is_on_order,
+    is_resting,
+)
+from waymind.world.store.orders import forget_target, note_setting_out, rank_from
+from waymind.world.store.progress import forget_slowness, forget_stall, measure_from
+from waymind.world.store.reports import StatusReport
+from waymind.world.store.rests import leave_gathering, note_arrival, set_home, set_settled, set_spot
+from waymind.world.store.routes import advance_route, clear_route, request_route
+from waymind.world.store.state import State
+from waymind.world.store.tables import AgentRows, chain_head_of
+from waymind.world.store.turns import join_queue, leave_queue, note_occupant, requeue
+from waymind.world.store.yields import (
+    NEVER_YIELDED,
+    borrow_rank,
+    forget_evictions,
+    note_refusal,
+    note_yield,
+    start_yield,
+)
+
+_MOST_EVICTIONS = 5  # after which a body rests where it is, so that two cannot turn each other out for ever
+
+
+# Orders.
+
+
+@helper
+def begin_order(agent: AgentRows, kind: int, now: float) -> None:
+    """Start on the order that has just been written, from any state."""
+    life, body = agent.life, agent.body
+    life.order = kind
+    life.status = life.reported = IDLE if kind == REST else MOVING
+    rank_from(agent.order, body.mass, agent.slot, now)
+    controls.aim_facing(body, math.nan)
+    leave_gathering(agent.rest, agent.slot, body)
+    forget_evictions(agent.yielding)
+    _start_afresh(agent, now)
+
+
+@helper
+def relocate(agent: AgentRows, x: float, y: float, now: float) -> None:
+    """Put a body somewhere else, from where it plans again. One that had arrived at a point is idle there."""
+    life = agent.life
+    controls.place(agent.body, x, y)
+    if life.order == GO:
+        is_done = life.status == ARRIVED and agent.order.target == NOBODY
+        life.order = REST if is_done else GO
+        life.status = life.reported = IDLE if is_done else MOVING
+    _start_afresh(agent, now)
+
+
+@helper
+def lose_target(agent: AgentRows) -> None:
+    """The agent that it tracks has been removed."""
+    agent.life.order, agent.life.status = REST, IDLE
+    forget_target(agent.order)
+    if is_on_order(agent.life):
+        drop_route(agent)
+    set_home(agent.rest, agent.body.x, agent.body.y)
+
+
+@helper
+def _start_afresh(agent: AgentRows, now: float) -> None:
+    drop_route(agent)
+    clear_detour(agent.detour)
+    measure_from(agent.progress, math.inf)
+    forget_stall(agent.progress)
+    leave_queue(agent.turn)
+    _end_yield(agent)
+    note_refusal(agent.yielding, -math.inf)
+    if agent.life.order == GO:
+        request_route(agent.route, agent.order.x, agent.order.y, now)
+
+
+# Routes and statuses.
+
+
+@helper
+def set_out(agent: AgentRows) -> None:
+    """It has been given a route for its order. One that is stuck stays so until it makes headway."""
+    if agent.life.status != STUCK:
+        agent.life.status = MOVING
+    note_setting_out(agent.order)
+
+
+@helper
+def drop_route(agent: AgentRows) -> None:
+    """Give up the route, any request for one, and the turn at its next crossing."""
+    agent.life.turn = NO_TURN
+    clear_route(agent.route)
+    note_occupant(agent.turn, NOBODY)
+    forget_slowness(agent.progress)
+
+
+@helper
+def fail_route(agent: AgentRows) -> None:
+    """The planner has found no path. One that was going home rests where it is."""
+    life = agent.life
+    drop_route(agent)
+    measure_from(agent.progress, math.inf)
+    if not is_on_order(life):
+        _end_yield(agent)
+    elif life.status != ARRIVED or agent.order.target != NOBODY:
+        life.status = WAITING if agent.order.has_set_out and not agent.route.explores else UNREACHABLE
+
+
+@helper
+def end_route(agent: AgentRows, x: float, y: float) -> None:
+    """It is as near as it need be to a route's end at (x, y): its goal, its home or a pocket."""
+    life, body, rest = agent.life, agent.body, agent.rest
+    drop_route(agent)
+    forget_stall(agent.progress)
+    if life.yielding == YIELDING:
+        return
+    if is_on_order(life):
+        life.status = ARRIVED
+        set_spot(rest, x, y)
+        if agent.order.within > 0.0:
+            x, y = body.x, body.y
+    note_arrival(rest, body)
+    set_home(rest, x, y)
+    _end_yield(agent)
+
+
+@helper
+def mark_stuck(life: LifeRow) -> None:
+    life.status = STUCK
+
+
+@helper
+def mark_moving(life: LifeRow) -> None:
+    """One that was stuck has made headway, or a steered one is off its target."""
+    life.status = MOVING
+
+
+@helper
+def mark_arrived(life: LifeRow) -> None:
+    """A steered one has come to rest on its target."""
+    life.status = ARRIVED
+
+
+def report_statuses(state: State) -> None:
+    """Report each status that has changed since it was last reported."""
+    lives = state.tables.lives
+    (changed,) = (lives["status"] != lives["reported"]).nonzero()
+    if len(changed):
+        ids, statuses = state.tables.bodies["id"][changed], lives["status"][changed]
+        report = StatusReport(list(zip(ids.tolist(), statuses.tolist(), strict=True)))
+        atomically((setitem, lives["reported"], changed, statuses), (state.reports.append, report))
+
+
+# Making way.
+
+
+@helper
+def begin_yield(agent: AgentRows, other: AgentRows, swaps: bool, now: float) -> None:
+    """Make way for another, or find a new pocket for the same one. The caller lays the route there."""
+    yielding = agent.yielding
+    if agent.life.yielding != YIELDING or yielding.yield_to != other.slot:
+        is_eviction = yielding.yield_to_id == other.body.id and other.life.yielding == RETURNING
+        start_yield(yielding, other.slot, other.body.id, is_eviction, now)
+    borrow_rank(yielding, other.body.rank, chain_head_of(other), swaps)
+    agent.life.yielding = YIELDING
+    drop_route(agent)
+
+
+@helper
+def resume(agent: AgentRows, now: float) -> None:
+    """After making way, go on with the order, or back to where it was resting."""
+    life, body, rest = agent.life, agent.body, agent.rest
+    drop_route(agent)
+    if not is_resting(life):
+        life.yielding = NOT_YIELDING
+        if life.order == GO:
+            request_route(agent.route, agent.order.x, agent.order.y, now)
+    elif (rest.settled and rest.hub != agent.slot) or agent.yielding.evictions > _MOST_EVICTIONS:
+        _end_yield(agent)  # one place in a gathering is as good as another
+        forget_evictions(agent.yielding)
+        set_settled(rest, True)
+        note_arrival(rest, body)
+        set_home(rest, body.x, body.y)
+    else:
+        life.yielding = RETURNING
+        measure_from(agent.progress, math.inf)
+        rank_from(agent.order, body.mass, agent.slot, now)
+        request_route(agent.route, rest.home_x, rest.home_y, now)
+
+
+@helper
+def _end_yield(agent: AgentRows) -> None:
+    agent.life.yielding = NOT_YIELDING
+    note_yield(agent.yielding, NEVER_YIELDED)
+
+
+# Crossings.
+
+
+@helper
+def ask_turn(agent: AgentRows, due_at: float) -> None:
+    """Queue for the crossing ahead, which it would reach at `due_at`."""
+    agent.life.turn = ASKING
+    join_queue(agent.turn, due_at)
+
+
+@helper
+def answer_turn(life: LifeRow, is_next: bool) -> None:
+    life.turn = GRANTED if is_next else DENIED
+
+
+@helper
+def await_turn(agent: AgentRows) -> None:
+    """Show in the status whether it is kept waiting. That does not count as being held up."""
+    life = agent.life
+    if not is_resting(life) and life.status != STUCK:
+        life.status = WAITING if life.turn == DENIED else MOVING
+    if life.turn == DENIED:
+        forget_stall(agent.progress)
+        forget_slowness(agent.progress)
+
+
+@helper
+def forfeit_turn(agent: AgentRows, due_at: float) -> None:
+    """It cannot get to the crossing, and goes back in the queue as if it came at `due_at`."""
+    agent.life.turn = DENIED
+    requeue(agent.turn, due_at)
+
+
+@helper
+def begin_crossing(agent: AgentRows, vx: float, vy: float, is_on_route: bool) -> None:
+    """Start along the lane that has been set, in its turn or else as a player does."""
+    if is_on_route:
+        agent.life.turn = TAKING
+    step_onto_lane(agent.crossing, agent.body)
+    controls.hand_to_crossing(agent.body, vx, vy)
+
+
+@helper
+def finish_crossing(agent: AgentRows, now: float) -> None:
+    """Walk on along the route. If the crossing was not on it, plan again from the exit."""
+    life, crossing = agent.life, agent.crossing
+    controls.take_from_crossing(agent.body, crossing.is_solid)
+    if life.turn == TAKING:
+        life.turn = NO_TURN
+        advance_route(agent.route)
+        leave_queue(agent.turn)
+    elif life.order == GO:
+        relocate(agent, crossing.exit_x, crossing.exit_y, now)
+
+
+@helper
+def abort_crossing(agent: AgentRows, x: float, y: float, now: float) -> None:
+    controls.take_from_crossing(agent.body, agent.crossing.is_solid)
+    relocate(agent, x, y, now)

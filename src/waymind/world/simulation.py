@@ -1,0 +1,269 @@
+"""All that a world is made of, and the passes of a step. It knows slots, ids and cell units, and no handle.
+
+Nothing here checks its input. An exception may end a step between any two bytecodes, so every change is one
+kernel, one assignment or one call of `atomically`, and each leaves a state that can be stepped on.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from waymind.core.arrays import BoolGrid, FloatGrid, Longs, Points
+from waymind.core.stateful import Saved, Stateful
+from waymind.level.level import Level
+from waymind.motion import controls
+from waymind.motion.spatial_hash import sort_into_bins
+from waymind.paths import Crossing
+from waymind.sight.fov import Eye
+from waymind.steering.behaviours import Behaviour
+from waymind.tactics.cover import Cover, Score
+from waymind.world import lifecycle
+from waymind.world.behaviours.drafting import SlotOf, draft_of
+from waymind.world.behaviours.system import Behaviours
+from waymind.world.cover_claims import CoverClaims
+from waymind.world.crossing.system import Crossings
+from waymind.world.crowd.yielding import Yielding
+from waymind.world.exploration import Explorers
+from waymind.world.locomotion import Locomotion, free_the_misplaced
+from waymind.world.navigation.desired_velocity import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_desired_velocities
+from waymind.world.navigation.detour_bodies import watch_for_immovables
+from waymind.world.navigation.level_edits import catch_up_with_level
+from waymind.world.navigation.orders import give_order, teleport
+from waymind.world.navigation.path_queue import PathQueue
+from waymind.world.perception.contacts import ContactRow, Contacts
+from waymind.world.perception.fog import Fog, TeamFog
+from waymind.world.perception.hearing import Hearing
+from waymind.world.perception.sensors import SensorRow, eye_of
+from waymind.world.perception.system import Perception
+from waymind.world.senses import Senses
+from waymind.world.spawning import Spawn, fill_rows
+from waymind.world.store.lives import REST
+from waymind.world.store.orders import NO_POINTS, Order
+from waymind.world.store.plan_options import PlanOptions
+from waymind.world.store.reports import Noise
+from waymind.world.store.state import State
+
+__all__ = ["ContactRow", "Edges", "Fog", "Simulation", "Spawn"]
+
+Edges = Literal["stop", "bounce", "wrap"]
+
+_LONGEST_SUBSTEP_SECONDS = 0.05
+
+
+class Simulation(Stateful):
+    """Handles read `state`, and ask for all else through its methods."""
+
+    state: Saved[State]
+    _level_version: Saved[int]  # that it has caught up with
+    _path_queue: Saved[PathQueue]
+    _behaviours: Saved[Behaviours]
+    _yielding: Saved[Yielding]
+    _locomotion: Saved[Locomotion]
+    _crossings: Saved[Crossings]
+    _perception: Saved[Perception]
+    _hearing: Saved[Hearing]
+    _fogs: Saved[dict[int, TeamFog]]  # by team
+    _explorers: Saved[Explorers]
+    _claims: Saved[CoverClaims]
+
+    def __init__(
+        self, level: Level, seed: int, edges: Edges, threads: int, planning_budget: int | None
+    ) -> None:
+        self.state = State(level, edges == "wrap", threads)
+        self._level_version = level.version
+        self._path_queue = PathQueue(planning_budget)
+        self._behaviours = Behaviours(seed)
+        self._yielding = Yielding()
+        self._locomotion = Locomotion(edges == "bounce")
+        self._crossings = Crossings()
+        self._perception = Perception()
+        self._hearing = Hearing()
+        self._fogs = {}
+        self._explorers = Explorers()
+        self._claims = CoverClaims()
+
+    # A step.
+
+    def step(self, dt: float) -> None:
+        """Let `dt` seconds pass. What happened is added to `state.reports`."""
+        state = self.state
+        if self._behaviours.sources:
+            self._behaviours.call_functions(state, dt)
+        if self._level_version != state.grid.version:
+            self._crossings.abort_the_walled_up(state)
+            catch_up_with_level(state, self._level_version)
+            self._level_version = state.grid.version
+        if state.has_kinematic:
+            state.has_kinematic = controls.infer_kinematic_velocities(state.tables.bodies, dt)
+        if self._hearing.noises:
+            self._hearing.spread_noises(state, self._perception)
+        substeps = math.ceil(dt / _LONGEST_SUBSTEP_SECONDS * (1 - 1e-9))
+        for _ in range(substeps):
+            self._substep(dt / substeps)
+
+    def _substep(self, dt: float) -> None:
+        state = self.state
+        if state.has_misplaced:
+            free_the_misplaced(state)
+        # Plan.
+        if state.has_immovable:
+            watch_for_immovables(state, dt)
+        if state.has_requests:
+            self._path_queue.serve(state, self._explorers.planner_of)
+        if self._explorers.by_slot:
+            self._explorers.look_around(state, self._perception.sensors)
+        # Steer.
+        needs = set_desired_velocities(state, dt)
+        count = sort_into_bins(state.tables.bodies, state.bins)
+        if self._behaviours.in_use:
+            self._behaviours.steer(state, dt)
+        # Make way.
+        if needs & WANTS_ROOM:
+            self._yielding.make_way(state)
+        if needs & WANTS_TURN:
+            self._crossings.admit(state, dt)
+        # Avoid, move and cross.
+        self._locomotion.avoid(state, count, dt)
+        self._locomotion.move(state, dt)
+        if self._crossings.active:
+            self._crossings.advance(state, dt)
+            if state.has_misplaced:
+                free_the_misplaced(state)
+        # Report.
+        if needs & (HAS_NEWS | WANTS_ROOM) or self._behaviours.in_use:
+            if self._claims.by_slot:
+                self._claims.crouch_on_arrival(state)
+            lifecycle.report_statuses(state)
+        state.time += dt
+        # Sense last, so that what an agent sees is true of the positions that the game draws.
+        if self._perception.in_use:
+            self._perception.see(state, dt)
+            for fog in self._fogs.values():
+                fog.keep_up(state, self._perception.sensors)
+
+    # Agents come and go.
+
+    def add(self, spawn: Spawn) -> Longs:
+        """Add all the agents or none, and return their slots. Raises if the body does not suit the level."""
+        state = self.state
+        options_id = state.plan_options.add_for_body(spawn.body, state.tables.routes["body_options_id"])
+        slots = state.make_room(len(spawn.points), self._perception.make_room)
+        try:
+            state.take_slots(slots, spawn.body)
+            fill_rows(state, slots, spawn, options_id)
+            self._perception.on_add(state, slots, spawn.senses)
+            if spawn.explores:
+                self._explorers.on_add(state, slots, self._perception.sensors)
+        except BaseException:
+            self.remove(slots.tolist())
+            raise
+        return slots
+
+    def remove(self, slots: list[int]) -> None:
+        try:
+            self._clear(slots)
+        except BaseException:
+            self._clear(slots)  # so that nobody is left half removed
+            raise
+
+    def _clear(self, slots: list[int]) -> None:
+        for slot in slots:
+            for system in self._crossings, self._explorers, self._claims, self._perception:
+                system.on_remove(self.state, slot)
+            self.state.free_slot(slot)
+
+    # Orders.
+
+    def give(
+        self, slots: Longs, order: Order, points: Points = NO_POINTS, options: PlanOptions | None = None
+    ) -> None:
+        """Replace the last order, and give up any cover. See `give_order`."""
+        if self._claims.by_slot:
+            self._claims.release(self.state, slots.tolist())
+        give_order(self.state, slots, order, points, options)
+
+    def steer(self, slots: Longs, blend: Sequence[Behaviour], slot_of: SlotOf) -> None:
+        """Raises if a behaviour does not suit this world. `slot_of` checks the agents that they name."""
+        draft = draft_of(self.state.frame, slots, blend, slot_of)
+        self.give(slots, self._behaviours.store(self.state, draft) if draft.rows.size else Order(REST))
+
+    def take_cover(
+        self, slots: Longs, threats: FloatGrid, limit: float, score: Score | None
+    ) -> list[Cover | None]:
+        ids = self.state.tables.bodies["id"][slots].tolist()
+        return self._claims.take_cover(self.state, ids, threats, limit, score)
+
+    def cover_of(self, slot: int) -> Cover | None:
+        return self._claims.by_slot[slot].cover if slot in self._claims.by_slot else None
+
+    def teleport(self, slots: Longs, points: Points) -> None:
+        for slot in (
+            slots[self.state.tables.bodies["crossing"][slots]].tolist() if self._crossings.active else ()
+        ):
+            self._crossings.abort(self.state, slot)
+        teleport(self.state, slots, points)
+
+    # Crossings.
+
+    def try_to_cross(self, slot: int) -> bool:
+        return self._crossings.try_to_cross(self.state, slot)
+
+    def end_phase(self, slot: int) -> None:
+        self._crossings.end_phase(self.state, slot)
+
+    def crossing_of(self, slot: int) -> Crossing | None:
+        return self._crossings.describe(self.state, slot)
+
+    def phase_of(self, slot: int) -> str | None:
+        return self._crossings.active[slot].phase.name if slot in self._crossings.active else None
+
+    # Senses.
+
+    def senses_of(self, slot: int) -> Senses | None:
+        return self._perception.senses.get(slot)
+
+    def sensor_of(self, slot: int) -> SensorRow:
+        return self._perception.sensors[slot]
+
+    def set_senses(self, slots: Longs, senses: Senses | None) -> None:
+        self._perception.equip(self.state, slots, senses)
+
+    def set_visibility(self, slot: int, visibility: float) -> None:
+        self._perception.set_visibility(slot, visibility)
+
+    def eye_of(self, slot: int) -> Eye:
+        return eye_of(self.state.tables.bodies[slot], self._perception.sensors[slot])
+
+    def contacts_of(self, slot: int) -> Contacts:
+        return self._perception.contacts_of(slot)
+
+    def contact(self, slot: int, target_id: int) -> ContactRow | None:
+        return self._perception.contact(slot, target_id)
+
+    def memory_of(self, slot: int, target_id: int) -> ContactRow | None:
+        return self._perception.memory_of(self.state, slot, target_id)
+
+    def memories_of(self, slot: int) -> Contacts:
+        return self._perception.memories_of(self.state, slot)
+
+    def forget(self, slot: int, target_id: int | None) -> None:
+        self._perception.forget(slot, target_id)
+
+    def share_memories(self, slot: int, listeners: Longs) -> None:
+        self._perception.share_memories(self.state, slot, listeners)
+
+    def make_noise(self, noise: Noise) -> None:
+        self._hearing.noises.append(noise)
+
+    def reveal_fog(self, team: int, with_walls: bool) -> Fog:
+        """A team's fog. Its record starts at the first call."""
+        if team not in self._fogs:
+            self._fogs[team] = TeamFog(self.state, team)
+        return self._fogs[team].reveal(self.state, self._perception.sensors, with_walls)
+
+    def explored_by(self, slot: int) -> BoolGrid:
+        """A new grid of the cells that an agent knows."""
+        explorer = self._explorers.by_slot.get(slot)
+        return np.ones(self.state.frame.shape, np.bool_) if explorer is None else explorer.explored.copy()

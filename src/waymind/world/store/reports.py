@@ -1,0 +1,38 @@
+"""What the passes report, by id. The world turns these into events, which hold handles."""
+
+from typing import NamedTuple, TypeAlias
+
+from waymind.core.vec2 import Vec2
+from waymind.level.obstacles import Obstacle
+
+
+class Noise(NamedTuple):
+    """As the game gave it, in world units."""
+
+    point: Vec2
+    loudness: float
+    source_id: int | None
+
+
+class StatusReport(NamedTuple):
+    changes: list[tuple[int, int]]  # an agent, and its new status
+
+
+class PhaseReport(NamedTuple):
+    agent_id: int
+    obstacle: Obstacle | None
+    traversal: str
+    phase: str | None
+    aborted: bool = False
+
+
+class SightReport(NamedTuple):
+    changes: list[tuple[int, int, bool]]  # an observer, a target, and whether that is now seen
+
+
+class NoiseReport(NamedTuple):
+    noise: Noise
+    listeners: list[tuple[int, float]]  # an agent, and how far the noise went to it, in world units
+
+
+Report: TypeAlias = StatusReport | PhaseReport | SightReport | NoiseReport

@@ -1,0 +1,126 @@
+"""The route that each agent is walking, as a run of waypoints, and its request for a new one."""
+
+from typing import TypeAlias
+
+from waymind.core.arrays import Int32, Longs, Record, Table
+from waymind.core.jit import helper
+from waymind.core.planar import norm
+from waymind.paths.records import NO_TRAVERSAL, PathPointRow
+
+_SWING_CELLS = 0.3  # how far a body may swing wide of a bend
+
+
+class WaypointRow(Record):
+    x: float
+    y: float
+    remaining: float  # cells from here to the end
+    slack: float  # cells of braking that may be left until after this point
+    # The rest describes a crossing that starts here.
+    traversal: Int32  # or `NO_TRAVERSAL`
+    is_link: bool
+    obstacle: int
+    height: float
+    run_up: float  # cells by which this point lies before the entry
+
+
+Waypoints: TypeAlias = Table[WaypointRow]
+
+
+class RouteRow(Record):
+    first: int  # the waypoints that are still ahead
+    count: int
+    wanted: bool  # whether it is queueing for the planner
+    is_partial: bool  # whether it ends short of the goal
+    explores: bool  # whether it is planned on what the agent has seen
+    body_options_id: Int32  # the options of its body, with nothing added by an order
+    to_x: float  # where it was asked for to
+    to_y: float
+    aim_x: float  # where the goal was when its end was last set
+    aim_y: float
+    wanted_at: float
+    next_check_at: float  # when to see whether the body has been pushed off it
+
+
+def set_up_routes(routes: Table[RouteRow], slots: Longs, body_options_id: int, explores: bool) -> None:
+    routes["body_options_id"][slots], routes["explores"][slots] = body_options_id, explores
+
+
+@helper
+def request_route(route: RouteRow, x: float, y: float, now: float) -> None:
+    """Join the planner's queue. The old route is followed until the new one comes."""
+    if not route.wanted:
+        route.wanted, route.wanted_at = True, now
+    route.to_x, route.to_y = x, y
+
+
+@helper
+def clear_route(route: RouteRow) -> None:
+    """Only `lifecycle.drop_route` calls this, since the turn at a crossing must go with the route."""
+    route.count = 0
+    route.wanted = False
+
+
+@helper
+def note_answer(route: RouteRow) -> None:
+    """The planner has answered, whether or not with a route."""
+    route.aim_x, route.aim_y = route.to_x, route.to_y
+
+
+@helper
+def set_route(route: RouteRow, waypoints: Waypoints, first: int, count: int, is_partial: bool) -> None:
+    """Walk a run of waypoints that has just been written."""
+    route.first, route.count, route.is_partial = first, count, is_partial
+    _measure(waypoints, first, count)
+
+
+@helper
+def adopt_end(route: RouteRow, end: WaypointRow) -> None:
+    """Take a route's end as its destination, since a flow field chooses that itself."""
+    route.to_x, route.to_y = end.x, end.y
+
+
+@helper
+def move_end(route: RouteRow, end: WaypointRow, x: float, y: float) -> None:
+    end.x, end.y = x, y
+    route.aim_x, route.aim_y = x, y
+
+
+@helper
+def advance_route(route: RouteRow) -> None:
+    route.first += 1
+    route.count -= 1
+
+
+@helper
+def schedule_check(route: RouteRow, when: float) -> None:
+    route.next_check_at = when
+
+
+@helper
+def write_waypoint(point: WaypointRow, x: float, y: float) -> None:
+    """One from which the next is walked to."""
+    point.x, point.y = x, y
+    point.traversal, point.is_link = NO_TRAVERSAL, False
+
+
+@helper
+def write_crossing_point(point: WaypointRow, entry: PathPointRow, x: float, y: float, run_up: float) -> None:
+    """One where a crossing starts, `run_up` cells before its entry."""
+    point.x, point.y, point.run_up = x, y, run_up
+    point.traversal, point.is_link = entry.traversal, entry.is_link
+    point.obstacle, point.height = entry.obstacle, entry.height
+
+
+@helper
+def _measure(waypoints: Waypoints, first: int, count: int) -> None:
+    """Work back from a route's end to fill in what is left to walk, and how fast each bend can be taken."""
+    waypoints[first + count - 1].remaining = waypoints[first + count - 1].slack = 0.0
+    for index in range(first + count - 2, first - 1, -1):
+        before, point, after = waypoints[max(index - 1, first)], waypoints[index], waypoints[index + 1]
+        in_x, in_y = point.x - before.x, point.y - before.y
+        out_x, out_y = after.x - point.x, after.y - point.y
+        leg = norm(out_x, out_y)
+        cosine = (in_x * out_x + in_y * out_y) / max(norm(in_x, in_y) * leg, 1e-12)
+        # A turn at speed v changes the velocity by v * sqrt(2 - 2 cos), and the body swings wide meanwhile.
+        point.slack = min(_SWING_CELLS / max(2.0 - 2.0 * cosine, 1e-9), after.slack + leg)
+        point.remaining = after.remaining + (0.0 if point.is_link else leg)

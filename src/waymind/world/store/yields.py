@@ -1,0 +1,61 @@
+"""Whom each agent is making way for, and how its own requests have fared. Whether it is, is in its life."""
+
+from waymind.core.arrays import Int32, Record
+from waymind.core.jit import helper
+from waymind.motion.bodies import can_hand_on
+
+NEVER_YIELDED = -1.0
+
+
+class YieldRow(Record):
+    swaps: bool  # whether its route to the pocket leads through the one that it yields to
+    evictions: Int32  # how often in a row that same one has sent it away from home
+    yielded_at: float  # when it was asked aside or last nudged, or `NEVER_YIELDED`
+    rank: int  # what it has borrowed to yield with
+    yield_to: int  # a slot
+    yield_to_id: int
+    chain_head: int  # the slot that all the yielding is for
+    gate_x: float  # where it leaves the other's route
+    gate_y: float
+    next_ask_at: float
+    refused_at: float  # when it last met a body that could not make way
+
+
+@helper
+def start_yield(yielding: YieldRow, slot: int, agent_id: int, is_eviction: bool, now: float) -> None:
+    yielding.yield_to, yielding.yield_to_id, yielding.yielded_at = slot, agent_id, now
+    yielding.evictions = yielding.evictions + 1 if is_eviction else 0
+
+
+@helper
+def borrow_rank(yielding: YieldRow, rank: int, chain_head: int, swaps: bool) -> None:
+    """Take the next rank under another's. To swap, it must outrank even that one until it is out."""
+    yielding.rank = rank + 4 if swaps else rank - can_hand_on(rank)
+    yielding.chain_head, yielding.swaps = chain_head, swaps
+
+
+@helper
+def set_gate(yielding: YieldRow, x: float, y: float) -> None:
+    yielding.gate_x, yielding.gate_y = x, y
+
+
+@helper
+def note_yield(yielding: YieldRow, when: float) -> None:
+    """Say when it last made way. `NEVER_YIELDED` forgets that it has."""
+    yielding.yielded_at = when
+
+
+@helper
+def forget_evictions(yielding: YieldRow) -> None:
+    yielding.evictions = 0
+
+
+@helper
+def schedule_ask(yielding: YieldRow, when: float) -> None:
+    yielding.next_ask_at = when
+
+
+@helper
+def note_refusal(yielding: YieldRow, when: float) -> None:
+    """Say when a body last could not make way for it. Minus infinity forgets that."""
+    yielding.refused_at = when
