@@ -1,0 +1,67 @@
+"""Each rule that ends a jam, in a scene that only that rule resolves."""
+
+import numpy as np
+import pytest
+
+import waymind as wm
+from tests.world.scenes import DT, Status, have_arrived, of_kind, play
+from waymind.events import Stuck
+
+
+def test_one_who_is_refused_is_stuck_in_two_seconds_and_the_queue_behind_it_in_twelve():
+    world = wm.World(wm.Level(12, 1))
+    world.spawn((6.5, 0.5), wm.Body(max_speed=0))
+    first, second = world.spawn_many([(5.6, 0.5), (4.7, 0.5)])
+    world.group([first, second]).go_to([(11.5, 0.5), (9.5, 0.5)])
+    stuck_at = {}
+    while world.time < 20:
+        stuck_at |= {event.agent: world.time for event in of_kind(world.step(DT), Stuck)}
+    assert stuck_at == {first: pytest.approx(2.5, abs=0.5), second: pytest.approx(12.5, abs=0.5)}
+
+
+def test_one_who_keeps_walking_but_gets_no_nearer_is_stuck_in_thirty_seconds():
+    world = wm.World(wm.Level(30, 5))
+    walker = world.spawn((9.5, 2.5))
+    walker.go_to((28, 2.5))
+
+    def throw_back():
+        if walker.position.x > 10:
+            walker.velocity = (-12 - world.time / 10, 0)
+
+    play(world, 3.5, each=throw_back)  # by now it has been as near as it ever gets
+    assert play(world, 29, each=throw_back) == []
+    assert play(world, 2, each=throw_back) == [Stuck(walker)]
+    play(world, 10)
+    assert walker.status is Status.ARRIVED
+
+
+def test_one_who_does_not_take_its_turn_at_a_ladder_loses_it():
+    level, ladder = wm.Level(20, 10), wm.Traversal("ladder", [wm.Phase("up", duration=1)], capacity=1)
+    level.add(wm.Box((10.5, 5), (1, 10), traversal=ladder))
+    world = wm.World(level)
+    dawdler, climber = world.spawn((8, 2.5), kinematic=True), world.spawn((5.5, 7.5))
+    dawdler.go_to((15, 2.5))
+    climber.go_to((15, 7.5))
+    play(world, 1.2)
+    assert climber.status is Status.WAITING
+    play(world, 6)
+    assert climber.status is Status.ARRIVED
+
+
+@pytest.mark.parametrize(
+    ("drawing", "starts", "goals"),
+    [
+        ("#.####\n......", [(0, 1), (4, 1), (3, 1)], [(2, 1), (1, 1), (1, 0)]),
+        ("..####\n......", [(2, 1), (0, 0), (5, 1)], [(1, 1), (2, 1), (1, 0)]),
+    ],
+)
+def test_those_whose_homes_are_in_each_others_way_stop_turning_each_other_out(drawing, starts, goals):
+    world = wm.World(wm.Level.from_text(drawing))
+    group = world.spawn_many(np.add(starts, 0.5))
+    group.go_to(np.add(goals, 0.5))
+    world.step(80)
+    rested = group.positions
+    assert have_arrived(group)()
+    for _ in range(20):
+        world.step(1)
+        assert group.positions == pytest.approx(rested, abs=0.01)
