@@ -50,7 +50,7 @@ class Pathfinder:
         self._planner = Planner(self._grid)
         self._request = new_table(RequestRow, 1)
         self._latest: tuple[object, int, Profile] | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # re-entrant, so that an interrupt cannot lock a thread out
         _finders.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -260,7 +260,7 @@ class Pathfinder:
 def _unlock_after_fork() -> None:
     """The threads that held the locks are gone, and a planner is sound wherever it was left."""
     for finder in _finders:
-        finder._lock = threading.Lock()
+        finder._lock = threading.RLock()
 
 
 _finders: WeakSet[Pathfinder] = WeakSet()

@@ -4,17 +4,17 @@
 where one is missing.
 """
 
-from waymind.core.jit.decorators import expanded, helper, inlined, kernel, machine_code, trusting, warm_up
-from waymind.core.jit.intrinsics import release_gil_if, retake_gil, trailing_zeros
+from waymind.core.jit.decorators import helper, inlined, kernel, machine_code, trusting, warm_up
+from waymind.core.jit.intrinsics import release_gil_if, retake_gil, row_gatherer, trailing_zeros
 
 __all__ = [
-    "expanded",
     "helper",
     "inlined",
     "kernel",
     "machine_code",
     "release_gil_if",
     "retake_gil",
+    "row_gatherer",
     "trailing_zeros",
     "trusting",
     "warm_up",

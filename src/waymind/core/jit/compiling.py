@@ -43,10 +43,6 @@ def register_helper(function: Callable[..., Any], *, inline: bool) -> None:
         register_jitable(**options)(function)
 
 
-def register_expanded(function: Callable[..., Any]) -> None:
-    register_jitable(inline="always", **_OPTIONS)(function)
-
-
 class LazyKernel:
     """A function, and its machine code once that has been asked for."""
 

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
-from waymind.core.jit.compiling import LazyKernel, register_expanded, register_helper
+from waymind.core.jit.compiling import LazyKernel, register_helper
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,12 +56,6 @@ def inlined(function: Function) -> Function:
     """A helper that is always inlined: for one in a hot loop that takes many arrays."""
     vars(function)["inlined"] = True  # seen by the fingerprint
     register_helper(function, inline=True)
-    return function
-
-
-def expanded(function: Function) -> Function:
-    """A helper whose source is pasted into each caller, which is the only way to return a tuple of rows."""
-    register_expanded(function)
     return function
 
 

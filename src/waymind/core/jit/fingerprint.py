@@ -17,7 +17,7 @@ import llvmlite
 import numba
 import numpy as np
 
-_KNOWN_BY_VERSION = {"llvmlite", "math", "numba", "numpy"}
+_KNOWN_BY_VERSION = {"llvmlite", "math", "numba", "numpy", "operator"}
 
 
 def fingerprint(function: Any, signature: tuple[Any, ...], settings: object) -> str:
@@ -43,7 +43,9 @@ def _describe(value: Any, seen: set[FunctionType]) -> Iterator[str]:
         if value not in seen:
             seen.add(value)
             yield repr((value.__defaults__, vars(value)))
-            yield from _describe_code(value.__code__, value.__globals__, seen)
+            enclosed = (cell.cell_contents for cell in value.__closure__ or ())
+            scope = value.__globals__ | dict(zip(value.__code__.co_freevars, enclosed, strict=True))
+            yield from _describe_code(value.__code__, scope, seen)
     elif isinstance(value, np.ndarray):
         yield repr((value.dtype, value.tolist()))
     elif isinstance(value, enum.EnumType):
@@ -63,7 +65,7 @@ def _describe_code(code: CodeType, scope: dict[str, Any], seen: set[FunctionType
             yield from _describe_code(constant, scope, seen)
         else:
             yield repr(constant)
-    for value in _named(code.co_names, scope, set()):
+    for value in _named(code.co_names + code.co_freevars, scope, set()):
         yield from _describe(value, seen)
 
 

@@ -14,6 +14,7 @@ import numba
 _FOR_LINKING = (
     "numba.core.codegen:JITCodeLibrary._finalize_final_module",
     "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+    "numba.core.codegen:JITCodeLibrary._optimize_functions",
     "numba.core.codegen:JITCodeLibrary.codegen",
     "numba.core.codegen:JITCPUCodegen.set_env",
     "numba.core.compiler:Compiler",

@@ -1,11 +1,14 @@
 """Machine operations that kernels need and Numba does not offer, made with its public extension API."""
 
+import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
 from numba.extending import intrinsic
+
+Rows = TypeVar("Rows")
 
 _POINTER = ir.IntType(8).as_pointer()
 _NULL = ir.Constant(_POINTER, None)
@@ -48,6 +51,27 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
         return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), False))
 
     return numba.int64(numba.int64), generate
+
+
+def row_gatherer(kind: type[Rows]) -> Callable[[Any, int], Rows]:
+    """A function for kernels, from a tuple of tables and an index to a `kind` of that index and its rows.
+
+    No helper could do it, as Numba cannot return a tuple that holds rows.
+    """
+
+    def gather(_: Any, tables: Any, index: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            fields = [arguments[1]]
+            for place, table in enumerate(tables):
+                # Unsigned, an index needs no test for counting from the end.
+                get_row = context.get_function(operator.getitem, table.dtype(table, numba.uint64))
+                fields.append(get_row(builder, [builder.extract_value(arguments[0], place), arguments[1]]))
+            return context.make_tuple(builder, signature.return_type, fields)
+
+        result = numba.types.NamedTuple([numba.int64, *(table.dtype for table in tables)], kind)
+        return result(tables, numba.int64), generate
+
+    return cast(Callable[[Any, int], Rows], intrinsic(gather))
 
 
 release_gil_if: Callable[[bool], object] = intrinsic(_release_gil_if)

@@ -6,6 +6,7 @@ emits machine code that nothing ever runs. Leaving that out halves a cold start.
 
 import copy
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numba
@@ -41,6 +42,11 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         without_environment = copy.copy(self._codegen)
         without_environment.set_env = lambda *_: None
         return without_environment
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Numba's own readies its passes anew for each function, even one that is only declared."""
+        defined = [function for function in module.functions if not function.is_declaration]
+        super()._optimize_functions(SimpleNamespace(functions=defined))
 
     def _optimize_final_module(self) -> None:
         """The kernel that links it optimises it, in place."""

@@ -1,11 +1,10 @@
 """Keeps what each agent sees, remembers and is told, and reports who is spotted and who is lost."""
 
 from operator import setitem
-from typing import cast
 
 import numpy as np
 
-from waymind.core.arrays import Longs, Row, Table, joined, new_table, with_room
+from waymind.core.arrays import Longs, joined, new_table, with_room
 from waymind.core.atomic import atomically
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
@@ -145,14 +144,15 @@ class Perception(Stateful):
         """Watch for `dt` seconds. The new contacts are made aside, and swapped in with their report."""
         contacts, used = self._contacts, int(self._contacts.used[0])
         sightings = self._find_sightings(state, used) if self.senses else _NO_SIGHTINGS
-        (spare, runs, changes, marks), room = self._buffers, used + len(sightings)
-        out = ContactBuffers(_fitted(spare, room), runs, _fitted(changes, room), marks)
+        if not used and not len(sightings):
+            return
+        out = _with_room_for(self._buffers, used + len(sightings))
         written, changed = update_contacts(
             state.tables.bodies, self.sensors, contacts.rows, self._runs, sightings, state.time, dt, out
         )
         atomically(
-            (setattr, self, "_buffers", ContactBuffers(contacts.rows, self._runs, out.changes, marks)),
-            (setattr, self, "_runs", runs),
+            (setattr, self, "_buffers", ContactBuffers(contacts.rows, self._runs, out.changes, out.marks)),
+            (setattr, self, "_runs", out.runs),
             (setattr, contacts, "rows", out.contacts),
             (setitem, contacts.used, 0, written),
             (state.reports.extend, [SightReport(out.changes[:changed].tolist())] if changed else ()),
@@ -182,8 +182,9 @@ def _new_scratch(slots: int) -> tuple[TargetGrid, ContactBuffers]:
     )
 
 
-def _fitted(table: Table[Row], rows: int) -> Table[Row]:
-    """A table with room for this many rows and not very many more. What it holds may be lost."""
-    if rows <= len(table) <= 8 * rows + 256:
-        return table
-    return cast("Table[Row]", np.empty(rows + rows // 2, table.dtype))
+def _with_room_for(buffers: ContactBuffers, rows: int) -> ContactBuffers:
+    """Buffers with room for this many rows and not very many more. What they hold may be lost."""
+    if rows <= len(buffers.contacts) <= 8 * rows + 256 and rows <= len(buffers.changes):
+        return buffers
+    rows += rows // 2
+    return buffers._replace(contacts=new_table(ContactRow, rows), changes=new_table(ChangeRow, rows))

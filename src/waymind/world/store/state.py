@@ -21,6 +21,8 @@ from waymind.world.store.routes import WaypointRow
 from waymind.world.store.tables import Tables, empty_tables, with_slots
 from waymind.world.store.teams import Teams
 
+_BLANK_ROWS = [table[0] for table in with_slots(empty_tables(), 1)]
+
 
 class State(Stateful):
     """A system keeps what is its alone."""
@@ -115,5 +117,8 @@ class State(Stateful):
                 (setattr, self, "removals", self.removals + 1),
                 (self._free_slots.append, slot),
                 (setitem, self.body_specs, slot, DEFAULT_BODY),
-                *((setitem, table[slot : slot + 1].view(np.uint8), ..., 0) for table in self.tables),
+                *(
+                    (setitem, table, slot, blank)
+                    for table, blank in zip(self.tables, _BLANK_ROWS, strict=True)
+                ),
             )

@@ -1,11 +1,10 @@
 """The tables that kernels share. An agent is one slot in each."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from waymind.core.arrays import Table, new_table, with_room
-from waymind.core.jit import expanded, helper
+from waymind.core.jit import helper, row_gatherer
 from waymind.motion.bodies import BodyRow
 from waymind.world.store.crossings import CrossingRow
 from waymind.world.store.detours import DetourRow
@@ -47,22 +46,7 @@ class AgentRows(NamedTuple):
     rest: RestRow
 
 
-@expanded
-def rows_of(tables: Tables, slot: int) -> AgentRows:
-    at = np.uint64(slot)  # unsigned, an index needs no test for counting from the end
-    return AgentRows(
-        slot,
-        tables.bodies[at],
-        tables.lives[at],
-        tables.orders[at],
-        tables.routes[at],
-        tables.progress[at],
-        tables.detours[at],
-        tables.turns[at],
-        tables.crossings[at],
-        tables.yields[at],
-        tables.rests[at],
-    )
+rows_of: Callable[[Tables, int], AgentRows] = row_gatherer(AgentRows)  # for kernels alone
 
 
 @helper
