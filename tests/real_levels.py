@@ -9,9 +9,17 @@ import pytest
 
 DATA = Path(os.environ.get("WAYMIND_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
+# Once the folder is there, or has been named, maps that cannot be read are failures.
+ARE_EXPECTED = "WAYMIND_DATA" in os.environ or os.path.lexists(DATA)
+
 needs_real_levels = pytest.mark.skipif(
-    not DATA.is_dir(), reason="the public maps are absent: set WAYMIND_DATA to their folder"
+    not ARE_EXPECTED, reason="the public maps are absent: set WAYMIND_DATA to their folder"
 )
+
+
+def files_like(pattern):
+    """With no match, the pattern itself, so that a test over them fails and does not pass on nothing."""
+    return sorted(DATA.glob(pattern)) or [DATA / pattern]
 
 
 class Scenario(NamedTuple):

@@ -9,7 +9,22 @@ import pytest
 import waymind as wm
 from waymind.core import checks
 
-NEVER_NUMBERS = [None, "1", b"1", [1], 1j, math.nan, -math.inf, 10**400, object(), np.ones(2)]
+NEVER_NUMBERS = [
+    Decimal("nan"),
+    Decimal("snan"),
+    np.float16("inf"),
+    np.float16("nan"),
+    None,
+    "1",
+    b"1",
+    [1],
+    1j,
+    math.nan,
+    -math.inf,
+    10**400,
+    object(),
+    np.ones(2),
+]
 
 
 @pytest.mark.parametrize("value", [2, 2.0, np.float32(2), np.uint8(2), Fraction(2), Decimal(2), np.array(2)])
@@ -77,3 +92,23 @@ def test_a_huge_value_does_not_flood_the_message():
     with pytest.raises(wm.InputError) as raised:
         checks.point(list(range(100_000)), "goal")
     assert len(str(raised.value)) < 100
+
+
+@pytest.mark.parametrize("value", [np.array(1), np.array("jump"), np.array(None)], ids=repr)
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda world, value: world.remove(value),
+        lambda world, value: world.group(value),
+        lambda world, value: world.agent(0).memory.share(value),
+        lambda world, value: wm.Body(abilities=value),
+        lambda world, value: wm.draw.image(world, show=value),
+        lambda world, value: wm.load_level("keep.tmx", solid=value),
+        lambda world, value: wm.load_level("keep.tmx", traversals=value),
+    ],
+)
+def test_an_array_of_no_dimensions_is_no_collection(use, value):
+    world = wm.World(wm.Level(3, 3))
+    world.spawn((1, 1))
+    with pytest.raises(wm.InputError, match="must be"):
+        use(world, value)

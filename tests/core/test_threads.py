@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import threading
 
+import numpy as np
 import pytest
 
 import waymind as wm
@@ -51,6 +52,31 @@ def test_an_error_in_one_part_is_raised_once_all_have_ended(failing):
     with pytest.raises(KeyError):
         run_in_parts(work, 3, 3, 1)
     assert len(ended) == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_pathfinder_that_another_thread_was_using_works_after_a_fork():
+    finder, (inside, forked) = wm.Pathfinder(wm.Level(9, 9)), (threading.Event(), threading.Event())
+
+    class SlowCosts:
+        def __array__(self, *_, **__):
+            inside.set()
+            forked.wait(60)
+            return np.zeros((9, 9))
+
+    assert finder.find((1, 1), (7, 7))
+    user = threading.Thread(target=finder.find, args=[(1, 1), (7, 7)], kwargs={"extra_cost": SlowCosts()})
+    user.start()
+    inside.wait(60)
+    child = multiprocessing.get_context("fork").Process(
+        target=finder.find, args=[(1, 1), (7, 7)], daemon=True
+    )
+    child.start()
+    forked.set()
+    user.join()
+    child.join(30)
+    assert child.exitcode == 0
 
 
 def test_the_number_of_threads_is_checked():

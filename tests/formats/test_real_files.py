@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import waymind as wm
-from tests.real_levels import DATA, land_of, needs_real_levels
+from tests.real_levels import DATA, files_like, land_of, needs_real_levels
 
 pytestmark = needs_real_levels
 
@@ -14,7 +14,7 @@ TILED = DATA / "tiled"
 
 def test_every_orthogonal_map_loads_and_twins_agree():
     twins = 0
-    for path in sorted(TILED.rglob("*.tmx")):
+    for path in files_like("tiled/**/*.tmx"):
         if ElementTree.parse(path).getroot().get("orientation") != "orthogonal":
             with pytest.raises(wm.LevelFileError, match="orthogonal"):
                 wm.load_level(path, "*")
@@ -31,7 +31,7 @@ def test_every_orthogonal_map_loads_and_twins_agree():
 
 
 def test_moving_ai_maps():
-    for path in sorted(DATA.rglob("*.map")):
+    for path in files_like("**/*.map"):
         assert np.array_equal(wm.load_level(path).cell_states == 0, land_of(path)), path
 
 
@@ -44,7 +44,7 @@ def test_spawn_points_that_share_a_layer_with_walls_stay_free(solid):
 
 
 def test_blocking_layers_and_not_the_nonblocking():
-    for path in sorted((TILED / "arcade_community_rpg/resources/maps").iterdir()):
+    for path in files_like("tiled/arcade_community_rpg/resources/maps/*"):
         with pytest.raises(wm.LevelFileError, match="_blocking"):
             wm.load_level(path)
     path = TILED / "arcade_community_rpg/resources/maps/graveyard_dungeon.json"
@@ -57,7 +57,7 @@ def test_blocking_layers_and_not_the_nonblocking():
 
 
 def test_blockers_with_no_size_stand_on_their_y():
-    for path in sorted((TILED / "stolen_crown/resources/tmx").iterdir()):
+    for path in files_like("tiled/stolen_crown/resources/tmx/*"):
         level = wm.load_level(path, "blocker")
         expected = np.zeros_like(level.cell_states)
         for blocker in ElementTree.parse(path).iterfind(".//object[@name='blocker']"):

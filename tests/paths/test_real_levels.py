@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import waymind as wm
-from tests.real_levels import DATA, land_of, needs_real_levels, scenarios
+from tests.real_levels import DATA, files_like, land_of, needs_real_levels, scenarios
 
 pytestmark = needs_real_levels
 
@@ -11,7 +11,7 @@ def rows_of(file):
     return (np.array(column) for column in zip(*scenarios(file), strict=True))
 
 
-@pytest.mark.parametrize("file", sorted(DATA.glob("movingai/*.scen")), ids=lambda file: file.name)
+@pytest.mark.parametrize("file", files_like("movingai/*.scen"), ids=lambda file: file.name)
 def test_every_land_row_has_the_published_length(file):
     land = land_of(file.with_suffix(""))
     starts, goals, lengths = rows_of(file)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import waymind as wm
-from tests.real_levels import DATA, land_of, needs_real_levels
+from tests.real_levels import files_like, land_of, needs_real_levels
 from tests.sight.scenes import random_scene, seeds
 
 GRIDS = ["in_sector", "occluded", "visible", "firing_points", "lit_walls", "window", "polygon"]
@@ -81,7 +81,7 @@ def test_a_view_is_the_same_in_any_units(seed, cell_size, origin):
 
 
 @needs_real_levels
-@pytest.mark.parametrize("path", sorted((DATA / "movingai").glob("*.map")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", files_like("movingai/*.map"), ids=lambda path: path.stem)
 def test_the_view_equals_the_sight_line_on_real_maps(path):
     land = land_of(path)
     level, random = wm.Level.from_array(~land), np.random.default_rng(0)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import waymind as wm
-from tests.real_levels import DATA, needs_real_levels
+from tests.real_levels import files_like, needs_real_levels
 from tests.sight.scenes import random_scene, seeds
 
 
@@ -72,7 +72,7 @@ def test_wide_bodies_and_fine_cells_find_cover_too(radius):
 @needs_real_levels
 def test_every_place_on_the_public_maps():
     random, found = np.random.default_rng(0), 0
-    for path in sorted((DATA / "movingai").rglob("*.map")):
+    for path in files_like("movingai/**/*.map"):
         level = wm.load_level(path)
         finder, free = wm.Pathfinder(level), np.argwhere(level.cell_states == 0)[:, ::-1] + 0.5
         for near in random.choice(free, 3):

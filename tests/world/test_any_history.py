@@ -14,6 +14,7 @@ import waymind as wm
 from tests.world.scenes import Status, depth_in_walls, of_kind, play
 from waymind import steering
 from waymind.events import PhaseChanged
+from waymind.world.store.lives import NO_TURN, NOT_YIELDING, REST, STEER, TAKING
 
 SIDE = 16
 coordinates = st.one_of(
@@ -133,6 +134,15 @@ class AnyGame(RuleBasedStateMachine):
         group = self.world.agents
         assert np.isfinite([*group.velocities.ravel(), *group.facings]).all()
         assert ((group.positions >= 0) & (group.positions < SIDE)).all()
+
+    @invariant()
+    def is_in_a_state_that_the_lifecycle_allows(self):
+        tables = self.world._sim.state.tables
+        for life, route, body in zip(tables.lives, tables.routes, tables.bodies, strict=True):
+            assert (life["order"] == REST) == (life["status"] == Status.IDLE.value)
+            assert life["order"] != STEER or (life["yielding"], route["count"]) == (NOT_YIELDING, 0)
+            assert life["turn"] == NO_TURN or route["count"] >= 2
+            assert life["turn"] != TAKING or body["crossing"]
 
 
 TestAnyGame = AnyGame.TestCase

@@ -263,8 +263,8 @@ SteeringFunction: TypeAlias = Callable[[Steered], ArrayLike]
 class Custom(Behaviour):
     """Your own behaviour: a function from `Steered` to an (n, 2) array of desired velocities.
 
-    It is called once before each step, for all the agents that were given it in one order, and must
-    not change the world. A bare function does as well, where its weight is 1.
+    It is called once before each step, for all the agents that were given it in one order. If it gives
+    orders, they take hold in that step. A bare function does as well, where its weight is 1.
     """
 
     function: SteeringFunction
