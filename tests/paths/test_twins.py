@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import waymind as wm
@@ -199,6 +199,7 @@ def test_an_edited_level_answers_as_a_fresh_one(seed, radius):
 
 
 @given(seeds, radii)
+@example(70, 1.2)  # a straight line passes a gap that no two nodes do
 def test_blocked_is_a_wall_for_one_query(seed, radius):
     rng = np.random.default_rng(seed)
     level = random_level(rng, walls=0.05, links=1, fences=2)

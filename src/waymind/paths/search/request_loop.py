@@ -114,7 +114,7 @@ def _begin(lattice: Lattice, field: Field, rules: Rules, job: JobRow, request: R
         _aim(lattice, job, goal)
         if goal == NO_NODE and not request.partial:
             _conclude(job, GOAL_BLOCKED)
-        elif goal == NO_NODE or rules.status_only:
+        elif goal == NO_NODE:
             job.phase = CHECKING
 
 
@@ -141,6 +141,9 @@ def _prepare(lattice: Lattice, links: Hops, frontier: Frontier, rules: Rules, jo
     job.diagonal_cost = lattice.least_cost * min(rules.diagonal_cost, 2.0)
     list_portals(job, links, lattice.columns, frontier.portals)
     job.is_straight = _straight_is_best(lattice, rules, frontier.portals, job)
+    if rules.status_only:  # a straight line may pass a gap that the lattice does not
+        job.phase = DONE if job.is_straight else CHECKING
+        return
     if job.is_straight:
         job.phase = TRACING
         return
