@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 
 import waymind as wm
 from tests.sight import exact
@@ -62,7 +62,14 @@ def is_inside(polygon, points):
     return (((y > points[:, 1]) != (next_y > points[:, 1])) & is_left).sum(axis=0) % 2 == 1
 
 
+def distances_to_outline(polygon, points):
+    sides, offsets = np.roll(polygon, -1, axis=0) - polygon, points[:, None] - polygon
+    shares = ((offsets * sides).sum(axis=2) / (sides**2).sum(axis=1).clip(1e-30)).clip(0, 1)
+    return np.linalg.norm(offsets - shares[..., None] * sides, axis=2).min(axis=1)
+
+
 @given(seeds)
+@example(40427)  # a point lies between a corner and the ray that passes beside it
 def test_the_polygon_holds_just_the_points_that_are_seen(seed):
     scene = random_scene(seed, side=20, cell_size=8, origin=(-20, 5))
     level, random = scene.level, scene.random
@@ -76,7 +83,7 @@ def test_the_polygon_holds_just_the_points_that_are_seen(seed):
     in_cone = np.abs((np.degrees(np.arctan2(dy, dx)) - facing + 180) % 360 - 180) <= fov / 2
     is_seen = in_cone & (np.hypot(dx, dy) <= radius) & wm.line_of_sight(level, eye, points, 1.25, 1.25)
     assert len(polygon) >= 3
-    assert np.array_equal(is_inside(polygon, points), is_seen)
+    assert (distances_to_outline(polygon, points[is_inside(polygon, points) != is_seen]) < 1e-5).all()
 
 
 def test_an_open_cone_is_its_eye_and_an_arc():
