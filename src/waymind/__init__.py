@@ -21,11 +21,11 @@ from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus
 from waymind.sight import Hit, View, Views, field_of_view, fields_of_view, line_of_sight, raycast
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
+from waymind.world.fog import Fog
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
 from waymind.world.handles.group import Group
 from waymind.world.handles.memory import Memory, Recollection
-from waymind.world.perception.fog import Fog
 from waymind.world.senses import Senses
 from waymind.world.status import AgentStatus
 from waymind.world.world import World

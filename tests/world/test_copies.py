@@ -87,3 +87,16 @@ def test_an_object_with_other_attributes_is_refused():
     spoiled = pickle.dumps(wm.World(wm.Level(3, 3))).replace(b"has_kinematic", b"had_kinematic")
     with pytest.raises(wm.InputError, match="the attributes of State"):
         pickle.loads(spoiled)
+
+
+class Game(wm.World):
+    score: int = 0
+
+
+@pytest.mark.parametrize("kind", [wm.World, Game])
+def test_a_games_own_attributes_are_copied_with_its_world(kind):
+    world = kind(wm.Level(5, 5))
+    world.score, world.hero = 7, world.spawn((1, 1))
+    world.hero.go_to((3, 3))
+    for twin in copy.deepcopy(world), pickle.loads(pickle.dumps(world)):
+        assert (type(twin), twin.score, twin.step(3)) == (kind, 7, [wm.events.Arrived(twin.hero)])

@@ -27,24 +27,34 @@ Scratch: TypeAlias = Annotated[Value, "scratch"]
 class Stateful:
     """An object whose class annotates every attribute as `Saved`, `Derived` or `Scratch`."""
 
-    _saved: ClassVar[dict[str, Any]]  # the annotations of the saved attributes
+    _saved_hints: ClassVar[dict[str, Any]] = {}
+    _unsaved_names: ClassVar[frozenset[str]] = frozenset()
 
-    def __init_subclass__(cls) -> None:
-        hints = inspect.get_annotations(cls).items()
-        cls._saved = {name: hint for name, hint in hints if "saved" in getattr(hint, "__metadata__", ())}
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        for name, hint in inspect.get_annotations(cls).items():
+            marks = getattr(hint, "__metadata__", ())
+            if "saved" in marks:
+                cls._saved_hints = cls._saved_hints | {name: hint}
+            elif "derived" in marks or "scratch" in marks:
+                cls._unsaved_names |= {name}
 
     def _make_unsaved(self) -> None:
         """Set the derived and the scratch attributes. It is called on each copy, and by `__init__`."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._saved}
+        """What is not declared is kept too, since a game may put attributes of its own on a world."""
+        return {name: value for name, value in vars(self).items() if name not in self._unsaved_names}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        hints, owner = self._saved, type(self).__name__
-        if saved.keys() != hints.keys():
-            raise _of_another_version(f"the attributes of {owner}", sorted(hints), sorted(saved))
+        owner = type(self).__name__
+        for name, hint in self._saved_hints.items():
+            if name not in saved:
+                raise _of_another_version(
+                    f"the attributes of {owner}", sorted(self._saved_hints), sorted(saved)
+                )
+            check_layout(saved[name], hint, f"{owner}.{name}")
         for name, value in saved.items():
-            check_layout(value, hints[name], f"{owner}.{name}")
             setattr(self, name, value)
         self._make_unsaved()
 

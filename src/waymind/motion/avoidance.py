@@ -55,7 +55,7 @@ def avoid(
     bins: SpatialHash,
     walls: Walls,
     scratch: QueryScratch,
-    lines: HalfPlanes,
+    planes: HalfPlanes,
     dt: float,
     start: int,
     stop: int,
@@ -72,7 +72,7 @@ def avoid(
             continue
         vx, vy = body.desired_vx, body.desired_vy
         if body.solid:
-            vx, vy = _avoid_neighbours(body, slot, bins, walls, scratch, lines, dt)
+            vx, vy = _avoid_neighbours(body, slot, bins, walls, scratch, planes, dt)
         change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
         body.vx += change_x
         body.vy += change_y
@@ -86,7 +86,7 @@ def _avoid_neighbours(
     bins: SpatialHash,
     walls: Walls,
     scratch: QueryScratch,
-    lines: HalfPlanes,
+    planes: HalfPlanes,
     dt: float,
 ) -> Pair:
     """Note the body's blocker, contacts and pushes, and return the velocity that it should take."""
@@ -100,11 +100,11 @@ def _avoid_neighbours(
     swerve = _note_blocker(body, bins, neighbours, count, dt)
     if body.avoid_mode == UNAVOIDING:
         return body.desired_vx, body.desired_vy
-    planes = wall_planes = _keep_off_walls(body, walls, lines, dt)
+    plane_count = wall_count = _keep_off_walls(body, walls, planes, dt)
     desired_vx, desired_vy = _swerved(body.desired_vx, body.desired_vy, swerve)
     if pusher != NOBODY:
-        desired_vx, desired_vy = _give_ground(body, bins.peers[pusher], lines[planes])
-        planes += 1
+        desired_vx, desired_vy = _give_ground(body, bins.peers[pusher], planes[plane_count])
+        plane_count += 1
     pushes = pusher != NOBODY or body.push_seconds > 0.0
     for neighbour in range(count):
         peer = bins.peers[neighbours[neighbour].peer]
@@ -114,10 +114,10 @@ def _avoid_neighbours(
         ):
             continue
         if not is_wall(walls, int(0.5 * (body.x + peer.x)), int(0.5 * (body.y + peer.y))):
-            planes += _keep_off_peer(body, peer, lines[planes], dt)
-    if planes == wall_planes and not pushes:
+            plane_count += _keep_off_peer(body, peer, planes[plane_count], dt)
+    if plane_count == wall_count and not pushes:
         return body.desired_vx, body.desired_vy
-    vx, vy = solve_half_planes(lines, planes, desired_vx, desired_vy, body.top_speed)
+    vx, vy = solve_half_planes(planes, plane_count, desired_vx, desired_vy, body.top_speed)
     body.nudged = body.avoid_mode == RESTING and (vx != 0.0 or vy != 0.0)
     if pushes:
         body.push_x, body.push_y = vx, vy
@@ -133,10 +133,8 @@ def _find_neighbours(
     found = find_within(
         bins, slot, body.x, body.y, body.radius + reach + bins.summary[0].widest, scratch.found
     )
-    horizon, margin = (
-        _HORIZON_RADII * _seconds_per_radius(body),
-        body.radius + max(closing, _IGNORE_BEYOND_RADII * body.radius),
-    )
+    horizon = _HORIZON_RADII * _seconds_per_radius(body)
+    margin = body.radius + max(closing, _IGNORE_BEYOND_RADII * body.radius)
     here_x, here_y, desired_vx, desired_vy, kept = body.x, body.y, body.desired_vx, body.desired_vy, 0
     for index in scratch.found[:found]:
         peer = bins.peers[np.uint32(index)]
@@ -181,7 +179,7 @@ def _give_ground(body: BodyRow, pusher: PeerRow, plane: HalfPlaneRow) -> Pair:
 
 @inlined
 def _note_blocker(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int, dt: float) -> float:
-    """Find who is in the way, and return the angle by which to try going round them."""
+    """Find who is in the way, and return the swerve by which to try going round them."""
     desired_speed = norm(body.desired_vx, body.desired_vy)
     pass_side = 0.0
     for neighbour in range(count if desired_speed > 0.0 else 0):
@@ -195,16 +193,12 @@ def _note_blocker(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, coun
             elif peer.vx * body.desired_vx + peer.vy * body.desired_vy < 0.3 * desired_speed * desired_speed:
                 pass_side = 1.0  # everyone passes on one side, which turns a jam into a roundabout
             break
-    held_up = (
-        pass_side != 0.0
-        and body.vx * body.desired_vx + body.vy * body.desired_vy < 0.6 * desired_speed * desired_speed
-    )
+    is_slow = body.vx * body.desired_vx + body.vy * body.desired_vy < 0.6 * desired_speed * desired_speed
     # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
     if body.swerve == 0.0 or (pass_side != 0.0 and bins.peers[neighbours[0].peer].avoid_mode == WALKING):
         body.pass_side = pass_side
-    body.swerve = min(
-        max(body.swerve + (dt if held_up else -dt) / (_SWERVE_RADII * _seconds_per_radius(body)), 0.0), 1.0
-    )
+    change = (dt if is_slow and pass_side != 0.0 else -dt) / (_SWERVE_RADII * _seconds_per_radius(body))
+    body.swerve = min(max(body.swerve + change, 0.0), 1.0)
     if desired_speed < body.top_speed * 0.99:  # it is braking for its goal, or for a bend
         return float(body.pass_side * _LEAST_SWERVE)
     return float(body.pass_side * (_LEAST_SWERVE + _FULL_SWERVE * body.swerve))

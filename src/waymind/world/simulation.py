@@ -26,6 +26,7 @@ from waymind.world.cover_claims import CoverClaims
 from waymind.world.crossing.system import Crossings
 from waymind.world.crowd.yielding import Yielding
 from waymind.world.exploration import Explorers
+from waymind.world.fog import Fog
 from waymind.world.locomotion import Locomotion, free_the_misplaced
 from waymind.world.navigation.desired_velocity import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_desired_velocities
 from waymind.world.navigation.detour_bodies import watch_for_immovables
@@ -33,19 +34,18 @@ from waymind.world.navigation.level_edits import catch_up_with_level
 from waymind.world.navigation.orders import give_order, teleport
 from waymind.world.navigation.path_queue import PathQueue
 from waymind.world.perception.contacts import ContactRow, Contacts
-from waymind.world.perception.fog import Fog, TeamFog
+from waymind.world.perception.fog import TeamFog
 from waymind.world.perception.hearing import Hearing
 from waymind.world.perception.sensors import SensorRow, eye_of
 from waymind.world.perception.system import Perception
 from waymind.world.senses import Senses
-from waymind.world.spawning import Spawn, fill_rows
+from waymind.world.spawning import fill_rows
 from waymind.world.store.lives import REST
 from waymind.world.store.orders import NO_POINTS, Order
 from waymind.world.store.plan_options import PlanOptions
 from waymind.world.store.reports import Noise
+from waymind.world.store.spawns import Spawn
 from waymind.world.store.state import State
-
-__all__ = ["ContactRow", "Edges", "Fog", "Simulation", "Spawn"]
 
 Edges = Literal["stop", "bounce", "wrap"]
 

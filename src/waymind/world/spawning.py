@@ -1,31 +1,15 @@
 """Fills the rows of new agents."""
 
 import math
-from collections.abc import Hashable
-from typing import NamedTuple
 
-from waymind.core.arrays import Floats, Longs, Points
-from waymind.level.body import Body
+from waymind.core.arrays import Longs
 from waymind.motion import controls
 from waymind.world.navigation.orders import give_order
-from waymind.world.senses import Senses
 from waymind.world.store.lives import REST
 from waymind.world.store.orders import Order
 from waymind.world.store.routes import set_up_routes
+from waymind.world.store.spawns import Spawn
 from waymind.world.store.state import State
-
-
-class Spawn(NamedTuple):
-    """Agents that are to be added, checked and in cell units."""
-
-    points: Points
-    velocities: Points  # a row for each, or one for all
-    facings: Floats  # likewise
-    body: Body
-    senses: Senses | None
-    team: Hashable
-    kinematic: bool
-    explores: bool
 
 
 def fill_rows(state: State, slots: Longs, spawn: Spawn, body_options_id: int) -> None:

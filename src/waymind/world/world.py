@@ -15,15 +15,15 @@ from waymind.core.threads import thread_count
 from waymind.core.vec2 import PointLike
 from waymind.level.body import Body, body_or_default
 from waymind.level.level import Level
+from waymind.world.fog import Fog
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.events import Event
 from waymind.world.handles.group import Group
 from waymind.world.handles.roster import Roster
-from waymind.world.perception.fog import Fog
 from waymind.world.senses import Senses, checked_senses
 from waymind.world.simulation import Edges, Simulation
-from waymind.world.spawning import Spawn
 from waymind.world.store.reports import Noise
+from waymind.world.store.spawns import Spawn
 
 _SHORTEST_STEP_SECONDS = 1e-9
 
@@ -227,11 +227,11 @@ class World(Stateful):
             raise bad_input(
                 "the number of agents", f"at most {MAX_AGENTS}", len(state.slot_of) + count, LimitError
             )
-        state.teams.number_of(team)
+        state.teams.number_of(team)  # only to refuse one that cannot be hashed
+        velocities = checks.one_or_each(checks.points(velocity, "velocity"), count, "velocity")
         spawn = Spawn(
             points,
-            checks.one_or_each(checks.points(velocity, "velocity"), count, "velocity")
-            / state.frame.cell_size,
+            velocities / state.frame.cell_size,
             checks.number_or_each(facing, count, "facing"),
             body_or_default(body),
             checked_senses(senses),

@@ -108,9 +108,8 @@ class Agent(Perceiver):
 
     @facing.setter
     def facing(self, angle: float) -> None:
-        controls.turn_at_once(
-            self._sim.state.tables.bodies, self._checked_slot(), checks.number(angle, "facing")
-        )
+        angle = checks.number(angle, "facing")
+        controls.turn_at_once(self._sim.state.tables.bodies, self._checked_slot(), angle)
 
     @property
     def max_speed(self) -> float:
@@ -182,14 +181,13 @@ class Agent(Perceiver):
     @property
     def route(self) -> NDArray[np.float64]:
         """The (n, 2) points that it has yet to walk through, from where it is. Empty if it has no route."""
-        route, row = self._sim.state.tables.routes[self._checked_slot()], self._row()
-        if not route["count"] or self._sim.state.tables.lives[self._slot]["yielding"] != NOT_YIELDING:
+        state, row = self._sim.state, self._row()
+        route = state.tables.routes[self._slot]
+        if not route["count"] or state.tables.lives[self._slot]["yielding"] != NOT_YIELDING:
             return np.zeros((0, 2))
-        ahead = self._sim.state.waypoints.rows[
-            route["first"] + row["crossing"] : route["first"] + route["count"]
-        ]
+        ahead = state.waypoints.rows[route["first"] + row["crossing"] : route["first"] + route["count"]]
         points = np.column_stack([[row["x"], *ahead["x"]], [row["y"], *ahead["y"]]])
-        return self._sim.state.frame.many_to_world(points)
+        return state.frame.many_to_world(points)
 
     @property
     def explored(self) -> NDArray[np.bool_]:

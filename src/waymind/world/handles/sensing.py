@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, cast
 
 from waymind.core import checks
+from waymind.core.arrays import Record
 from waymind.core.errors import bad_input
 from waymind.motion.bodies import eye_height
 from waymind.sight import View
 from waymind.sight.fov import view_from
 from waymind.world.handles.commands import Commanded
 from waymind.world.handles.memory import Memory
-from waymind.world.perception.contacts import ContactRow
 from waymind.world.senses import Senses, checked_senses
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Perceiver(Commanded):
     def _as_agent(self) -> Agent:
         return cast("Agent", self)
 
-    def _contact_with(self, other: Agent) -> ContactRow | None:
+    def _contact_with(self, other: Agent) -> Record | None:
         slot = self._checked_slot()
         if not isinstance(other, Perceiver) or other.world is not self.world:
             raise bad_input("other", "an agent of this world", other)

@@ -1,9 +1,6 @@
-"""Fog of war: the cells that a team sees, and has seen."""
-
-from typing import NamedTuple
+"""Keeps the record of the cells that a team has seen."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from waymind.core.arrays import BoolGrid, FloatGrid, Longs, new_table, with_room
 from waymind.core.stateful import Saved, Stateful
@@ -12,20 +9,9 @@ from waymind.level.stacks import CLEAR
 from waymind.sight.fov import each_visible, frame_windows
 from waymind.sight.fov_masks import beside_any
 from waymind.sight.fov_quadrants import EyeRow, Eyes
+from waymind.world.fog import Fog
 from waymind.world.perception.sensors import OUTLOOK_DEGREES, Sensors
 from waymind.world.store.state import State
-
-
-class Fog(NamedTuple):
-    """A team's fog of war, as two new boolean `[y, x]` grids.
-
-    Attributes:
-        visible: The cells where one of its members would now see someone standing.
-        explored: The cells that have been visible at some time.
-    """
-
-    visible: NDArray[np.bool_]
-    explored: NDArray[np.bool_]
 
 
 class TeamFog(Stateful):
