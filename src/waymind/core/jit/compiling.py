@@ -62,7 +62,7 @@ class LazyKernel:
             raise RuntimeError("waymind's kernels need Numba's compiler: unset NUMBA_DISABLE_JIT")
         with _compiler_lock, _no_collection():
             if self.compiled is None:
-                self.compiled = self._compile(tuple(_argument_types(self._function)))
+                self.compiled = _on_a_roomy_stack(self._compile, tuple(_argument_types(self._function)))
 
     def _compile(self, signature: tuple[Any, ...]) -> Any:
         function = self._function
@@ -74,6 +74,17 @@ class LazyKernel:
         entry_point = dispatcher.compile(signature)
         dispatcher.disable_compile()
         return entry_point if "trusting" in vars(function) and not numba.config.BOUNDSCHECK else dispatcher
+
+
+def _on_a_roomy_stack(work: Callable[[Any], Any], argument: Any) -> Any:
+    """Call a function from a frame that is declared huge, and so gets a chunk of stack with room to spare.
+
+    CPython maps its stack 16 kB at a time, and the compiler would spend a tenth of its time on that.
+    """
+    return work(argument)
+
+
+_on_a_roomy_stack.__code__ = _on_a_roomy_stack.__code__.replace(co_stacksize=2**16)
 
 
 @contextlib.contextmanager
