@@ -14,13 +14,14 @@ TREES = {path.relative_to(SOURCE).as_posix(): ast.parse(path.read_bytes()) for p
 MAY_WRITE = {
     "motion/": ["BodyRow", "HalfPlaneRow", "NeighbourRow"],
     "world/behaviours/": ["BehaviourRow"],
+    "world/handles/roster.py": ["_last_team"],  # of a handle, not of a table
     "world/lifecycle.py": ["LifeRow"],
     "world/navigation/path_queue.py": ["RequestRow"],
     "world/perception/": ["ContactRow", "RunRow", "SensorRow", "SightingRow", "EyeRow"],
     "world/store/arena.py": ["first"],
     "world/store/state.py": ["alive", "id"],
 }
-NOT_TABLES = {"self", "state", "source", "claim", "draft.paths", "self._beliefs.stacks"}
+NOT_TABLES = {"self", "state", "feed", "claim", "self._beliefs.stacks"}
 
 
 def rows_in(tree):

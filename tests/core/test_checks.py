@@ -88,6 +88,19 @@ def test_a_grid_of_the_wrong_shape_gives_both_shapes():
         checks.grid(np.zeros((7, 3)), "walls", (3, 7))
 
 
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda: wm.draw.Camera().to_screen([[1, 2], [3]]),
+        lambda: wm.Phase("up", to=np.ones(2)),
+        lambda: wm.steering.FollowPath([(1, 1)], np.ones(2)),
+    ],
+)
+def test_an_array_in_the_wrong_place_gets_our_error(misuse):
+    with pytest.raises(wm.InputError, match="must be"):
+        misuse()
+
+
 def test_a_huge_value_does_not_flood_the_message():
     with pytest.raises(wm.InputError) as raised:
         checks.point(list(range(100_000)), "goal")

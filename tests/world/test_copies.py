@@ -4,6 +4,7 @@ import copy
 import inspect
 import io
 import pickle
+from dataclasses import dataclass, field
 
 import numpy as np
 import pytest
@@ -90,7 +91,7 @@ def test_an_object_with_other_attributes_is_refused():
 
 
 class Game(wm.World):
-    score: int = 0
+    __slots__ = ("score",)
 
 
 @pytest.mark.parametrize("kind", [wm.World, Game])
@@ -100,3 +101,16 @@ def test_a_games_own_attributes_are_copied_with_its_world(kind):
     world.hero.go_to((3, 3))
     for twin in copy.deepcopy(world), pickle.loads(pickle.dumps(world)):
         assert (type(twin), twin.score, twin.step(3)) == (kind, 7, [wm.events.Arrived(twin.hero)])
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    members: list = field(default_factory=list, compare=False)
+
+
+def test_a_copy_may_start_from_an_agent_whose_team_holds_it():
+    team = Team("red")
+    team.members.extend(wm.World(wm.Level(9, 9)).spawn_many([(2, 2), (5, 5)], team=team))
+    twin = copy.deepcopy(team.members[0])
+    assert twin.team.members == list(twin.world.agents_within((0, 0), 99, team))

@@ -1,6 +1,7 @@
 """An exception may end a step anywhere. The world can then be stepped on, and nothing has been lost."""
 
 import copy
+import gc
 import os
 import pickle
 import signal
@@ -159,6 +160,42 @@ def test_a_brain_may_be_interrupted_while_it_spawns_removes_and_orders():
     assert world.agents.positions == pytest.approx(np.array([(15, 1), (15, 6)]))
 
 
+@pytest.mark.parametrize("shape", [wm.Box((3.5, 3.5), (3, 1)), wm.Link((0.5, 0.5), (6.5, 6.5), cost=1)])
+@pytest.mark.parametrize("edit", ["add", "open", "shut", "move", "remove"])
+def test_an_edit_of_the_level_is_made_whole_or_not_at_all(shape, edit):
+    def build():
+        level = wm.Level(7, 7)
+        level.add(wm.Box((3.5, 3.5), (1, 3), traversal="jump"))
+        obstacle = level.add(shape)
+        level.set_enabled(obstacle, edit != "shut")
+        return level, {
+            "add": lambda: level.add(shape),
+            "open": lambda: level.set_enabled(obstacle, False),
+            "shut": lambda: level.set_enabled(obstacle, True),
+            "move": lambda: level.move(level.obstacles()[0], (2.5, 3.5)),
+            "remove": lambda: level.remove(obstacle),
+        }[edit]
+
+    def described(level):
+        cost = wm.Pathfinder(level).find((0.5, 0.5), (6.5, 6.5)).cost
+        return level.cell_states.tolist(), cost, [(each.shape, each.enabled) for each in level.obstacles()]
+
+    level, change = build()
+    outcomes, interrupter = [described(level)], Interrupter(1)
+    change()
+    outcomes.append(described(level))
+    for _ in range(200):
+        level, change = build()
+        was_whole = interrupter.attempt(lambda: [change()])  # noqa: B023
+        assert described(level) in outcomes
+        for obstacle in level.obstacles():
+            level.remove(obstacle)
+        assert described(level) == described(wm.Level(7, 7))
+        if was_whole:
+            break
+    assert was_whole
+
+
 def test_a_pathfinder_may_be_interrupted_at_any_line():
     wm.warm_up(progress=False)
     level, interrupter = divided(70, 12, 10, doors=[3, 9]), Interrupter(2)
@@ -190,10 +227,11 @@ def test_a_real_signal_leaves_no_thread_at_work():
 
     def step_until_interrupted():
         signal.setitimer(signal.ITIMER_REAL, rng.uniform(0.0001, 0.01))
-        while True:
+        for _ in range(1000):
             world.step(1 / 60)
 
     former = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    gc.disable()  # Python drops an exception that is raised in one of the collector's callbacks
     try:
         for _ in range(60):
             with pytest.raises(KeyboardInterrupt):
@@ -202,6 +240,7 @@ def test_a_real_signal_leaves_no_thread_at_work():
             threading.Event().wait(0.002)
             assert (crowd.velocities == velocities).all()
     finally:
+        gc.enable()
         signal.signal(signal.SIGALRM, former)
     twin = copy.deepcopy(world)
     assert repr(twin.step(0.1)) == repr(world.step(0.1))
@@ -222,6 +261,11 @@ def test_brains_after_one_that_raised_get_their_events_in_the_next_step():
     assert world.step(0.1) == second.brain.events == [Arrived(second)]
 
 
+class Restless:
+    def update(self, agent, events, dt):
+        agent.go_to((5, 8))
+
+
 class Checkpoint:
     def __init__(self, duplicate):
         self.duplicate, self.twin = duplicate, None
@@ -237,9 +281,12 @@ def test_a_world_copied_from_a_brain_goes_on_alike(duplicate):
     near, far = world.spawn_many([(2, 2), (2, 5)])
     world.agents.go_to([(3, 2), (8, 5)])
     near.brain = checkpoint = Checkpoint(duplicate)
+    far.brain = Restless()
     events = world.step(1) + world.step(3)
     assert events == [Arrived(near), Arrived(far)]
     assert repr(checkpoint.twin.step(3)) == repr(events)
+    assert checkpoint.twin.agents.positions.tolist() == world.agents.positions.tolist()
+    assert far.position == pytest.approx((5, 8))
 
 
 @pytest.mark.parametrize("others", [1, 90])

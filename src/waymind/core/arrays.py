@@ -142,3 +142,9 @@ def joined(*tables: Table[Row]) -> Table[Row]:
     return cast(
         "Table[Row]", np.concatenate([table.view(np.uint8) for table in tables]).view(tables[0].dtype)
     )
+
+
+def are_equal(table: Table[Row], other: Table[Row]) -> bool:
+    """Field by field, since NumPy's own comparison of records turns Ctrl-C into a `TypeError`."""
+    names = table.dtype.names or ()
+    return table.shape == other.shape and all((table[name] == other[name]).all() for name in names)

@@ -1,8 +1,11 @@
-"""Makes several writes as one, so that Ctrl-C cannot fall between them."""
+"""Two ways to keep Ctrl-C from leaving a change half made."""
 
 import operator
+from collections.abc import Callable
 from itertools import starmap
 from typing import Any
+
+from waymind.core.errors import WaymindError
 
 
 def atomically(*calls: tuple[Any, ...]) -> None:
@@ -12,3 +15,17 @@ def atomically(*calls: tuple[Any, ...]) -> None:
     `setattr`, `operator.setitem` or `list.append`, with arguments that they cannot refuse.
     """
     list(starmap(operator.call, calls))
+
+
+def see_through(change: Callable[[], object]) -> None:
+    """Make a change that may be repeated from any point, and repeat it if it is cut short.
+
+    It may refuse with one of our errors, but only before it has changed anything.
+    """
+    try:
+        change()
+    except WaymindError:
+        raise
+    except BaseException:
+        change()
+        raise

@@ -44,7 +44,9 @@ class Stateful:
 
     def __getstate__(self) -> dict[str, Any]:
         """What is not declared is kept too, since a game may put attributes of its own on a world."""
-        return {name: value for name, value in vars(self).items() if name not in self._unsaved_names}
+        state: Any = super().__getstate__()
+        attributes = state[0] | state[1] if isinstance(state, tuple) else state  # a subclass may have slots
+        return {name: value for name, value in attributes.items() if name not in self._unsaved_names}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         owner = type(self).__name__

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
+from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.level import Level
@@ -50,7 +51,10 @@ class Camera:
 
     def to_screen(self, points: ArrayLike) -> NDArray[np.float64]:
         """The pixel of a point, or of each in an array of them."""
-        return np.asarray((np.asarray(points, np.float64) - self.top_left) * self._scale)
+        try:
+            return np.asarray((np.asarray(points, np.float64) - self.top_left) * self._scale)
+        except (TypeError, ValueError):
+            raise bad_input("points", "a point or an array of points", points) from None
 
     def to_world(self, pixel: PointLike) -> Vec2:
         """The point under a pixel, such as the mouse's."""

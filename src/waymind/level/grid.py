@@ -86,6 +86,9 @@ class Grid(Stateful):
             )
 
     def add_link(self, link: Links) -> None:
+        """Add a table of one link, unless that is there already."""
+        if link["obstacle"][0] in self.links["obstacle"]:
+            return
         links = np.insert(self.links, np.searchsorted(self.links["obstacle"], link["obstacle"]), link)
         self._commit(_ends_of(link), (setattr, self, "links", links))
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
+from waymind.core.atomic import see_through
 from waymind.core.errors import RemovedError, bad_input
 from waymind.core.limits import MAX_SIDE
 from waymind.core.vec2 import Cell, PointLike, Vec2
@@ -201,12 +202,18 @@ class Level:
     def set_enabled(self, obstacle: Obstacle, enabled: bool) -> None:
         """Switch an obstacle off or on, as a door opens or shuts."""
         if self._own(obstacle).enabled != checks.flag(enabled, "enabled"):
-            (obstacle._lay if enabled else obstacle._lift)()
+            see_through(obstacle._lay if enabled else obstacle._lift)
 
     def remove(self, obstacle: Obstacle) -> None:
         """Take an obstacle away for good, restoring what lay under it."""
-        self.set_enabled(obstacle, False)
-        del self._obstacles[obstacle.id]
+        self._own(obstacle)
+
+        def take_away() -> None:
+            if obstacle.enabled:
+                obstacle._lift()
+            self._obstacles.pop(obstacle.id, None)
+
+        see_through(take_away)
 
     def obstacles(self, name: str | None = None) -> list[Obstacle]:
         """The obstacles and links in the order of adding. `name` may hold the wildcards `*` and `?`."""
@@ -282,9 +289,12 @@ def grid_of(level: Any) -> Grid:
 def add_obstacle(level: Level, shape: Shape | Link, cells: Patch | None = None) -> Obstacle:
     """A loader may say which cells the shape covers until it is moved."""
     obstacle = Obstacle(level._grid, level._next_id, shape, cells)
-    obstacle._lay()
-    level._obstacles[obstacle.id] = obstacle
-    level._next_id += 1
+
+    def lay() -> None:
+        obstacle._lay()
+        level._obstacles[obstacle.id], level._next_id = obstacle, obstacle.id + 1
+
+    see_through(lay)
     return obstacle
 
 

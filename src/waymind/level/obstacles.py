@@ -1,6 +1,7 @@
 """Obstacles: the shapes and links that lie on a level's ground and can be taken off it again."""
 
 from waymind.core.arrays import as_table
+from waymind.core.atomic import see_through
 from waymind.level.grid import Grid, LinkRow
 from waymind.level.raster import rasterize
 from waymind.level.rects import Patch
@@ -49,6 +50,7 @@ class Obstacle:
         return f"<Obstacle {self._id}: {type(self._shape).__name__}{name}>"
 
     def _lay(self) -> None:
+        """This and `_lift` may be repeated from any point."""
         grid, shape, own = self._grid, self._shape, self._id
         if isinstance(shape, Link):
             self._lay_link(shape)
@@ -57,7 +59,7 @@ class Obstacle:
             if shape.traversal is not None:
                 grid.stacks.traversals.index(shape.traversal)
             grid.stacks.admit(own, shape)
-            grid.edit(self._patch, lambda s: s._replace(obstacles=tuple(sorted((*s.obstacles, own)))))
+            grid.edit(self._patch, lambda s: s._replace(obstacles=tuple(sorted({*s.obstacles, own}))))
         self._enabled = True
 
     def _lay_link(self, link: Link) -> None:
@@ -83,8 +85,12 @@ class Obstacle:
         old = self._patch
         # A move within the same cells is no edit, so that nothing has to catch up with it.
         relay = self._enabled and not (old and old.rect == patch.rect and (old.mask == patch.mask).all())
-        if relay:
-            self._lift()
-        self._shape, self._angle, self._patch = shape, angle, patch
-        if relay:
-            self._lay()
+
+        def move() -> None:
+            if relay:
+                self._lift()
+            self._shape, self._angle, self._patch = shape, angle, patch
+            if relay:
+                self._lay()
+
+        see_through(move)

@@ -92,17 +92,19 @@ class Stacks(Stateful):
     def admit(self, obstacle: int, matter: Matter) -> None:
         """Let stacks hold an obstacle."""
         self._obstacles[obstacle] = matter
-        self._holding[obstacle] = set()
+        self._holding.setdefault(obstacle, set())
 
     def forget(self, obstacle: int) -> None:
         """Free the stacks that held an obstacle, once no cell refers to them."""
-        for stack_id in sorted(self._holding[obstacle]):
+        for stack_id in sorted(self._holding.get(obstacle, ())):
             stack = self.contents[stack_id]
-            for held in stack.obstacles:
-                self._holding[held].remove(stack_id)
-            del self._ids[stack]
-            self._unused.append(stack_id)
-        del self._obstacles[obstacle], self._holding[obstacle]
+            atomically(
+                *((self._holding[held].remove, stack_id) for held in stack.obstacles),
+                (self._ids.pop, stack),
+                (self._unused.append, stack_id),
+            )
+        self._obstacles.pop(obstacle, None)
+        self._holding.pop(obstacle, None)
 
     def intern(self, stack: Stack) -> int:
         stack_id = self._ids.get(stack)

@@ -42,7 +42,7 @@ class Phase:
 
     def __post_init__(self) -> None:
         checks.instance(self.name, "a phase's name", str)
-        if self.to is not None and self.to not in MARKS:
+        if self.to is not None and not (isinstance(self.to, str) and self.to in MARKS):
             raise bad_input("to", f"None or one of {', '.join(MARKS)}", self.to)
         set_fields(
             self,

@@ -89,7 +89,7 @@ def _avoid_neighbours(
     planes: HalfPlanes,
     dt: float,
 ) -> Pair:
-    """Note the body's blocker, contacts and pushes, and return the velocity that it should take."""
+    """Note the body's blocker, colliders and pushes, and return the velocity that it should take."""
     summary, neighbours = bins.summary[0], scratch.nearest
     calm = body.avoid_mode == RESTING and body.mass >= summary.heaviest
     count = _find_neighbours(body, slot, bins, scratch, calm, 2.0 * summary.fastest * dt)
@@ -146,9 +146,11 @@ def _find_neighbours(
     count = keep_nearest(bins, scratch, kept, here_x, here_y, body.radius, reach)
     touching = 0
     while touching < count and scratch.nearest[touching].gap < closing:
-        body.contacts[min(touching, len(body.contacts) - 1)] = bins.peers[scratch.nearest[touching].peer].slot
+        body.colliders[min(touching, len(body.colliders) - 1)] = bins.peers[
+            scratch.nearest[touching].peer
+        ].slot
         touching += 1
-    body.contact_count, body.crowded = touching, touching > 0
+    body.collider_count, body.crowded = touching, touching > 0
     return count
 
 

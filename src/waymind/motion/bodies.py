@@ -57,8 +57,8 @@ class BodyRow(Record):
     turn_rate: float
     swerve: float  # from 0 to 1: how hard it is trying to go round others
     pass_side: float  # 1 or -1: on which side
-    contacts: Annotated[NDArray[np.int32], (np.int32, 6)]  # the slots of the nearest that it could touch
-    contact_count: UInt8  # which may be more than those
+    colliders: Annotated[NDArray[np.int32], (np.int32, 6)]  # the slots of the nearest that it could touch
+    collider_count: UInt8  # which may be more than those
     misplaced: bool  # whether it may be in a wall, after a spawn, a teleport or an edit
     crouching: bool
     ducking: bool  # made to crouch by a phase of a crossing

@@ -19,7 +19,7 @@ _FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reas
 
 
 @helper
-def stand(body: BodyRow, terrain_speed: float) -> None:
+def begin_step(body: BodyRow, terrain_speed: float) -> None:
     """Begin a step as one that rests and desires nothing, on ground that allows a share of its speed."""
     body.top_speed = body.max_speed * terrain_speed
     body.desired_vx, body.desired_vy = 0.0, 0.0
@@ -111,7 +111,7 @@ def take_from_crossing(body: BodyRow, solid: bool) -> None:
 # From Python, on one slot or many.
 
 
-def embody(bodies: Bodies, slots: Longs, body: Body, frame: Frame, kinematic: bool) -> None:
+def set_measures(bodies: Bodies, slots: Longs, body: Body, frame: Frame, kinematic: bool) -> None:
     """Give new slots the measures of a `Body`."""
     bodies["radius"][slots] = max(radius_in_cells(body, frame), LEAST_RADIUS)
     bodies["max_speed"][slots] = bodies["top_speed"][slots] = speed_in_cells(body, frame)
@@ -121,7 +121,7 @@ def embody(bodies: Bodies, slots: Longs, body: Body, frame: Frame, kinematic: bo
     bodies["solid"][slots], bodies["kinematic"][slots] = body.avoids, kinematic
 
 
-def launch(bodies: Bodies, slots: Longs, points: Points, velocities: Points, facings: Floats) -> None:
+def set_start(bodies: Bodies, slots: Longs, points: Points, velocities: Points, facings: Floats) -> None:
     """Say where new bodies start, and how."""
     bodies["x"][slots], bodies["y"][slots] = bodies["last_x"][slots], bodies["last_y"][slots] = points.T
     bodies["vx"][slots], bodies["vy"][slots] = velocities.T
@@ -134,11 +134,11 @@ def shove(bodies: Bodies, slots: int | Longs, vx: ArrayLike, vy: ArrayLike) -> N
     bodies["vx"][slots], bodies["vy"][slots], bodies["last_x"][slots] = vx, vy, math.nan
 
 
-def turn_at_once(bodies: Bodies, slot: int, angle: float) -> None:
+def set_facing(bodies: Bodies, slot: int, angle: float) -> None:
     bodies["facing"][slot], bodies["target_facing"][slot] = angle, math.nan
 
 
-def turn_toward(bodies: Bodies, slots: Longs, angles: Floats) -> None:
+def aim_facings(bodies: Bodies, slots: Longs, angles: Floats) -> None:
     bodies["target_facing"][slots] = angles
 
 

@@ -11,7 +11,7 @@ from waymind.motion.spatial_hash import Neighbours, QueryScratch, SpatialHash, d
 from waymind.motion.wall_collision import slide
 
 GRAIN = 4000  # bodies that are worth a thread
-MOST_CONTACTS = 24
+MOST_COLLIDERS = 24
 _CLEARANCE_CELLS = 1.5  # cells round a body that it measures its clearance in
 _OVERLAP_SHARE = 0.005  # the share of their radii by which two bodies may press into each other
 _PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
@@ -43,7 +43,7 @@ def move(
             others += 1
         elif body.alive:
             if not (body.kinematic or body.crossing):
-                count = _find_contacts(body, slot, bins, scratch, dt) if crowded else 0
+                count = _find_colliders(body, slot, bins, scratch, dt) if crowded else 0
                 _advance(body, slot, bodies, walls, bounces, scratch.nearest, count, dt)
             _turn(body, dt)
     retake_gil(gil)
@@ -51,12 +51,12 @@ def move(
 
 
 @inlined
-def _find_contacts(body: BodyRow, slot: int, bins: SpatialHash, scratch: QueryScratch, dt: float) -> int:
+def _find_colliders(body: BodyRow, slot: int, bins: SpatialHash, scratch: QueryScratch, dt: float) -> int:
     """List the slots of the bodies that this one could touch. Avoidance has noted them, if they are few."""
-    if body.contact_count <= len(body.contacts):
-        for index in range(body.contact_count):
-            scratch.nearest[index].peer = body.contacts[index]
-        return int(body.contact_count + 0)
+    if body.collider_count <= len(body.colliders):
+        for index in range(body.collider_count):
+            scratch.nearest[index].peer = body.colliders[index]
+        return int(body.collider_count + 0)
     summary = bins.summary[0]
     reach = 2.0 * (summary.fastest + _PARTING_SPEED * summary.widest) * dt
     count = find_nearest(bins, slot, body.x, body.y, body.radius, reach, scratch)
@@ -72,7 +72,7 @@ def _advance(
     bodies: Bodies,
     walls: Walls,
     bounces: bool,
-    contacts: Neighbours,
+    colliders: Neighbours,
     count: int,
     dt: float,
 ) -> None:
@@ -81,15 +81,15 @@ def _advance(
     if bounces:
         dx, body.vx = _bounced(body.x, dx, body.vx, body.radius, columns)
         dy, body.vy = _bounced(body.y, dy, body.vy, body.radius, rows)
-    push_x, push_y = _ease_apart(body, slot, bodies, contacts, count, dt)
+    push_x, push_y = _ease_apart(body, slot, bodies, colliders, count, dt)
     dx, dy = dx + push_x, dy + push_y
-    if _is_buried(body, bodies, contacts, count):
+    if _is_buried(body, bodies, colliders, count):
         count = 0  # or those round a heap, who only touch, would hold it in like a shell
     if dx == 0.0 and dy == 0.0:
         return
-    free_x, free_y = _deflected(body, bodies, contacts, count, dx, dy)
+    free_x, free_y = _deflected(body, bodies, colliders, count, dx, dy)
     x, y, hindered = _slide_past_walls(body, walls, free_x, free_y)
-    if _presses_into_any(body, bodies, contacts, count, x, y):
+    if _presses_into_any(body, bodies, colliders, count, x, y):
         x, y, hindered, body.clearance = body.x, body.y, True, 0.0
     if hindered or free_x != dx or free_y != dy:
         body.vx, body.vy = capped((x - body.x) / dt, (y - body.y) / dt, norm(body.vx, body.vy))
@@ -126,16 +126,16 @@ def _wrapped(position: float, size: int) -> float:
 
 @inlined
 def _ease_apart(
-    body: BodyRow, slot: int, bodies: Bodies, contacts: Neighbours, count: int, dt: float
+    body: BodyRow, slot: int, bodies: Bodies, colliders: Neighbours, count: int, dt: float
 ) -> Pair:
     """Return the move that eases a body out of those that it lies in, and note if a crossing nudges it."""
     push_x = push_y = 0.0
     for index in range(count if body.mass < math.inf else 0):
-        other = bodies[contacts[index].peer]
+        other = bodies[colliders[index].peer]
         dx, dy = body.x - other.x, body.y - other.y
         distance, reach = norm(dx, dy), body.radius + other.radius
         if distance < reach * (1.0 - 2.0 * _OVERLAP_SHARE):
-            away_x, away_y = direction_apart(dx, dy, distance, slot, contacts[index].peer)
+            away_x, away_y = direction_apart(dx, dy, distance, slot, colliders[index].peer)
             share = 1.0 if other.kinematic or other.crossing else min(other.mass / body.mass, 1.0)
             body.nudged |= other.crossing
             push_x += away_x * (reach - distance) * share
@@ -144,10 +144,10 @@ def _ease_apart(
 
 
 @inlined
-def _is_buried(body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int) -> bool:
+def _is_buried(body: BodyRow, bodies: Bodies, colliders: Neighbours, count: int) -> bool:
     """Whether a body lies deeper in another than pressing can bring about."""
     for index in range(count):
-        other = bodies[contacts[index].peer]
+        other = bodies[colliders[index].peer]
         if norm(other.x - body.x, other.y - body.y) < (body.radius + other.radius) * (
             1.0 - 4.0 * _OVERLAP_SHARE
         ):
@@ -156,11 +156,13 @@ def _is_buried(body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int) 
 
 
 @inlined
-def _deflected(body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int, dx: float, dy: float) -> Pair:
+def _deflected(
+    body: BodyRow, bodies: Bodies, colliders: Neighbours, count: int, dx: float, dy: float
+) -> Pair:
     """A move, less whatever would take it into other bodies."""
     for _ in range(3):
         for index in range(count):
-            other = bodies[contacts[index].peer]
+            other = bodies[colliders[index].peer]
             x, y, reach = other.x - body.x, other.y - body.y, body.radius + other.radius
             distance = norm(x, y)
             if distance > 0.0 and squared_distance_to_segment(x, y, dx, dy) < reach * reach:
@@ -171,11 +173,11 @@ def _deflected(body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int, 
 
 @inlined
 def _presses_into_any(
-    body: BodyRow, bodies: Bodies, contacts: Neighbours, count: int, x: float, y: float
+    body: BodyRow, bodies: Bodies, colliders: Neighbours, count: int, x: float, y: float
 ) -> bool:
     """Whether a move makes a new overlap."""
     for index in range(count):
-        other = bodies[contacts[index].peer]
+        other = bodies[colliders[index].peer]
         reach = body.radius + other.radius
         before = norm(other.x - body.x, other.y - body.y)
         if norm(other.x - x, other.y - y) < min(before, reach * (1.0 - _OVERLAP_SHARE)):

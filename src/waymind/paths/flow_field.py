@@ -15,9 +15,7 @@ from waymind.level.rects import Patch
 from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID, Lattice
 from waymind.paths.graph.snap import snap_points
 from waymind.paths.planner import Flow
-from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_HEADING
-
-__all__ = ["NO_HEADING", "FlowField", "Recipe", "headings_of", "recipe_of"]
+from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING
 
 
 class Recipe(NamedTuple):

@@ -32,7 +32,10 @@ class PathStatus(enum.Enum):
 # The same as plain numbers, for kernels.
 FOUND, PARTIAL, PATH_UNREACHABLE, START_BLOCKED, GOAL_BLOCKED, OUT_OF_BUDGET = (s.value for s in PathStatus)
 
-NO_TRAVERSAL = -1  # in place of a traversal
+NO_TRAVERSAL = -1
+
+# What a flow field holds in place of a direction.
+AT_GOAL, BY_HOP, NO_HEADING = 8, 9, 255
 
 
 class RequestRow(Record):

@@ -4,7 +4,7 @@ from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
 from waymind.motion import avoidance, movement
 from waymind.motion.avoidance import avoid, new_workspace
-from waymind.motion.movement import MOST_CONTACTS, move
+from waymind.motion.movement import MOST_COLLIDERS, move
 from waymind.motion.orca import HalfPlanes
 from waymind.motion.spatial_hash import QueryScratch, new_scratch
 from waymind.motion.wall_collision import put_out_of_walls
@@ -14,14 +14,14 @@ from waymind.world.store.state import State
 class Locomotion(Stateful):
     _bounces: Saved[bool]
     _workspaces: Scratch[dict[int, tuple[QueryScratch, HalfPlanes]]]  # by part
-    _contacts: Scratch[QueryScratch]
+    _colliders: Scratch[QueryScratch]
 
     def __init__(self, bounces: bool) -> None:
         self._bounces = bounces
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
-        self._workspaces, self._contacts = {}, new_scratch(MOST_CONTACTS)
+        self._workspaces, self._colliders = {}, new_scratch(MOST_COLLIDERS)
 
     def avoid(self, state: State, count: int, dt: float) -> None:
         """Turn desired velocities into velocities, for the `count` bodies in the spatial hash."""
@@ -38,7 +38,7 @@ class Locomotion(Stateful):
     def move(self, state: State, dt: float) -> None:
         """Move those with room to spare all at once, and then the crowded one by one."""
         bodies = state.tables.bodies
-        setting = bodies, state.bins, state.walls, self._bounces, self._contacts
+        setting = bodies, state.bins, state.walls, self._bounces, self._colliders
         crowded = run_in_parts(
             lambda _, start, stop: move(*setting, False, dt, start, stop),
             len(bodies),

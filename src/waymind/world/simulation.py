@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from waymind.core.arrays import BoolGrid, FloatGrid, Longs, Points
+from waymind.core.atomic import see_through
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.level import Level
 from waymind.motion import controls
@@ -24,7 +25,7 @@ from waymind.world.behaviours.drafting import SlotOf, draft_of
 from waymind.world.behaviours.system import Behaviours
 from waymind.world.cover_claims import CoverClaims
 from waymind.world.crossing.system import Crossings
-from waymind.world.crowd.yielding import Yielding
+from waymind.world.crowd.yielding import YieldSystem
 from waymind.world.exploration import Explorers
 from waymind.world.fog import Fog
 from waymind.world.locomotion import Locomotion, free_the_misplaced
@@ -53,13 +54,13 @@ _LONGEST_SUBSTEP_SECONDS = 0.05
 
 
 class Simulation(Stateful):
-    """Handles read `state`, and ask for all else through its methods."""
+    """Handles read `state`, and set teams and bodies' fields there. For any system, they call its methods."""
 
     state: Saved[State]
     _level_version: Saved[int]  # that it has caught up with
     _path_queue: Saved[PathQueue]
     _behaviours: Saved[Behaviours]
-    _yielding: Saved[Yielding]
+    _yield_system: Saved[YieldSystem]
     _locomotion: Saved[Locomotion]
     _crossings: Saved[Crossings]
     _perception: Saved[Perception]
@@ -75,7 +76,7 @@ class Simulation(Stateful):
         self._level_version = level.version
         self._path_queue = PathQueue(planning_budget)
         self._behaviours = Behaviours(seed)
-        self._yielding = Yielding()
+        self._yield_system = YieldSystem()
         self._locomotion = Locomotion(edges == "bounce")
         self._crossings = Crossings()
         self._perception = Perception()
@@ -89,7 +90,7 @@ class Simulation(Stateful):
     def step(self, dt: float) -> None:
         """Let `dt` seconds pass. What happened is added to `state.reports`."""
         state = self.state
-        if self._behaviours.sources:
+        if self._behaviours.feeds:
             self._behaviours.call_functions(state, dt)
         if self._level_version != state.grid.version:
             self._crossings.abort_the_walled_up(state)
@@ -121,7 +122,7 @@ class Simulation(Stateful):
             self._behaviours.steer(state, dt)
         # Make way.
         if needs & WANTS_ROOM:
-            self._yielding.make_way(state)
+            self._yield_system.make_way(state)
         if needs & WANTS_TURN:
             self._crossings.admit(state, dt)
         # Avoid, move and cross.
@@ -162,11 +163,7 @@ class Simulation(Stateful):
         return slots
 
     def remove(self, slots: list[int]) -> None:
-        try:
-            self._clear(slots)
-        except BaseException:
-            self._clear(slots)  # so that nobody is left half removed
-            raise
+        see_through(lambda: self._clear(slots))
 
     def _clear(self, slots: list[int]) -> None:
         for slot in slots:
@@ -213,7 +210,7 @@ class Simulation(Stateful):
     def end_phase(self, slot: int) -> None:
         self._crossings.end_phase(self.state, slot)
 
-    def crossing_of(self, slot: int) -> Crossing | None:
+    def describe_crossing(self, slot: int) -> Crossing | None:
         return self._crossings.describe(self.state, slot)
 
     def phase_of(self, slot: int) -> str | None:

@@ -43,7 +43,7 @@ class World(Stateful):
 
     _sim: Saved[Simulation]
     _roster: Saved[Roster]
-    _events: Saved[list[Event]]  # not yet returned: they outlast a step only if an exception ends it
+    _unreturned_events: Saved[list[Event]]  # they outlast a step only if an exception ends it
     _is_stepping: Scratch[bool]
 
     def __init__(
@@ -62,7 +62,7 @@ class World(Stateful):
         seed = checks.whole(seed, "seed", least=-(2**64), limit=2**64) % (2**61 - 1)
         self._sim = Simulation(level, seed, edges, thread_count(threads), planning_budget)
         self._roster = Roster(self, self._sim)
-        self._events = []
+        self._unreturned_events = []
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
@@ -198,16 +198,17 @@ class World(Stateful):
             raise WaymindError("step must not be called from a brain or a steering function")
         if dt < _SHORTEST_STEP_SECONDS:
             return []
-        events = self._events
+        events = self._unreturned_events
         try:
             self._is_stepping = True
+            self._roster.brains.finish_round()
             self._sim.step(dt)
-            self._roster.turn_reports_into(events)
+            self._roster.deliver_reports(events)
             self._roster.brains.update(dt)
-            self._is_stepping, self._events = False, []
+            self._is_stepping, self._unreturned_events = False, []
             return events
         except BaseException:
-            self._is_stepping, self._events = False, events
+            self._is_stepping, self._unreturned_events = False, events
             raise
 
     def _add(

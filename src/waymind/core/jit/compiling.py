@@ -30,9 +30,19 @@ _SCALARS = {bool: numba.boolean, int: numba.int64, float: numba.float64}
 
 # A fork waits for this. Or else the child would inherit Numba's locks, held by a thread that it lacks.
 _compiler_lock = threading.RLock()
+
+
+def _wait_for_compiler() -> None:
+    """Ctrl-C cannot call a fork off, so it must not end the wait."""
+    while True:
+        with contextlib.suppress(KeyboardInterrupt):
+            _compiler_lock.acquire()
+            return
+
+
 if hasattr(os, "register_at_fork"):
     _release = _compiler_lock.release
-    os.register_at_fork(before=_compiler_lock.acquire, after_in_parent=_release, after_in_child=_release)
+    os.register_at_fork(before=_wait_for_compiler, after_in_parent=_release, after_in_child=_release)
 
 
 def register_helper(function: Callable[..., Any], *, inline: bool) -> None:

@@ -30,6 +30,7 @@ _FOR_CACHING = (
     "numba.core.codegen:JITCodeLibrary.has_dynamic_globals",
     "numba.core.compiler:CompileResult._rebuild",
     "numba.core.compiler:CompileResult._reduce",
+    "numba.core.dispatcher:Dispatcher.enable_caching",  # which sets the `_cache` that is replaced
     "numba.core.serialize:dumps",
     "numba.misc.appdirs:AppDirs",
 )

@@ -83,8 +83,8 @@ def _moves_from(lattice: Lattice, column: int, row: int) -> tuple[int, bool]:
 
 
 @inlined
-def _may_stop_a_run(node: NodeRow) -> bool:
-    """Whether any run may stop at a node. Most are in the open or in a wall, and have no bit set."""
+def _may_stop_a_scan(node: NodeRow) -> bool:
+    """Whether any scan may stop at a node. Most are in the open or in a wall, and have no bit set."""
     return bool(node.flags & UNEVEN or 0 < node.moves < 255)
 
 
@@ -103,13 +103,13 @@ def _mark_stops(lattice: Lattice, column: int, row: int, node: NodeRow) -> None:
 
 @kernel
 def join_nodes(lattice: Lattice, rect: Rect) -> None:
-    """Note the moves from each node, and where straight runs stop."""
+    """Note the moves from each node, and where straight scans stop."""
     columns, hops = lattice.columns, lattice.hops
     for row in range(rect.top, rect.bottom):
         hop = first_hop(hops, row * columns + rect.left)
         for column in range(rect.left, rect.right):
             node = lattice.nodes[row * columns + column]
-            could_stop = _may_stop_a_run(node)
+            could_stop = _may_stop_a_scan(node)
             node.flags, node.moves = node.flags & (IMPASSABLE | OPEN), 0
             while hop < len(hops) and hops[hop].source == row * columns + column:
                 node.flags |= HAS_HOPS
@@ -117,5 +117,5 @@ def join_nodes(lattice: Lattice, rect: Rect) -> None:
             if node.flags & OPEN:
                 node.moves, is_rough = _moves_from(lattice, column, row)
                 node.flags |= ROUGH * is_rough
-            if could_stop or _may_stop_a_run(node):
+            if could_stop or _may_stop_a_scan(node):
                 _mark_stops(lattice, column, row, node)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import Bytes, FloatGrid, new_table
+from waymind.core.arrays import Bytes, FloatGrid, are_equal, new_table
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch, Rect, grown, overlap
 from waymind.level.stacks import FREE, TRAVERSABLE
@@ -197,8 +197,6 @@ class LatticeCache:
             # Bodies that share a wider lattice must also share the nodes at the ends.
             fitted = self._lattice._replace(radius=radius) if self._lattice.width == 1 else self._lattice
             links = link_hops(self._grid.links, fitted, self._profile.abilities)
-        if crossings is not self._crossings or (
-            links is not self.links and not np.array_equal(links, self.links)
-        ):
+        if crossings is not self._crossings or (links is not self.links and not are_equal(links, self.links)):
             self._crossings, self.links = crossings, links
             self._lattice = self._lattice._replace(hops=merged(crossings, links) if len(links) else crossings)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import Floats, joined, new_table
+from waymind.core.arrays import Floats, are_equal, joined, new_table
 from waymind.core.jit import helper, inlined, kernel
 from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.level.grid import Links
@@ -168,7 +168,7 @@ def with_crossings_renewed(
     band = crossings[low:high]
     columns = band["source"] % lattice.columns
     inside = (rect.left <= columns) & (columns < rect.right)
-    if np.array_equal(band[inside], found[:count]):
+    if are_equal(band[inside], found[:count]):
         return crossings
     return joined(crossings[:low], merged(band[~inside], found[:count]), crossings[high:])
 

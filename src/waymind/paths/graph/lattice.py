@@ -61,8 +61,8 @@ Hops: TypeAlias = Table[HopRow]
 
 # A board holds a bit for each cell, once by rows and once by columns, to be read 64 at a time.
 SOLID_BOARD, BARRIER_BOARD, WALL_BOARD = range(3)  # in the order of their flags
-# Then a pair for straight runs toward +x or +y, and a mirrored pair for those toward -x or -y.
-STOPS = 3  # where a run ends
+# Then a pair for straight scans toward +x or +y, and a mirrored pair for those toward -x or -y.
+STOPS = 3  # where a scan ends
 TURNS = 4  # the stops that are no dead ends
 BOARDS = 7
 

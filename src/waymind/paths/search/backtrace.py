@@ -12,15 +12,12 @@ from waymind.level.directions import DX, DY
 from waymind.level.stacks import NO_OBSTACLE
 from waymind.paths.graph.lattice import ANY_DIRECTION, Hops, Lattice, first_hop, position
 from waymind.paths.graph.segments import hop_cost, line_cost
-from waymind.paths.records import NO_TRAVERSAL, PathPoints
+from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING, NO_TRAVERSAL, PathPoints
 from waymind.paths.search.astar import ARRIVAL_BITS, Visits
 from waymind.paths.search.job import JobRow
 
 NO_HOP = -1
 BROKEN = -1  # in place of a count: a hop that the path took is gone
-
-# What a flow field holds in place of a direction.
-AT_GOAL, BY_HOP, NO_HEADING = 8, 9, 255
 
 
 class MarkRow(Record):

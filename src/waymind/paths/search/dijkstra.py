@@ -34,12 +34,13 @@ from waymind.paths.graph.lattice import (
     move_cost,
 )
 from waymind.paths.graph.segments import hop_cost
+from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING
 from waymind.paths.search.astar import CHEAPER
-from waymind.paths.search.backtrace import AT_GOAL, BY_HOP, NO_HEADING, Field
+from waymind.paths.search.backtrace import Field
 from waymind.paths.search.heap import EntryRow, Heap, pop, push
 
 _BUCKETS = 64
-_LONGEST_RUN = 32
+_LONGEST_SCAN = 32
 _NO_ROOM = -1
 _LENGTHS = np.hypot(DX, DY)
 
@@ -144,11 +145,11 @@ def _ring_is_empty(queue: _Queue) -> bool:
 
 
 @inlined
-def _run_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
+def _scan_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
     """Improve nodes straight on, for as long as that is the only move. Returns the last, to be queued."""
     costs, headings, _, _ = flood
     step, cost = DY[direction] * lattice.columns + DX[direction], costs[node]
-    for _ in range(_LONGEST_RUN):
+    for _ in range(_LONGEST_SCAN):
         here = lattice.nodes[np.uint64(node)]
         if here.flags & UNEVEN or ONWARD[np.uint64(direction), here.moves] != 1 << direction:
             break
@@ -211,7 +212,7 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
             if toward_seeds and heading == BY_HOP:
                 taken[first_hop(lattice.hops, target)] = hop - 1
             elif toward_seeds and is_even and not heading & 1:
-                target = _run_on(lattice, flood, target, heading ^ 4, ground)
+                target = _scan_on(lattice, flood, target, heading ^ 4, ground)
                 if target == NO_NODE:
                     continue
                 cost = costs[np.uint64(target)]

@@ -1,7 +1,7 @@
 """Jump point search: on even ground, run past every node where no shortest path has to turn.
 
 Of equally short paths, only the one that takes its diagonal moves first is followed. That argument needs
-the eight neighbours of a node to cost the same and to be its only edges, so a run also stops at nodes
+the eight neighbours of a node to cost the same and to be its only edges, so a scan also stops at nodes
 that are rough or have hops, and the search takes single steps from those.
 """
 
@@ -30,7 +30,7 @@ Successors: TypeAlias = Table[SuccessorRow]
 
 
 @inlined
-def _run(boards: Longs, start: int, to_turns: int, along: int, to_goal: int) -> int:
+def _scan(boards: Longs, start: int, to_turns: int, along: int, to_goal: int) -> int:
     """How far it is along a line of a board to the goal or to a turning, or 0 if there is only a dead end."""
     stop = along + 1
     word = boards[np.uint64(start + (stop >> 6))] >> (stop & 63)
@@ -73,12 +73,12 @@ def list_jumps(lattice: Lattice, job: JobRow, node: int, arrival: int, successor
         column = line_start(columns, rows, STOPS + 2 * (dy < 0), True, from_column)
         # A diagonal breaks off soon after it stops nearing the goal, or a short path would scan the level.
         longest = min(max(min(goal_x, goal_y), 0) + _OVERSHOOT, LONGEST_DIAGONAL)
-        here, steps, runs = node, 0, 1 << heading
+        here, steps, scans = node, 0, 1 << heading
         while True:
             if heading & 1:
                 here, steps = here + dy * columns + dx, steps + 1
                 row, column = row + dy * (columns + 63 >> 6), column + dx * (rows + 63 >> 6)
-                runs = lattice.nodes[np.uint64(here)].moves
+                scans = lattice.nodes[np.uint64(here)].moves
                 if (
                     steps == goal_x == goal_y
                     or lattice.nodes[np.uint64(here)].flags & UNEVEN
@@ -86,18 +86,18 @@ def list_jumps(lattice: Lattice, job: JobRow, node: int, arrival: int, successor
                 ):
                     count = note(successors, count, here, steps * DIAGONAL * cost, heading)
                     break
-            if runs >> sideways & 1:
-                run = _run(boards, row, to_turns, x + steps, goal_x - steps if steps == goal_y else 0)
-                if run:
+            if scans >> sideways & 1:
+                scan = _scan(boards, row, to_turns, x + steps, goal_x - steps if steps == goal_y else 0)
+                if scan:
                     count = note(
-                        successors, count, here + run * dx, (steps * DIAGONAL + run) * cost, sideways
+                        successors, count, here + scan * dx, (steps * DIAGONAL + scan) * cost, sideways
                     )
-            if runs >> upright & 1:
-                run = _run(boards, column, to_turns, y + steps, goal_y - steps if steps == goal_x else 0)
-                if run:
-                    end = here + run * dy * columns
-                    count = note(successors, count, end, (steps * DIAGONAL + run) * cost, upright)
-            if not heading & 1 & runs >> heading:
+            if scans >> upright & 1:
+                scan = _scan(boards, column, to_turns, y + steps, goal_y - steps if steps == goal_x else 0)
+                if scan:
+                    end = here + scan * dy * columns
+                    count = note(successors, count, end, (steps * DIAGONAL + scan) * cost, upright)
+            if not heading & 1 & scans >> heading:
                 break
         job.spent += steps >> 1
     return count

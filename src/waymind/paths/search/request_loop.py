@@ -14,6 +14,7 @@ from waymind.paths.graph.snap import snap_to_lattice
 from waymind.paths.records import (
     FOUND,
     GOAL_BLOCKED,
+    NO_HEADING,
     OUT_OF_BUDGET,
     PARTIAL,
     PATH_UNREACHABLE,
@@ -26,7 +27,6 @@ from waymind.paths.records import (
 from waymind.paths.search.astar import AT_LIMIT, EXHAUSTED, GOAL_REACHED, Frontier, advance, open_search
 from waymind.paths.search.backtrace import (
     BROKEN,
-    NO_HEADING,
     NO_HOP,
     Field,
     Trail,

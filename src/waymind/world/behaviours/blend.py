@@ -26,7 +26,7 @@ class BehaviourRow(Record):
     mode: UInt8  # of a path
     priority: Int32  # which `Priority` of the order it is in, or 0
     choice: Int32  # and which of its choices
-    source: Int32  # the function or the field that gives its velocity
+    feed: Int32  # the function or the field that gives its velocity
     weight: float
     length: float  # a radius, a threshold or a reach
     factor: float  # a horizon, a share or a turn rate

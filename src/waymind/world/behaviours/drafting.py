@@ -51,7 +51,7 @@ _LENGTHS = {
 
 
 @dataclass
-class Source:
+class Feed:
     """A behaviour that NumPy computes for all who were given it together."""
 
     slots: Longs
@@ -65,7 +65,7 @@ class Draft(NamedTuple):
 
     rows: BehaviourRows  # [agent, behaviour]
     paths: dict[int, Table[PointRow]]  # by offset
-    sources: list[Source]
+    feeds: list[Feed]
 
 
 def draft_of(frame: Frame, slots: Longs, behaviours: Sequence[Behaviour], slot_of: SlotOf) -> Draft:
@@ -80,11 +80,11 @@ def draft_of(frame: Frame, slots: Longs, behaviours: Sequence[Behaviour], slot_o
                 PointRow, frame.many_to_cells(behaviour.points, "points").tobytes()
             )
         elif isinstance(behaviour, kinds.Custom):
-            draft.sources.append(Source(slots, offset, function=behaviour.function))
+            draft.feeds.append(Feed(slots, offset, function=behaviour.function))
         elif isinstance(behaviour, kinds.FollowFlow):
             if recipe_of(behaviour.field).grid.frame != frame:
                 raise bad_input("field", "made on this world's level", behaviour.field)
-            draft.sources.append(Source(slots, offset, headings=headings_of(behaviour.field)))
+            draft.feeds.append(Feed(slots, offset, headings=headings_of(behaviour.field)))
     return draft
 
 

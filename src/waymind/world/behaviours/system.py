@@ -3,17 +3,17 @@
 import numpy as np
 
 from waymind.core import checks
-from waymind.core.arrays import ByteGrid, Flags, Longs, Points
+from waymind.core.arrays import ByteGrid, Flags, Longs, Points, are_equal
 from waymind.core.stateful import Saved, Stateful
 from waymind.core.threads import run_in_parts
 from waymind.level.directions import DX, DY
 from waymind.motion.bodies import Bodies
 from waymind.motion.spatial_hash import MOST_CANDIDATES
-from waymind.paths.search.backtrace import NO_HEADING
+from waymind.paths.records import NO_HEADING
 from waymind.steering.behaviours import Steered
 from waymind.world.behaviours import blend
 from waymind.world.behaviours.blend import BehaviourRow, PointRow, Setting
-from waymind.world.behaviours.drafting import Draft, Source
+from waymind.world.behaviours.drafting import Draft, Feed
 from waymind.world.store.arena import Arena
 from waymind.world.store.lives import STEER
 from waymind.world.store.orders import Order
@@ -25,7 +25,7 @@ _STEPS[:8] = np.column_stack([DX, DY])
 
 class Behaviours(Stateful):
     in_use: Saved[bool]
-    sources: Saved[dict[int, Source]]  # by the key that their rows hold
+    feeds: Saved[dict[int, Feed]]  # by the key that their rows hold
     _seed: Saved[int]
     _rows: Saved[Arena[BehaviourRow]]
     _points: Saved[Arena[PointRow]]
@@ -33,7 +33,7 @@ class Behaviours(Stateful):
 
     def __init__(self, seed: int) -> None:
         self.in_use = False
-        self.sources = {}
+        self.feeds = {}
         self._seed = seed
         self._rows, self._points = Arena(BehaviourRow), Arena(PointRow)
         self._last_key = 0
@@ -42,38 +42,40 @@ class Behaviours(Stateful):
         """Keep a draft's rows, and return the order that refers to them. It must be given next."""
         rows, width = draft.rows, draft.rows.shape[1]
         # Rows that no step writes to, and that are the same for all, are stored once.
-        is_shared = not (draft.paths or draft.sources) and bool((rows == rows[:1]).all())
+        is_shared = not (draft.paths or draft.feeds) and (len(rows) == 1 or are_equal(rows[1:], rows[:-1]))
         rows = rows[:1] if is_shared else rows
         self._rows.reserve(rows.size, state.tables.orders)
         self._points.reserve(sum(map(len, draft.paths.values())), self._rows.rows)
         for offset, points in draft.paths.items():
             rows["first"][:, offset], rows["count"][:, offset] = self._points.append(points), len(points)
-        for source in draft.sources:
+        for feed in draft.feeds:
             self._last_key = self._last_key % (2**31 - 1) + 1
-            self.sources[self._last_key] = source
-            rows["source"][:, source.offset] = self._last_key
+            self.feeds[self._last_key] = feed
+            rows["feed"][:, feed.offset] = self._last_key
         self.in_use = True
         first = self._rows.append(rows.ravel())
         return Order(STEER, first=first, behaviours=width, stride=0 if is_shared else width)
 
     def call_functions(self, state: State, dt: float) -> None:
         """Ask users' functions. This comes first, so that an error in one leaves no half step."""
-        for key, source in list(self.sources.items()):
-            if source.function is not None and len(slots := self._prune(state, key, source)):
-                name, result = "a steering function's result", source.function(_as_steered(state, slots, dt))
+        for key, feed in list(self.feeds.items()):
+            if feed.function is not None and len(slots := self._prune(state, key, feed)):
+                name, result = "a steering function's result", feed.function(_as_steered(state, slots, dt))
                 velocities = checks.one_or_each(checks.points(result, name), len(slots), name)
                 # The function may have given orders or removed agents, so only now are the rows looked up.
-                is_fed = self._are_fed_by(state, slots, key, source)
+                is_fed = self._are_fed_by(state, slots, key, feed)
                 velocities = np.broadcast_to(velocities / state.frame.cell_size, (len(slots), 2))
-                self._feed(state, slots[is_fed], source, velocities[is_fed])
+                self._write_velocities(state, slots[is_fed], feed, velocities[is_fed])
 
     def steer(self, state: State, dt: float) -> None:
         """Set the desired velocity of every steered agent."""
         tables, behaviours = state.tables, self._rows.rows
-        for key, source in list(self.sources.items()):
-            if source.headings is not None:
-                slots = self._prune(state, key, source)
-                self._feed(state, slots, source, _down_the_field(source.headings, tables.bodies[slots]))
+        for key, feed in list(self.feeds.items()):
+            if feed.headings is not None:
+                slots = self._prune(state, key, feed)
+                self._write_velocities(
+                    state, slots, feed, _down_the_field(feed.headings, tables.bodies[slots])
+                )
         setting = Setting(state.bins, state.walls, self._points.rows, self._seed, state.time, dt)
 
         def work(_: int, start: int, stop: int) -> None:
@@ -82,22 +84,22 @@ class Behaviours(Stateful):
 
         run_in_parts(work, len(tables.bodies), state.threads, blend.GRAIN)
 
-    def _are_fed_by(self, state: State, slots: Longs, key: int, source: Source) -> Flags:
-        """Which slots still have the order that a source came with."""
+    def _are_fed_by(self, state: State, slots: Longs, key: int, feed: Feed) -> Flags:
+        """Which slots still have the order that a feed came with."""
         orders = state.tables.orders
-        is_fed: Flags = orders["count"][slots] > source.offset
-        is_fed[is_fed] = self._rows.rows["source"][orders["first"][slots[is_fed]] + source.offset] == key
+        is_fed: Flags = orders["count"][slots] > feed.offset
+        is_fed[is_fed] = self._rows.rows["feed"][orders["first"][slots[is_fed]] + feed.offset] == key
         return is_fed
 
-    def _prune(self, state: State, key: int, source: Source) -> Longs:
-        """Drop the slots that have had other orders, and the source with the last. Returns those left."""
-        source.slots = source.slots[self._are_fed_by(state, source.slots, key, source)]
-        if not len(source.slots):
-            del self.sources[key]
-        return source.slots
+    def _prune(self, state: State, key: int, feed: Feed) -> Longs:
+        """Drop the slots that have had other orders, and the feed with the last. Returns those left."""
+        feed.slots = feed.slots[self._are_fed_by(state, feed.slots, key, feed)]
+        if not len(feed.slots):
+            del self.feeds[key]
+        return feed.slots
 
-    def _feed(self, state: State, slots: Longs, source: Source, velocities: Points) -> None:
-        rows, at = self._rows.rows, state.tables.orders["first"][slots] + source.offset
+    def _write_velocities(self, state: State, slots: Longs, feed: Feed, velocities: Points) -> None:
+        rows, at = self._rows.rows, state.tables.orders["first"][slots] + feed.offset
         rows["x"][at], rows["y"][at] = velocities.T
 
 

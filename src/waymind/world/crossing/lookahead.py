@@ -7,7 +7,7 @@ import numpy as np
 from waymind.core.arrays import ByteGrid
 from waymind.core.vec2 import Vec2
 from waymind.world.crossing.geometry import can_cross, can_walk, point_in
-from waymind.world.crossing.phases import ActiveCrossing, crossing_of
+from waymind.world.crossing.phases import ActiveCrossing, new_crossing
 from waymind.world.store.state import State
 
 _REACH_TILES = 1.0  # from the body to the entry
@@ -33,7 +33,7 @@ def crossing_ahead(state: State, slot: int) -> ActiveCrossing | None:
             and score < best_score
             and can_walk(state.grid.states, here, entry, profile.radius / 2)
         ):
-            best, best_score = crossing_of(state, hop, entry, entry, exit), score
+            best, best_score = new_crossing(state, hop, entry, entry, exit), score
     return best if best is None or best.is_link else _from_here(state.grid.states, best, here, profile.radius)
 
 

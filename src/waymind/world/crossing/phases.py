@@ -47,7 +47,7 @@ class ActiveCrossing(NamedTuple):
         return Lane(*self.start, *self.exit, key, self.is_link)
 
 
-def crossing_of(
+def new_crossing(
     state: State, crossed: WaypointRow | HopRow, start: Vec2, entry: Vec2, exit: Vec2
 ) -> ActiveCrossing:
     """A crossing of what a waypoint, or one of the planner's hops, describes."""

@@ -17,7 +17,7 @@ from waymind.paths import Crossing
 from waymind.world import lifecycle
 from waymind.world.crossing.geometry import can_cross, can_walk, point_in
 from waymind.world.crossing.lookahead import crossing_ahead
-from waymind.world.crossing.phases import SLOWEST_SPEED, ActiveCrossing, crossing_of, plan_phase
+from waymind.world.crossing.phases import SLOWEST_SPEED, ActiveCrossing, new_crossing, plan_phase
 from waymind.world.crossing.queue import capacity_of, grant_turns
 from waymind.world.store.crossings import (
     CrossingRow,
@@ -56,7 +56,7 @@ class Crossings(Stateful):
             point, after = state.waypoints.rows[first : first + 2]
             start, exit = point_in(point), point_in(after)
             entry = start + (exit - start).normalized() * float(point["run_up"])
-            self._begin(state, slot, crossing_of(state, point, start, entry, exit), is_on_route=True)
+            self._begin(state, slot, new_crossing(state, point, start, entry, exit), is_on_route=True)
 
     def try_to_cross(self, state: State, slot: int) -> bool:
         """Start across what lies ahead, with no queueing. Returns whether there was anything, and room."""

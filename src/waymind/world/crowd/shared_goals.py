@@ -1,4 +1,7 @@
-"""Lets many who are sent to one spot settle round it, instead of fighting over it."""
+"""Lets many who are sent to one spot settle round it, instead of fighting over it.
+
+Through transitions, it ends routes, changes rests, and has bodies push, swerve or halt.
+"""
 
 import math
 

@@ -4,6 +4,8 @@ A body that is held up starts to push those of lower rank. Where there is no roo
 one in its way to step into a pocket, wait until it has passed, and then go on. Either way its rank is
 handed on, so that those behind the other back off too: priority inheritance, as in PIBT (Okumura and
 others, 2022), but off the grid. Ranks do not change meanwhile, so the oldest order gets through.
+
+Through transitions, it changes yields, routes and detours, and has bodies push.
 """
 
 from waymind.core.arrays import ByteGrid, Longs
@@ -27,7 +29,7 @@ from waymind.world.crowd.pocket_search import (
 )
 from waymind.world.crowd.shared_goals import PUSH_SECONDS, shares_goal, try_to_gather
 from waymind.world.navigation.detour_bodies import seek_detour, stands_fast
-from waymind.world.navigation.detour_doors import shun_jammed_door
+from waymind.world.navigation.detour_doors import avoid_jammed_door
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
 from waymind.world.navigation.stuck import is_held_up
 from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order
@@ -45,7 +47,7 @@ _LONG_WAIT_SECONDS = 1.5
 _LONGEST_YIELD_SECONDS = 6.0  # unless the other is getting on
 
 
-class Yielding(Stateful):
+class YieldSystem(Stateful):
     _pockets: Scratch[PocketScratch | None]
 
     def __init__(self) -> None:
@@ -82,7 +84,7 @@ def _make_way(tables: Tables, around: Surroundings, pockets: PocketScratch, used
         if searches == _MOST_SEARCHES or used[0] + MOST_NODES > len(around.waypoints):
             continue
         schedule_ask(agent.yielding, now + HOLD_UP_SECONDS)
-        yielder, asker = _resolve_hold_up(tables, around, agent, now)
+        yielder, asker = _act_on_hold_up(tables, around, agent, now)
         if yielder != NOBODY:
             searches += 1
             other = rows_of(tables, asker)
@@ -91,7 +93,7 @@ def _make_way(tables: Tables, around: Surroundings, pockets: PocketScratch, used
 
 
 @inlined
-def _resolve_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now: float) -> tuple[int, int]:
+def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now: float) -> tuple[int, int]:
     """Settle, push or go round, if that will do. Or else return who is to find a pocket, and for whom."""
     body, life, route, yielding = agent.body, agent.life, agent.route, agent.yielding
     blocker = rows_of(tables, body.blocker if agent.turn.occupant == NOBODY else agent.turn.occupant)
@@ -114,7 +116,7 @@ def _resolve_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now
             ):
                 return NOBODY, NOBODY
         if is_on_order(life):
-            shun_jammed_door(agent, around.waypoints, around.states, now)
+            avoid_jammed_door(agent, around.waypoints, around.states, now)
     if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
         controls.push_for(body, PUSH_SECONDS)
     if _must_give_way(blocker, agent):

@@ -31,14 +31,14 @@ Threats: TypeAlias = "ArrayLike | PointLike | Agent | Iterable[PointLike | Agent
 class Agent(Perceiver):
     """A character in a world, from `world.spawn`. After its removal only `id`, `team` and `removed` work."""
 
-    __slots__ = ("_id", "_slot", "_team")
+    __slots__ = ("_id", "_last_team", "_slot")
+    _last_team: Hashable  # set at its removal
 
     def __init__(self, agent_id: int, slot: int, roster: Roster | None = None) -> None:
         """It has no roster only while it is being unpickled."""
         self._id, self._slot = agent_id, slot
         if roster is not None:
             self._roster, self._sim = roster, roster.sim
-            self._team = roster.sim.state.teams.of_slot(slot)  # kept here to outlast its removal
 
     def __hash__(self) -> int:
         return self._id
@@ -108,8 +108,8 @@ class Agent(Perceiver):
 
     @facing.setter
     def facing(self, angle: float) -> None:
-        angle = checks.number(angle, "facing")
-        controls.turn_at_once(self._sim.state.tables.bodies, self._checked_slot(), angle)
+        slot = self._checked_slot()
+        controls.set_facing(self._sim.state.tables.bodies, slot, checks.number(angle, "facing"))
 
     @property
     def max_speed(self) -> float:
@@ -140,13 +140,11 @@ class Agent(Perceiver):
     @property
     def team(self) -> Hashable:
         """Any hashable value, or `None`. It can be set, and still read after its removal."""
-        return self._team
+        return self._last_team if self.removed else self._sim.state.teams.of_slot(self._slot)
 
     @team.setter
     def team(self, team: Hashable) -> None:
-        teams = self._sim.state.teams
-        teams.assign(self._checked_slot(), team)
-        self._team = teams.of_slot(self._slot)
+        self._sim.state.teams.assign(self._checked_slot(), team)
 
     @property
     def brain(self) -> Brain | None:
@@ -202,7 +200,7 @@ class Agent(Perceiver):
     @property
     def crossing(self) -> Crossing | None:
         """What it is crossing and how far it has got, or `None`."""
-        return self._sim.crossing_of(self._checked_slot())
+        return self._sim.describe_crossing(self._checked_slot())
 
     @property
     def cover(self) -> Cover | None:

@@ -108,7 +108,7 @@ class Commanded:
     def face(self, angle: ArrayLike) -> None:
         """Turn to an angle at the body's turn rate, and hold it until the next order. This is not one."""
         slots = self._slots()
-        controls.turn_toward(
+        controls.aim_facings(
             self._sim.state.tables.bodies, slots, checks.number_or_each(angle, len(slots), "angle")
         )
 

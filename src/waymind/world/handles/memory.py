@@ -98,8 +98,9 @@ class Memory(Mapping["Agent", Recollection]):
         Args:
             listeners: Whom to tell, such as `world.agents_within(...)`. By default its whole team.
         """
+        slot = self._slot()
         slots = self._teammates() if listeners is None else self._roster.slots_of(listeners, "agents")
-        self._roster.sim.share_memories(self._slot(), slots)
+        self._roster.sim.share_memories(slot, slots)
 
     def _slot(self) -> int:
         return self._roster.slot_of(self._agent, "agent")

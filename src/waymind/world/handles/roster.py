@@ -53,17 +53,19 @@ class Roster(Stateful):
     def remove(self, agents: list[Any]) -> None:
         """Take out all of some agents, or none if one is not a living agent of this world."""
         slots = dict.fromkeys([self.slot_of(agent, "agent") for agent in agents])
+        for agent in agents:
+            agent._last_team = agent.team  # noqa: SLF001
         self._departed += [agent.id for agent in agents]
         self.sim.remove(list(slots))
         for agent in agents:
             self.brains.assign(agent, None)
 
-    def turn_reports_into(self, events: list[Event]) -> None:
-        """Add an event for all that the simulation has reported, and post each to its agent's brain."""
+    def deliver_reports(self, events: list[Event]) -> None:
+        """Add an event for all that the simulation has reported, and pass them to the brains."""
         state = self.sim.state
         if state.reports:
             new = [event for report in state.reports for event in events_in(report, self.agent)]
-            atomically((events.extend, new), (self.brains.mail.extend, new), (state.reports.clear,))
+            atomically((events.extend, new), (self.brains.unsorted.extend, new), (state.reports.clear,))
         if self._departed:
             for agent_id in set(self._departed) - state.slot_of.keys():
                 self._agents.pop(agent_id, None)

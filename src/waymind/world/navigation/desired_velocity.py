@@ -66,7 +66,7 @@ def _navigate(
         if not body.alive or body.crossing:
             continue
         pace = ground.stacks[ground.stack_ids[int(body.y), int(body.x)]].speed if ground.has_terrain else 1.0
-        controls.stand(body, pace)
+        controls.begin_step(body, pace)
         if life.order == STEER:  # its velocity is another pass's, and it has no route and makes no way
             controls.desire(body, 0.0, 0.0, WALKING)
             controls.set_push_priority(body, False, order.rank)

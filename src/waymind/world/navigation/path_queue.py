@@ -12,7 +12,7 @@ from waymind.level.rects import Patch
 from waymind.paths.planner import Planner
 from waymind.paths.records import RequestRow, Requests
 from waymind.world.navigation.detour_bodies import cells_of_standing_bodies
-from waymind.world.navigation.detour_doors import with_shunned_door
+from waymind.world.navigation.detour_doors import with_avoided_door
 from waymind.world.navigation.path_results import take_paths
 from waymind.world.store.lives import NOT_YIELDING, is_on_order
 from waymind.world.store.plan_options import PlanOptions
@@ -109,7 +109,7 @@ def _batch_numbers(tables: Tables, slots: Longs, options_ids: Ints, now: float) 
 def _closed_cells(state: State, slot: int) -> Patch | None:
     detour = state.tables.detours[slot]
     closed = cells_of_standing_bodies(state, slot) if detour["around_bodies"] else None
-    return with_shunned_door(closed, detour) if detour["door_until"] > state.time else closed
+    return with_avoided_door(closed, detour) if detour["door_until"] > state.time else closed
 
 
 @kernel

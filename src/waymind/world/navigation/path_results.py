@@ -11,7 +11,7 @@ from waymind.core.planar import norm, with_length
 from waymind.level.clearance import sweep_is_clear
 from waymind.paths.records import FOUND, NO_TRAVERSAL, PARTIAL, PathPointRow, PathPoints, ResultRow, Results
 from waymind.world import lifecycle
-from waymind.world.navigation.detour_doors import is_worth_another_door, turn_to_another_door
+from waymind.world.navigation.detour_doors import is_other_door_worth_it, take_other_door
 from waymind.world.status import ARRIVED
 from waymind.world.store.detours import accept_door, plan_around_bodies
 from waymind.world.store.lives import is_on_order
@@ -62,10 +62,10 @@ def _take_paths(
         agent, result = rows_of(tables, slots[index]), results[index]
         note_answer(agent.route)
         if agent.detour.door_until > now:
-            if not is_worth_another_door(agent, result):
+            if not is_other_door_worth_it(agent, result):
                 accept_door(agent.detour)  # and the request stands, for the plain route
                 continue
-            turn_to_another_door(agent, result)
+            take_other_door(agent, result)
         if _will_do(agent, result, points):
             for step in range(result.count):
                 _copy_point(points, result.first, step, waypoints[used[0] + step], terrain, agent.body.radius)

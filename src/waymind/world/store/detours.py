@@ -18,7 +18,7 @@ def plan_around_bodies(detour: DetourRow, wanted: bool) -> None:
 
 
 @helper
-def shun_door(detour: DetourRow, column: int, row: int, until: float) -> None:
+def avoid_door(detour: DetourRow, column: int, row: int, until: float) -> None:
     detour.door_column, detour.door_row, detour.door_until = column, row, until
 
 

@@ -38,16 +38,16 @@ class PlanOptions(Stateful):
         return planner.profile(self.body, LEAST_RADIUS)
 
     def plan(
-        self, planner: Planner, requests: Requests, budget: int, obstacles: Patch | None
+        self, planner: Planner, requests: Requests, budget: int, avoided: Patch | None
     ) -> tuple[Results, PathPoints, int]:
-        """Paths for as many requests as the budget allows, round any `obstacles`, and the work done."""
+        """Paths for as many requests as the budget allows, round any `avoided` cells, and the work done."""
         profile, extra_cost, closed = self.profile(planner), self.extra_cost, self.closed
         if self.flow_field is not None:
             recipe = recipe_of(self.flow_field)
             extra_cost, closed = recipe.extra_cost, recipe.closed
-            if obstacles is None:
+            if avoided is None:
                 return planner.follow(self._fresh_flow(planner, profile, recipe), requests, budget)
-        closed = closed.joined(obstacles) if closed and obstacles else closed or obstacles
+        closed = closed.joined(avoided) if closed and avoided else closed or avoided
         return planner.plan(profile, requests, budget, extra_cost=extra_cost, closed=closed)
 
     def is_like(self, other: "PlanOptions") -> bool:

@@ -42,8 +42,8 @@ class State(Stateful):
     next_id: Saved[int]
     removals: Saved[int]
     _free_slots: Saved[list[int]]  # the next to be taken comes last
-    # Whether a pass may have work, so that an idle one costs nothing. Anyone may raise a flag, and does so
-    # before making the work. Only its pass lowers it.
+    # Whether a pass may have work, so that an idle one costs nothing. Anyone may raise a flag, and only its
+    # pass lowers it. Each step raises `has_requests` anew for any request that is left.
     has_requests: Saved[bool]
     has_misplaced: Saved[bool]
     has_kinematic: Saved[bool]
