@@ -8,6 +8,7 @@ import contextlib
 import hashlib
 import pickle
 import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -30,9 +31,10 @@ def cache_folder() -> Path:
 class KernelCache(caching.NullCache):  # type: ignore[misc]
     """What a dispatcher asks before it compiles, and tells afterward. The folder need not be writable."""
 
-    def __init__(self, function: Any, options: object) -> None:
+    def __init__(self, function: Any, options: object, on_miss: Callable[[], None]) -> None:
         self._function = function
         self._options = options
+        self._on_miss = on_miss
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel, or `None` if there is no sound file of it."""
@@ -40,9 +42,10 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         try:
             content = path.read_bytes()
         except OSError:
-            return None
+            content = b""
         digest, payload = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
         if digest != _digest(path, payload):
+            self._on_miss()
             return None
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 

@@ -28,6 +28,8 @@ if internals.HAS_LEAN_CALLS:
 
 _SCALARS = {bool: numba.boolean, int: numba.int64, float: numba.float64}
 
+_new_helpers: list[tuple[Callable[..., Any], dict[str, object]]] = []
+
 # A fork waits for this. Or else the child would inherit Numba's locks, held by a thread that it lacks.
 _compiler_lock = threading.RLock()
 
@@ -46,11 +48,17 @@ if hasattr(os, "register_at_fork"):
 
 
 def register_helper(function: Callable[..., Any], *, inline: bool) -> None:
-    options = {"forceinline": inline, **_OPTIONS}
-    if internals.HAS_LINKING:
-        register_link_only(function, options)
-    else:
-        register_jitable(**options)(function)
+    """Numba is told of it only when something has to be compiled, which spares a start from the cache."""
+    _new_helpers.append((function, {"forceinline": inline, **_OPTIONS}))
+
+
+def _introduce_helpers() -> None:
+    while _new_helpers:
+        function, options = _new_helpers.pop()
+        if internals.HAS_LINKING:
+            register_link_only(function, options)
+        else:
+            register_jitable(**options)(function)
 
 
 class LazyKernel:
@@ -76,11 +84,13 @@ class LazyKernel:
 
     def _compile(self, signature: tuple[Any, ...]) -> Any:
         function = self._function
+        if not internals.HAS_CACHING:
+            _introduce_helpers()
         if not internals.HAS_LEAN_CALLS:
             return numba.njit([signature], **_OPTIONS)(function)
         dispatcher = self._dispatcher = numba.njit(**_OPTIONS)(function)
         if internals.HAS_CACHING:
-            dispatcher._cache = KernelCache(function, _OPTIONS)
+            dispatcher._cache = KernelCache(function, _OPTIONS, on_miss=_introduce_helpers)
         entry_point = dispatcher.compile(signature)
         dispatcher.disable_compile()
         return entry_point if "trusting" in vars(function) and not numba.config.BOUNDSCHECK else dispatcher

@@ -6,7 +6,7 @@ import numpy as np
 
 from waymind.core.arrays import Bytes, FloatGrid, are_equal, new_table
 from waymind.level.grid import Grid
-from waymind.level.rects import Patch, Rect, grown, overlap
+from waymind.level.rects import Patch, Rect, cells_touched
 from waymind.level.stacks import FREE, TRAVERSABLE
 from waymind.paths.graph.build import IMPASSABLE, join_nodes, mark_cells, open_nodes
 from waymind.paths.graph.hops import (
@@ -135,10 +135,13 @@ class LatticeCache:
 
     def _around(self, rects: list[Rect], margin: int) -> list[Rect]:
         """Rectangles grown by a margin, or the whole level if that is less work."""
-        whole = Rect(0, 0, self._lattice.columns, self._lattice.rows)
-        wider = [overlap(grown(rect, margin), whole) for rect in rects]
-        if len(wider) > 1 and sum(math.prod(rect.shape) for rect in wider) > math.prod(whole.shape):
-            return [whole]
+        frame, inside = self._grid.frame, margin - 1  # a rectangle's right and bottom are not in it
+        wider = [
+            cells_touched(frame, left - margin, top - margin, right + inside, bottom + inside)
+            for left, top, right, bottom in rects
+        ]
+        if len(wider) > 1 and sum(math.prod(rect.shape) for rect in wider) > frame.columns * frame.rows:
+            return [Rect(0, 0, frame.columns, frame.rows)]
         return wider
 
     def _read_stacks(self, edits: list[Rect]) -> Bytes:

@@ -21,7 +21,7 @@ from waymind.core.arrays import (
     new_table,
     with_room,
 )
-from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trailing_zeros
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trailing_zeros
 from waymind.level.directions import DX, DY
 from waymind.paths.graph.lattice import (
     HAS_HOPS,
@@ -164,6 +164,13 @@ def _scan_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_c
 def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
     """Fill in the tables. Returns how many nodes were listed as reached, or `_NO_ROOM`."""
     gil = release_gil_if(True)
+    count = _expand_all(lattice, queue, seeds, limit, flood)
+    retake_gil(gil)
+    return count
+
+
+@helper
+def _expand_all(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
     costs, headings, reached, taken = flood
     count, width, toward_seeds = 0, lattice.least_cost, len(reached) == 0
     for node in seeds:
@@ -176,7 +183,6 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
             turn, floor = turn + 1, floor + width
             if _ring_is_empty(queue):
                 if queue.sizes[_BUCKETS] == 0:
-                    retake_gil(gil)
                     return count
                 floor = queue.heap[0].key
             continue
@@ -217,5 +223,4 @@ def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _
                     continue
                 cost = costs[np.uint64(target)]
             if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
-                retake_gil(gil)
                 return _NO_ROOM
