@@ -1,7 +1,9 @@
 """An exception may end a step anywhere. The world can then be stepped on, and nothing has been lost."""
 
+import contextlib
 import copy
 import gc
+import itertools
 import os
 import pickle
 import signal
@@ -15,7 +17,10 @@ import pytest
 import waymind as wm
 from tests.world.scenes import Status, divided, keeps_out_of_walls, of_kind, play
 from waymind import steering
+from waymind.core.atomic import see_through
 from waymind.events import Arrived, Heard, Lost, PhaseChanged, Spotted
+from waymind.level.shapes import Matter
+from waymind.level.stacks import WALL, Stack, Stacks
 
 SOURCE = os.path.dirname(wm.__file__)
 DT = 0.05
@@ -194,6 +199,25 @@ def test_an_edit_of_the_level_is_made_whole_or_not_at_all(shape, edit):
         if was_whole:
             break
     assert was_whole
+
+
+@pytest.mark.parametrize("hashes", range(3))
+def test_an_interrupt_while_a_stack_is_hashed_leaks_no_row(monkeypatch, hashes):
+    stacks, stack, counter, plain_hash = Stacks(), Stack(obstacles=(7,)), itertools.count(), Matter.__hash__
+
+    def interrupted_hash(matter):
+        if next(counter) == hashes:
+            raise Interrupt
+        return plain_hash(matter)
+
+    stacks.admit(7, WALL)
+    monkeypatch.setattr(Matter, "__hash__", interrupted_hash)
+    for change in (lambda: stacks.intern(stack), lambda: stacks.forget(7)):
+        with contextlib.suppress(Interrupt):
+            see_through(change)
+    assert next(counter) > hashes
+    assert stacks.intern(Stack(Matter(height=1))) == 2
+    assert len(stacks.contents) == 3
 
 
 def test_a_pathfinder_may_be_interrupted_at_any_line():

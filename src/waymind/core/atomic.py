@@ -12,7 +12,8 @@ def atomically(*calls: tuple[Any, ...]) -> None:
     """Make calls, each given as `(function, *arguments)`, with no Python run from the first to the last.
 
     A signal's handler runs only between bytecodes. So the functions must be built-in ones, such as
-    `setattr`, `operator.setitem` or `list.append`, with arguments that they cannot refuse.
+    `setattr`, `operator.setitem` or `list.append`, with arguments that they cannot refuse. One that runs
+    Python before it writes, as a dictionary does to hash a dataclass, must come first.
     """
     list(starmap(operator.call, calls))
 

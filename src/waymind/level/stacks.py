@@ -99,8 +99,8 @@ class Stacks(Stateful):
         for stack_id in sorted(self._holding.get(obstacle, ())):
             stack = self.contents[stack_id]
             atomically(
-                *((self._holding[held].remove, stack_id) for held in stack.obstacles),
                 (self._ids.pop, stack),
+                *((self._holding[held].remove, stack_id) for held in stack.obstacles),
                 (self._unused.append, stack_id),
             )
         self._obstacles.pop(obstacle, None)
@@ -112,8 +112,8 @@ class Stacks(Stateful):
             stack_id = self._unused.pop() if self._unused else len(self.contents)
             self._tabulate(stack_id, stack)
             atomically(
-                (setitem, self.contents, slice(stack_id, stack_id + 1), [stack]),
                 (setitem, self._ids, stack, stack_id),
+                (setitem, self.contents, slice(stack_id, stack_id + 1), [stack]),
                 *((self._holding[obstacle].add, stack_id) for obstacle in stack.obstacles),
             )
         return stack_id
