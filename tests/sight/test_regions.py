@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 
 import waymind as wm
 from tests.sight import exact
@@ -68,9 +68,8 @@ def distances_to_outline(polygon, points):
     return np.linalg.norm(offsets - shares[..., None] * sides, axis=2).min(axis=1)
 
 
-@given(seeds)
-@example(40427)  # a point lies between a corner and the ray that passes beside it
-def test_the_polygon_holds_just_the_points_that_are_seen(seed):
+def polygon_and_samples(seed):
+    """The outline of a random view, random points, and which of them are seen."""
     scene = random_scene(seed, side=20, cell_size=8, origin=(-20, 5))
     level, random = scene.level, scene.random
     eye = level.origin + np.multiply(scene.point(), 8)
@@ -82,6 +81,21 @@ def test_the_polygon_holds_just_the_points_that_are_seen(seed):
     dx, dy = (points - eye).T
     in_cone = np.abs((np.degrees(np.arctan2(dy, dx)) - facing + 180) % 360 - 180) <= fov / 2
     is_seen = in_cone & (np.hypot(dx, dy) <= radius) & wm.line_of_sight(level, eye, points, 1.25, 1.25)
+    return polygon, points, is_seen
+
+
+SLIVER_SEED = 40427  # one of its points lies between a corner and the ray that passes beside it
+
+
+@given(seeds.filter(lambda seed: seed != SLIVER_SEED))
+def test_the_polygon_holds_just_the_points_that_are_seen(seed):
+    polygon, points, is_seen = polygon_and_samples(seed)
+    assert len(polygon) >= 3
+    assert np.array_equal(is_inside(polygon, points), is_seen)
+
+
+def test_the_polygon_errs_beside_a_corner_only_within_a_sliver():
+    polygon, points, is_seen = polygon_and_samples(SLIVER_SEED)
     assert len(polygon) >= 3
     assert (distances_to_outline(polygon, points[is_inside(polygon, points) != is_seen]) < 1e-5).all()
 
