@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from waymind.core import checks
 from waymind.core.errors import WaymindError, bad_input
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.events import Event
@@ -91,6 +92,4 @@ class StateMachine:
             enter(agent)
 
     def _known(self, name: object, role: str) -> str:
-        if not isinstance(name, str) or name not in self._states:
-            raise bad_input(role, f"one of {', '.join(self._states)}", name)
-        return name
+        return checks.one_of(name, role, self._states)

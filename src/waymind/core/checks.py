@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, TypeGuard, TypeVar
 
 import numpy as np
@@ -66,6 +66,12 @@ def flag(value: Any, name: str) -> bool:
     if isinstance(value, int | np.bool_ | np.integer) and value in (0, 1):
         return bool(value)
     raise bad_input(name, "true or false", value)
+
+
+def one_of(value: object, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise bad_input(name, f"one of {', '.join(choices)}", value)
+    return value
 
 
 def instance(value: object, name: str, kind: type[Kind]) -> Kind:

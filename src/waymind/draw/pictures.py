@@ -202,10 +202,7 @@ def _checked_extras(extra: Any, level: Level) -> list[Any]:
 
 def _checked_layers(show: Any) -> set[str]:
     names = list(show) if checks.is_collection(show) else [show]
-    for name in names:
-        if not isinstance(name, str) or name not in LAYERS:
-            raise bad_input("each name in show", f"one of {', '.join(LAYERS)}", name)
-    return set(names)
+    return {checks.one_of(name, "each name in show", LAYERS) for name in names}
 
 
 def _checked_camera(camera: object) -> Camera | None:

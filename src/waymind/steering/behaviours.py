@@ -172,8 +172,7 @@ class FollowPath(Behaviour):
         points = checks.points(self.points.points if isinstance(self.points, Path) else self.points, "points")
         if not len(points):
             raise bad_input("points", "at least one point", self.points)
-        if not isinstance(self.mode, str) or self.mode not in get_args(PathMode):
-            raise bad_input("mode", f"one of {', '.join(get_args(PathMode))}", self.mode)
+        checks.one_of(self.mode, "mode", get_args(PathMode))
         set_fields(self, points=points, reach=_length(self.reach, "reach"))
 
 

@@ -55,8 +55,7 @@ class World(Stateful):
         *,
         planning_budget: int | None = None,
     ) -> None:
-        if not isinstance(edges, str) or edges not in get_args(Edges):
-            raise bad_input("edges", f"one of {', '.join(get_args(Edges))}", edges)
+        checks.one_of(edges, "edges", get_args(Edges))
         if planning_budget is not None:
             planning_budget = checks.whole(planning_budget, "planning_budget", least=1)
         seed = checks.whole(seed, "seed", least=-(2**64), limit=2**64) % (2**61 - 1)

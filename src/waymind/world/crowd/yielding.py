@@ -195,7 +195,8 @@ def _lay_route(agent: AgentRows, nodes: PocketNodes, pocket: int, waypoints: Way
     for index in range(first + count - 1, first - 1, -1):
         write_waypoint(waypoints[index], nodes[node].x, nodes[node].y)
         node = nodes[node].parent
-    set_route(agent.route, waypoints, first, count, agent.route.is_partial)  # which tells of its order's
+    # `is_partial` is about the order's goal, not the pocket, so it is kept.
+    set_route(agent.route, waypoints, first, count, agent.route.is_partial)
     gate = nodes[nodes[pocket].parent]
     set_gate(agent.yielding, gate.x, gate.y)
     return count

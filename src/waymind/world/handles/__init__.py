@@ -1,4 +1,5 @@
 """What users hold: agents, groups, memories and events. They check input and convert world units to cells.
 
-They read the tables, and write only through `Simulation` and `motion.controls`. Read `commands.py` first.
+They read the tables, and write only through `Simulation`, `Teams` and `motion.controls`.
+Read `commands.py` first.
 """

@@ -43,10 +43,12 @@ class Brains(Stateful):
             self._by_agent[agent] = brain
 
     def update(self, dt: float) -> None:
-        if self._by_agent or self.unsorted:
-            self._sort_events()
-            self._round_seconds, self._round = dt, deque(self._by_agent.items())
-            self.finish_round()
+        if not self._by_agent:
+            self.unsorted.clear()
+            return
+        self._sort_events()
+        self._round_seconds, self._round = dt, deque(self._by_agent.items())
+        self.finish_round()
 
     def finish_round(self) -> None:
         """Update those still to come. After an exception, they wait for the next round."""
@@ -61,7 +63,7 @@ class Brains(Stateful):
 
     def _sort_events(self) -> None:
         inboxes = {agent: list(events) for agent, events in self._inboxes.items()}
-        for event in self.unsorted if self._by_agent else ():
+        for event in self.unsorted:
             if event.agent in self._by_agent:
                 inboxes.setdefault(event.agent, []).append(event)
         atomically((setattr, self, "_inboxes", inboxes), (self.unsorted.clear,))

@@ -66,7 +66,7 @@ class Roster(Stateful):
         if state.reports:
             new = [event for report in state.reports for event in events_in(report, self.agent)]
             atomically((events.extend, new), (self.brains.unsorted.extend, new), (state.reports.clear,))
-        if self._departed:
-            for agent_id in set(self._departed) - state.slot_of.keys():
+        for agent_id in self._departed:
+            if agent_id not in state.slot_of:  # or else its removal was cut short
                 self._agents.pop(agent_id, None)
-            self._departed.clear()
+        self._departed.clear()

@@ -31,9 +31,9 @@ from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 
-class _Terrain(NamedTuple):
+class _RunUpRules(NamedTuple):
     states: ByteGrid  # as the planner knows them
-    run_ups: Floats  # in cells, by traversal
+    lengths: Floats  # the longest, in cells, by traversal
 
 
 def take_paths(state: State, slots: Longs, results: Results, points: PathPoints, states: ByteGrid) -> None:
@@ -41,9 +41,8 @@ def take_paths(state: State, slots: Longs, results: Results, points: PathPoints,
     arena, per_tile = state.waypoints, state.frame.cells_per_tile
     arena.reserve(len(points), state.tables.routes)
     run_ups = np.array([known.run_up * per_tile for known in state.grid.stacks.traversals.known])
-    _take_paths(
-        state.tables, slots, results, points, arena.rows, arena.used, _Terrain(states, run_ups), state.time
-    )
+    rules = _RunUpRules(states, run_ups)
+    _take_paths(state.tables, slots, results, points, arena.rows, arena.used, rules, state.time)
 
 
 @kernel
@@ -55,7 +54,7 @@ def _take_paths(
     points: PathPoints,
     waypoints: Waypoints,
     used: Longs,
-    terrain: _Terrain,
+    rules: _RunUpRules,
     now: float,
 ) -> None:
     for index in range(len(results)):
@@ -68,7 +67,7 @@ def _take_paths(
             take_other_door(agent, result)
         if _will_do(agent, result, points):
             for step in range(result.count):
-                _copy_point(points, result.first, step, waypoints[used[0] + step], terrain, agent.body.radius)
+                _copy_point(points, result.first, step, waypoints[used[0] + step], rules, agent.body.radius)
             _start_route(agent, result, waypoints, used[0])
             used[0] += result.count
         elif agent.detour.around_bodies:  # there is no path round them, so ask for one as far as them
@@ -117,7 +116,7 @@ def _is_behind(point: WaypointRow, remaining: float) -> bool:
 
 @inlined
 def _copy_point(
-    points: PathPoints, first: int, step: int, waypoint: WaypointRow, terrain: _Terrain, radius: float
+    points: PathPoints, first: int, step: int, waypoint: WaypointRow, rules: _RunUpRules, radius: float
 ) -> None:
     """Write a waypoint for one point of the path that starts at `first`."""
     point, before = points[first + step], points[first + max(step - 1, 0)]
@@ -125,8 +124,8 @@ def _copy_point(
         write_waypoint(waypoint, point.x, point.y)
         return
     has_just_landed = step > 0 and before.traversal != NO_TRAVERSAL
-    longest = 0.0 if point.is_link or has_just_landed else terrain.run_ups[point.traversal]
-    x, y, run_up = _run_up(terrain.states, before, point, points[first + step + 1], longest, radius)
+    longest = 0.0 if point.is_link or has_just_landed else rules.lengths[point.traversal]
+    x, y, run_up = _run_up(rules.states, before, point, points[first + step + 1], longest, radius)
     write_crossing_point(waypoint, point, x, y, run_up)
 
 

@@ -80,12 +80,12 @@ def update_contacts(
             marks[sightings[end].target] = end + 1
             end += 1
         # First the old contacts, which take their marks off, and then the sightings that are still marked.
-        for turn in range(run.count + end - start):
+        for index in range(run.count + end - start):
             contact = new[written]
-            if turn < run.count:
-                new[written] = old[run.first + turn]
+            if index < run.count:
+                new[written] = old[run.first + index]
             else:
-                target = sightings[start + turn - run.count].target
+                target = sightings[start + index - run.count].target
                 if not marks[target]:
                     continue
                 _begin(contact, target, bodies[target].id)
@@ -98,11 +98,8 @@ def update_contacts(
                 contact.seen, contact.awareness = False, max(contact.awareness - dt / sensor.calm_time, 0.0)
             if contact.seen != was_seen:
                 change = changes[changed]
-                change.observer_id, change.target_id, change.seen = (
-                    bodies[slot].id,
-                    contact.target_id,
-                    contact.seen,
-                )
+                change.observer_id, change.target_id = bodies[slot].id, contact.target_id
+                change.seen = contact.seen
                 changed += 1
             if is_there and (contact.awareness > 0.0 or is_remembered(contact.time, now, sensor.memory_time)):
                 written += 1

@@ -98,11 +98,8 @@ def _fit_bounds(bodies: Bodies, sensors: Sensors, most_bins: int, bounds: GridBo
             if sensors[slot].looks:
                 # A harmonic mean of the radii, which a few that are infinite do not spoil.
                 eyes, inverse_radii = eyes + 1.0, inverse_radii + 1.0 / max(sensors[slot].radius, 1.0)
-    width, depth, scale = (
-        max(right - left, 0.0),
-        max(bottom - top, 0.0),
-        _BINS_A_RADIUS * inverse_radii / eyes,
-    )
+    width, depth = max(right - left, 0.0), max(bottom - top, 0.0)
+    scale = _BINS_A_RADIUS * inverse_radii / eyes
     while (int(width * scale) + 1) * (int(depth * scale) + 1) > most_bins:
         scale *= 0.8
     bounds.left, bounds.top, bounds.bins_per_cell = left, top, scale
