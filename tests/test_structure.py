@@ -14,6 +14,7 @@ TREES = {path.relative_to(SOURCE).as_posix(): ast.parse(path.read_bytes()) for p
 MAY_WRITE = {
     "motion/": ["BodyRow", "HalfPlaneRow", "NeighbourRow"],
     "world/behaviours/": ["BehaviourRow"],
+    "world/formations/": ["GuideRow", "MemberRow"],
     "world/handles/roster.py": ["_last_team"],  # of a handle, not of a table
     "world/lifecycle.py": ["LifeRow"],
     "world/navigation/path_queue.py": ["RequestRow"],
@@ -21,7 +22,7 @@ MAY_WRITE = {
     "world/store/arena.py": ["first"],
     "world/store/state.py": ["alive", "id"],
 }
-NOT_TABLES = {"self", "state", "feed", "claim", "self._beliefs.stacks"}
+NOT_TABLES = {"self", "state", "feed", "claim", "formation", "self._beliefs.stacks"}
 
 
 def rows_in(tree):

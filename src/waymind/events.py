@@ -6,9 +6,10 @@ from waymind.world.handles.events import (
     Heard,
     Lost,
     PhaseChanged,
+    Reached,
     Spotted,
     Stuck,
     Unreachable,
 )
 
-__all__ = ["Arrived", "Event", "Heard", "Lost", "PhaseChanged", "Spotted", "Stuck", "Unreachable"]
+__all__ = ["Arrived", "Event", "Heard", "Lost", "PhaseChanged", "Reached", "Spotted", "Stuck", "Unreachable"]

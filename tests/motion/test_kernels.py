@@ -138,7 +138,7 @@ def test_a_body_in_a_wall_is_put_no_farther_than_the_nearest_place_on_the_half_g
     places = places[depth_in_walls(level, places, radius) == 0]
     bodies, starts = new_table(BodyRow, 20), rng.uniform(0, 10, (20, 2))
     bodies["x"], bodies["y"], bodies["radius"], bodies["alive"], bodies["misplaced"] = *starts.T, radius, 1, 1
-    put_out_of_walls(bodies, Walls(level.cell_states, False))
+    put_out_of_walls(bodies, Walls(level.cell_states, False), level.cell_states)
     ends = np.column_stack([bodies["x"], bodies["y"]])
     fits = depth_in_walls(level, ends, radius) < 1e-8
     assert (fits | (ends == starts).all(axis=1)).all()

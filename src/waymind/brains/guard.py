@@ -110,7 +110,9 @@ class Guard(StateMachine):
     def _patrol(self, agent: Agent, events: list[Event], dt: float) -> str | None:
         if alarm := self._alarm(agent, events):
             return alarm
-        if self._is_there(agent, dt):
+        if agent.status is AgentStatus.IDLE:  # the game has moved it off its post
+            self._walk(agent, self._round[self._stop])
+        elif self._is_there(agent, dt):
             if self._post_facing is not None:
                 agent.face(self._post_facing)
             elif self._stood >= self._pause:

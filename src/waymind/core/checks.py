@@ -144,7 +144,7 @@ def points(value: Any, name: str) -> Points:
 def one_or_each(rows: NDArray[Any], count: int, name: str) -> NDArray[Any]:
     """Values for many: one row that serves all, or a row for each."""
     if len(rows) not in (1, count):
-        raise bad_input(f"the number of rows in {name}", f"1 or {count}", len(rows))
+        raise bad_input(f"the number of rows in {name}", "1" if count == 1 else f"1 or {count}", len(rows))
     return rows
 
 

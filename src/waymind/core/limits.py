@@ -1,6 +1,7 @@
 """The stated limits. A call that goes past one is refused at once."""
 
 MAX_SIDE = 8192  # cells
+MAX_FORMATION = 2_000
 MAX_AGENTS = 1_000_000
 MAX_FILE_BYTES = 256 * 2**20
 MAX_BODY_RADIUS = 64  # cells

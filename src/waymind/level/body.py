@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
+from typing import Literal
 
 from waymind.core import checks
 from waymind.core.errors import LimitError, bad_input
@@ -33,6 +34,8 @@ class Body:
         avoids: If false, it neither avoids nor touches other bodies, as a flock needs.
         height: Where it sees from, and is seen at, when standing.
         crouch_height: The same when crouching.
+        yields_to: Whom it makes way for: `"anyone"`, or its own `"team"` alone.
+        strafes: If false, it moves only the way that it faces, as a tank or a horse does.
     """
 
     radius: float | None = None
@@ -46,6 +49,8 @@ class Body:
     avoids: bool = True
     height: float = STANDING_HEIGHT
     crouch_height: float = CROUCHING_HEIGHT
+    yields_to: Literal["anyone", "team"] = "anyone"
+    strafes: bool = True
 
     def __post_init__(self) -> None:
         if self.radius is not None:
@@ -64,6 +69,8 @@ class Body:
             avoids=checks.flag(self.avoids, "avoids"),
             height=checks.non_negative(self.height, "height"),
             crouch_height=checks.non_negative(self.crouch_height, "crouch_height"),
+            yields_to=checks.one_of(self.yields_to, "yields_to", ("anyone", "team")),
+            strafes=checks.flag(self.strafes, "strafes"),
         )
 
 

@@ -85,6 +85,12 @@ def sweep_is_clear(states: ByteGrid, x: float, y: float, to_x: float, to_y: floa
     return True
 
 
+@helper
+def line_is_clear(states: ByteGrid, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether nothing that stops a walker lies between two points, or touches their line."""
+    return sweep_is_clear(states, x, y, to_x, to_y, 100.0 * TOUCH)
+
+
 def nearest_free_cell(states: ByteGrid, x: float, y: float) -> Cell | None:
     """The free cell whose centre is nearest to a point, looked for in ever wider squares."""
     reach = 4.0

@@ -298,6 +298,15 @@ def add_obstacle(level: Level, shape: Shape | Link, cells: Patch | None = None) 
     return obstacle
 
 
+def own_obstacle(level: Level, obstacle: Obstacle) -> Obstacle:
+    """A user's obstacle, which must be in this level."""
+    return level._own(obstacle)
+
+
+def obstacle_count(level: Level) -> int:
+    return len(level._obstacles)
+
+
 def obstacle_of(level: Level, obstacle_id: int) -> Obstacle | None:
     """The handle for an id from a kernel, or `None` for plain ground or a removed obstacle."""
     return level._obstacles.get(obstacle_id)

@@ -94,3 +94,8 @@ class Obstacle:
                 self._lay()
 
         see_through(move)
+
+
+def cells_of(obstacle: Obstacle) -> Patch | None:
+    """The cells that it covers, or `None` for a link."""
+    return obstacle._patch

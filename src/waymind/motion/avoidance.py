@@ -11,9 +11,18 @@ import numpy as np
 from waymind.core.arrays import new_table
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import Pair, capped, norm, with_length
-from waymind.level.clearance import offset_from_cell
+from waymind.level.clearance import disc_fits, offset_from_cell, squared_distance_to_segment
 from waymind.level.walls import Walls, is_wall
-from waymind.motion.bodies import NOBODY, RESTING, UNAVOIDING, WALKING, Bodies, BodyRow, can_hand_on
+from waymind.motion.bodies import (
+    NOBODY,
+    RESTING,
+    UNAVOIDING,
+    WALKING,
+    Bodies,
+    BodyRow,
+    can_hand_on,
+    is_willing,
+)
 from waymind.motion.orca import HalfPlaneRow, HalfPlanes, escape, solve_half_planes
 from waymind.motion.spatial_hash import (
     Neighbours,
@@ -34,6 +43,8 @@ _RESTING_HORIZON_RADII = 2.5  # and at those that do not, so that it can walk up
 _WALL_HORIZON_SECONDS = 0.1
 _LOOKAHEAD_RADII = 7.0
 _IGNORE_BEYOND_RADII = 2.5  # those who would pass wider than this are left out
+_LAST_STEPS_RADII = 4.0
+_IN_STEP_SHARE = 0.1  # of its desired velocity
 _RADIUS_MARGIN = 1.04  # bodies steer as if this much wider, so that they seldom touch
 # Swerves are tangents of half the angle.
 _LEAST_SWERVE = 0.01  # enough to break a perfect tie
@@ -72,7 +83,7 @@ def avoid(
             continue
         vx, vy = body.desired_vx, body.desired_vy
         if body.solid:
-            vx, vy = _avoid_neighbours(body, slot, bins, walls, scratch, planes, dt)
+            vx, vy = _avoid_neighbours(bodies, slot, bins, walls, scratch, planes, dt)
         change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
         body.vx += change_x
         body.vy += change_y
@@ -81,7 +92,7 @@ def avoid(
 
 @inlined
 def _avoid_neighbours(
-    body: BodyRow,
+    bodies: Bodies,
     slot: int,
     bins: SpatialHash,
     walls: Walls,
@@ -90,14 +101,14 @@ def _avoid_neighbours(
     dt: float,
 ) -> Pair:
     """Note the body's blocker, colliders and pushes, and return the velocity that it should take."""
-    summary, neighbours = bins.summary[0], scratch.nearest
+    body, summary, neighbours = bodies[slot], bins.summary[0], scratch.nearest
     calm = body.avoid_mode == RESTING and body.mass >= summary.heaviest
     count = _find_neighbours(body, slot, bins, scratch, calm, 2.0 * summary.fastest * dt)
-    pusher = _inherit_push(body, bins, neighbours, count)
+    pusher = _inherit_push(body, bodies, bins, neighbours, count)
     if count == 0 or (calm and pusher == NOBODY):
         body.swerve = 0.0
         return body.desired_vx, body.desired_vy
-    swerve = _note_blocker(body, bins, neighbours, count, dt)
+    swerve = _note_blocker(body, bins, walls, neighbours, count, dt)
     if body.avoid_mode == UNAVOIDING:
         return body.desired_vx, body.desired_vy
     plane_count = wall_count = _keep_off_walls(body, walls, planes, dt)
@@ -108,13 +119,16 @@ def _avoid_neighbours(
     pushes = pusher != NOBODY or body.push_seconds > 0.0
     for neighbour in range(count):
         peer = bins.peers[neighbours[neighbour].peer]
-        pushed = pushes and peer.pushable and peer.rank < body.rank
+        other = bodies[peer.slot]  # only what this pass does not write is read of it
+        pushed = pushes and peer.pushable and peer.rank < body.rank and is_willing(other, body)
         if neighbours[neighbour].peer == pusher or (
             pushed and neighbours[neighbour].gap < _CLEARING_GAP_RADII * body.radius
         ):
             continue
         if not is_wall(walls, int(0.5 * (body.x + peer.x)), int(0.5 * (body.y + peer.y))):
-            plane_count += _keep_off_peer(body, peer, planes[plane_count], dt)
+            plane_count += _keep_off_peer(
+                body, peer, _share_of_effort(body, peer, other), planes[plane_count], dt
+            )
     if plane_count == wall_count and not pushes:
         return body.desired_vx, body.desired_vy
     vx, vy = solve_half_planes(planes, plane_count, desired_vx, desired_vy, body.top_speed)
@@ -155,7 +169,9 @@ def _find_neighbours(
 
 
 @inlined
-def _inherit_push(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+def _inherit_push(
+    body: BodyRow, bodies: Bodies, bins: SpatialHash, neighbours: Neighbours, count: int
+) -> int:
     """Take on the rank of the highest who pushes this body, to push others with. Returns that peer."""
     pusher = NOBODY
     for neighbour in range(count if body.pushable else 0):
@@ -163,7 +179,12 @@ def _inherit_push(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, coun
             break
         peer = bins.peers[neighbours[neighbour].peer]
         x, y = body.x - peer.x, body.y - peer.y
-        if peer.pushes and peer.rank > body.rank + 1 and can_hand_on(peer.rank):
+        if (
+            peer.pushes
+            and peer.rank > body.rank + 1
+            and can_hand_on(peer.rank)
+            and is_willing(body, bodies[peer.slot])
+        ):
             if x * peer.push_x + y * peer.push_y > 0.1 * norm(x, y) * norm(peer.push_x, peer.push_y):
                 pusher, body.rank = neighbours[neighbour].peer, peer.rank - 1
     return pusher
@@ -180,7 +201,9 @@ def _give_ground(body: BodyRow, pusher: PeerRow, plane: HalfPlaneRow) -> Pair:
 
 
 @inlined
-def _note_blocker(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int, dt: float) -> float:
+def _note_blocker(
+    body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int, dt: float
+) -> float:
     """Find who is in the way, and return the swerve by which to try going round them."""
     desired_speed = norm(body.desired_vx, body.desired_vy)
     pass_side = 0.0
@@ -189,9 +212,11 @@ def _note_blocker(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, coun
         ahead = ((peer.x - body.x) * body.desired_vx + (peer.y - body.y) * body.desired_vy) / desired_speed
         aside = ((peer.y - body.y) * body.desired_vx - (peer.x - body.x) * body.desired_vy) / desired_speed
         if ahead > 0.0 and abs(aside) < (body.radius + peer.radius) * _RADIUS_MARGIN:
+            if _is_beyond_its_stop(body, peer):
+                continue
             body.blocker = peer.slot
             if peer.avoid_mode != WALKING:
-                pass_side = -1.0 if aside > 0.0 else 1.0
+                pass_side = _roomier_side(body, peer, walls, -1.0 if aside > 0.0 else 1.0)
             elif peer.vx * body.desired_vx + peer.vy * body.desired_vy < 0.3 * desired_speed * desired_speed:
                 pass_side = 1.0  # everyone passes on one side, which turns a jam into a roundabout
             break
@@ -206,21 +231,46 @@ def _note_blocker(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, coun
     return float(body.pass_side * (_LEAST_SWERVE + _FULL_SWERVE * body.swerve))
 
 
+@helper
+def _roomier_side(body: BodyRow, peer: PeerRow, walls: Walls, nearer: float) -> float:
+    """The side to pass one who stands on: the nearer, unless a wall leaves room only on the other."""
+    x, y = with_length(-body.desired_vy, body.desired_vx, nearer * (body.radius + peer.radius))
+    if disc_fits(walls.states, peer.x + x, peer.y + y, body.radius):
+        return nearer
+    return -nearer if disc_fits(walls.states, peer.x - x, peer.y - y, body.radius) else nearer
+
+
 @inlined
-def _keep_off_peer(body: BodyRow, peer: PeerRow, plane: HalfPlaneRow, dt: float) -> int:
+def _keep_off_peer(body: BodyRow, peer: PeerRow, share: float, plane: HalfPlaneRow, dt: float) -> int:
     """Fill in a half-plane for one neighbour. Returns 0 if none is needed."""
-    share = _share_of_effort(body, peer)
-    if share == 0.0:
+    if share == 0.0 or _is_beyond_its_stop(body, peer):
         return 0
     x, y = peer.x - body.x, peer.y - body.y
     reach, horizon = (body.radius + peer.radius) * _RADIUS_MARGIN, _HORIZON_RADII * _seconds_per_radius(body)
-    if x * x + y * y <= reach * reach:
+    if x * x + y * y <= reach * reach or _are_in_step(body, peer):
         horizon = max(dt, _WALL_HORIZON_SECONDS)
     elif peer.avoid_mode == RESTING:
         horizon = _RESTING_HORIZON_RADII * _seconds_per_radius(body)
     plane.x, plane.y, depth = escape(x, y, body.vx - peer.vx, body.vy - peer.vy, reach, horizon)
     plane.least = body.vx * plane.x + body.vy * plane.y + share * depth
     return 1
+
+
+@inlined
+def _is_beyond_its_stop(body: BodyRow, peer: PeerRow) -> bool:
+    """Whether a body is on its last few steps, and they do not take it into a neighbour."""
+    if body.stop_distance > _LAST_STEPS_RADII * body.radius:
+        return False
+    dx, dy = with_length(body.desired_vx, body.desired_vy, body.stop_distance)
+    reach = 0.995 * (body.radius + peer.radius)
+    return squared_distance_to_segment(peer.x - body.x, peer.y - body.y, dx, dy) >= reach * reach
+
+
+@inlined
+def _are_in_step(body: BodyRow, peer: PeerRow) -> bool:
+    """Whether two desire much the same velocity, so that a difference in their speeds will soon pass."""
+    apart = (peer.desired_vx - body.desired_vx) ** 2 + (peer.desired_vy - body.desired_vy) ** 2
+    return apart < _IN_STEP_SHARE**2 * (body.desired_vx**2 + body.desired_vy**2)
 
 
 @helper
@@ -238,11 +288,14 @@ def _seconds_per_radius(body: BodyRow) -> float:
 
 
 @helper
-def _share_of_effort(body: BodyRow, peer: PeerRow) -> float:
+def _share_of_effort(body: BodyRow, peer: PeerRow, other: BodyRow) -> float:
     """How much of the avoiding falls to this body. The heavier of two has right of way."""
     if body.avoid_mode == RESTING:
-        return 1.0 if peer.avoid_mode != RESTING and peer.mass > body.mass else 0.0
-    if peer.avoid_mode == UNAVOIDING or (peer.avoid_mode == RESTING and peer.mass >= body.mass):
+        is_heavier = peer.avoid_mode != RESTING and peer.mass > body.mass
+        return 1.0 if is_heavier and not other.holds and is_willing(body, other) else 0.0
+    if peer.avoid_mode == UNAVOIDING:
+        return 1.0
+    if peer.avoid_mode == RESTING and (peer.mass >= body.mass or not is_willing(other, body)):
         return 1.0
     return 0.5 if peer.mass == body.mass else 1.0 / (1.0 + float(body.mass / peer.mass))
 

@@ -6,10 +6,11 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from waymind.core.arrays import Record, Table, UInt8
+from waymind.core.arrays import Int32, Record, Table, UInt8
 from waymind.core.jit import helper
 
 NOBODY = -1
+NO_TEAM = 0
 
 # A disc of no size would slip between two walls that meet at a corner.
 LEAST_RADIUS = 0.02
@@ -49,6 +50,7 @@ class BodyRow(Record):
     blocker: int  # the slot of the body that is most in its way
     desired_vx: float  # the velocity that its orders ask for
     desired_vy: float
+    stop_distance: float  # how far straight ahead it means to stop, or infinity
     max_speed: float
     acceleration: float
     clearance: float  # how far it can go, at least, without meeting a wall
@@ -62,6 +64,10 @@ class BodyRow(Record):
     misplaced: bool  # whether it may be in a wall, after a spawn, a teleport or an edit
     crouching: bool
     ducking: bool  # made to crouch by a phase of a crossing
+    strafes: bool
+    holds: bool  # whether it has been told to stand its ground
+    yields_to_all: bool  # or else to its team alone
+    team: Int32
     id: int
     elevation: float
     height: float
@@ -78,6 +84,12 @@ def eye_height(body: BodyRow) -> float:
     """Where a body sees from, and is seen at."""
     is_low = body["crouching"] or body["ducking"]
     return float(body["elevation"] + (body["crouch_height"] if is_low else body["height"]))
+
+
+@helper
+def is_willing(body: BodyRow, other: BodyRow) -> bool:
+    """Whether the other is one of those that a body makes way for."""
+    return body.yields_to_all or (body.team == other.team and body.team != NO_TEAM)
 
 
 @helper

@@ -19,11 +19,13 @@ _FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reas
 
 
 @helper
-def begin_step(body: BodyRow, terrain_speed: float) -> None:
+def begin_step(body: BodyRow, terrain_speed: float, team: int) -> None:
     """Begin a step as one that rests and desires nothing, on ground that allows a share of its speed."""
     body.top_speed = body.max_speed * terrain_speed
     body.desired_vx, body.desired_vy = 0.0, 0.0
-    body.avoid_mode = UNAVOIDING if body.kinematic else RESTING
+    body.stop_distance = math.inf
+    body.avoid_mode = UNAVOIDING if body.kinematic or body.holds else RESTING
+    body.team = team
 
 
 @helper
@@ -31,6 +33,17 @@ def desire(body: BodyRow, vx: float, vy: float, avoid_mode: int) -> None:
     """Set the velocity that avoidance starts from in this step, and the part that the body takes in it."""
     body.desired_vx, body.desired_vy = vx, vy
     body.avoid_mode = UNAVOIDING if body.kinematic else avoid_mode
+
+
+@helper
+def expect_stop(body: BodyRow, distance: float) -> None:
+    """Say that it will stop so far ahead, so that it need not avoid what lies beyond."""
+    body.stop_distance = distance
+
+
+@helper
+def hold_ground(body: BodyRow, holds: bool) -> None:
+    body.holds = holds
 
 
 @helper
@@ -111,22 +124,38 @@ def take_from_crossing(body: BodyRow, solid: bool) -> None:
 # From Python, on one slot or many.
 
 
-def set_measures(bodies: Bodies, slots: Longs, body: Body, frame: Frame, kinematic: bool) -> None:
-    """Give new slots the measures of a `Body`."""
-    bodies["radius"][slots] = max(radius_in_cells(body, frame), LEAST_RADIUS)
-    bodies["max_speed"][slots] = bodies["top_speed"][slots] = speed_in_cells(body, frame)
-    bodies["acceleration"][slots] = min(acceleration_in_cells(body, frame), MAX_MAGNITUDE)
-    bodies["turn_rate"][slots], bodies["mass"][slots] = body.turn_rate, body.mass
-    bodies["height"][slots], bodies["crouch_height"][slots] = body.height, body.crouch_height
-    bodies["solid"][slots], bodies["kinematic"][slots] = body.avoids, kinematic
+def measures_of(body: Body, frame: Frame) -> dict[str, float]:
+    """The fields of a row that follow from a `Body`."""
+    return {
+        "radius": max(radius_in_cells(body, frame), LEAST_RADIUS),
+        "max_speed": speed_in_cells(body, frame),
+        "top_speed": speed_in_cells(body, frame),
+        "acceleration": min(acceleration_in_cells(body, frame), MAX_MAGNITUDE),
+        "turn_rate": body.turn_rate,
+        "mass": body.mass,
+        "height": body.height,
+        "crouch_height": body.crouch_height,
+        "solid": body.avoids,
+        "strafes": body.strafes,
+        "yields_to_all": body.yields_to == "anyone",
+    }
 
 
-def set_start(bodies: Bodies, slots: Longs, points: Points, velocities: Points, facings: Floats) -> None:
+def set_measures(bodies: Bodies, slots: int | Longs, measures: dict[str, float]) -> None:
+    """Write some or all of `measures_of` a body."""
+    for name, value in measures.items():
+        bodies[name][slots] = value
+    bodies["misplaced"][slots] = True
+
+
+def set_start(
+    bodies: Bodies, slots: Longs, points: Points, velocities: Points, facings: Floats, kinematic: bool
+) -> None:
     """Say where new bodies start, and how."""
     bodies["x"][slots], bodies["y"][slots] = bodies["last_x"][slots], bodies["last_y"][slots] = points.T
     bodies["vx"][slots], bodies["vy"][slots] = velocities.T
-    bodies["facing"][slots] = facings
-    bodies["avoid_mode"][slots], bodies["blocker"][slots], bodies["misplaced"][slots] = RESTING, NOBODY, True
+    bodies["facing"][slots], bodies["kinematic"][slots] = facings, kinematic
+    bodies["avoid_mode"][slots], bodies["blocker"][slots] = RESTING, NOBODY
 
 
 def shove(bodies: Bodies, slots: int | Longs, vx: ArrayLike, vy: ArrayLike) -> None:

@@ -3,7 +3,7 @@
 import math
 
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
-from waymind.core.planar import Pair, capped, norm
+from waymind.core.planar import Pair, capped, norm, turned
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.walls import Walls, nearest_wall
 from waymind.motion.bodies import UNAVOIDING, Bodies, BodyRow
@@ -14,6 +14,7 @@ GRAIN = 4000  # bodies that are worth a thread
 MOST_COLLIDERS = 24
 _CLEARANCE_CELLS = 1.5  # cells round a body that it measures its clearance in
 _OVERLAP_SHARE = 0.005  # the share of their radii by which two bodies may press into each other
+_LEAST_ALIGNMENT = 0.8  # a cosine: for a sharper turn, a body that cannot strafe stops
 _PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
 
 
@@ -42,10 +43,12 @@ def move(
         if body.crowded != crowded:
             others += 1
         elif body.alive:
+            has_turned = False
             if not (body.kinematic or body.crossing):
                 count = _find_colliders(body, slot, bins, scratch, dt) if crowded else 0
-                _advance(body, slot, bodies, walls, bounces, scratch.nearest, count, dt)
-            _turn(body, dt)
+                has_turned = _advance(body, slot, bodies, walls, bounces, scratch.nearest, count, dt)
+            if not has_turned:
+                _turn(body, dt)
     retake_gil(gil)
     return others
 
@@ -75,7 +78,8 @@ def _advance(
     colliders: Neighbours,
     count: int,
     dt: float,
-) -> None:
+) -> bool:
+    """Move a body. Returns whether it had to turn for that, as one does that cannot strafe."""
     rows, columns = walls.states.shape
     dx, dy = body.vx * dt, body.vy * dt
     if bounces:
@@ -86,14 +90,36 @@ def _advance(
     if _is_buried(body, bodies, colliders, count):
         count = 0  # or those round a heap, who only touch, would hold it in like a shell
     if dx == 0.0 and dy == 0.0:
-        return
+        return False
     free_x, free_y = _deflected(body, bodies, colliders, count, dx, dy)
     x, y, hindered = _slide_past_walls(body, walls, free_x, free_y)
+    must_turn = not body.strafes and push_x == 0.0 and push_y == 0.0
+    if must_turn and not _turn_along(body, x - body.x, y - body.y, dt):
+        x, y = _roll_on(body, walls, x - body.x, y - body.y)
+        hindered, body.clearance = True, 0.0
     if _presses_into_any(body, bodies, colliders, count, x, y):
         x, y, hindered, body.clearance = body.x, body.y, True, 0.0
     if hindered or free_x != dx or free_y != dy:
         body.vx, body.vy = capped((x - body.x) / dt, (y - body.y) / dt, norm(body.vx, body.vy))
     body.x, body.y = (_wrapped(x, columns), _wrapped(y, rows)) if walls.wraps else (x, y)
+    return must_turn and (free_x != 0.0 or free_y != 0.0)
+
+
+@helper
+def _turn_along(body: BodyRow, dx: float, dy: float, dt: float) -> bool:
+    """Turn toward the direction of a move. Returns whether the body then faces it."""
+    return (dx == 0.0 and dy == 0.0) or _turn_toward(body, math.degrees(math.atan2(dy, dx)), dt)
+
+
+@helper
+def _roll_on(body: BodyRow, walls: Walls, dx: float, dy: float) -> Pair:
+    """Where a body gets to with the part of a move that lies straight ahead. A wall stops it."""
+    ahead_x, ahead_y = turned(1.0, 0.0, math.radians(body.facing))
+    length = dx * ahead_x + dy * ahead_y
+    if length < _LEAST_ALIGNMENT * norm(dx, dy):
+        return body.x, body.y
+    x, y, met = slide(walls, body.x, body.y, ahead_x * length, ahead_y * length, body.radius)
+    return (body.x, body.y) if met else (x, y)
 
 
 @inlined
@@ -130,13 +156,14 @@ def _ease_apart(
 ) -> Pair:
     """Return the move that eases a body out of those that it lies in, and note if a crossing nudges it."""
     push_x = push_y = 0.0
-    for index in range(count if body.mass < math.inf else 0):
+    for index in range(count if body.mass < math.inf and not body.holds else 0):
         other = bodies[colliders[index].peer]
         dx, dy = body.x - other.x, body.y - other.y
         distance, reach = norm(dx, dy), body.radius + other.radius
         if distance < reach * (1.0 - 2.0 * _OVERLAP_SHARE):
             away_x, away_y = direction_apart(dx, dy, distance, slot, colliders[index].peer)
-            share = 1.0 if other.kinematic or other.crossing else min(other.mass / body.mass, 1.0)
+            is_fixed = other.kinematic or other.crossing or other.holds
+            share = 1.0 if is_fixed else min(other.mass / body.mass, 1.0)
             body.nudged |= other.crossing
             push_x += away_x * (reach - distance) * share
             push_y += away_y * (reach - distance) * share
@@ -199,8 +226,15 @@ def _turn(body: BodyRow, dt: float) -> None:
         ):
             return
         target = math.degrees(math.atan2(y, x))
+    _turn_toward(body, target, dt)
+
+
+@helper
+def _turn_toward(body: BodyRow, target: float, dt: float) -> bool:
+    """Returns whether it gets there."""
     turn, most = _signed(target - body.facing), body.turn_rate * dt
     body.facing = target if abs(turn) <= most else _signed(body.facing + math.copysign(most, turn))
+    return abs(turn) <= most
 
 
 @helper

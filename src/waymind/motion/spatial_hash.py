@@ -36,6 +36,8 @@ class PeerRow(Record):
     push_x: Float32
     push_y: Float32
     rank: int
+    desired_vx: Float32
+    desired_vy: Float32
 
 
 class SummaryRow(Record):
@@ -98,6 +100,7 @@ def sort_into_bins(bodies: Bodies, bins: SpatialHash) -> int:
             peer.x, peer.y, peer.vx, peer.vy = body.x, body.y, body.vx, body.vy
             peer.radius, peer.mass, peer.slot = body.radius, body.mass, slot
             peer.avoid_mode, peer.solid = body.avoid_mode, body.solid
+            peer.desired_vx, peer.desired_vy = body.desired_vx, body.desired_vy
             peer.pushes = body.push_x != 0.0 or body.push_y != 0.0
             peer.push_x, peer.push_y, peer.rank, peer.pushable = (
                 body.push_x,

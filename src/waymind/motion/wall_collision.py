@@ -2,9 +2,10 @@
 
 import math
 
+from waymind.core.arrays import ByteGrid
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import norm
-from waymind.level.clearance import TOUCH
+from waymind.level.clearance import TOUCH, disc_fits, line_is_clear
 from waymind.level.walls import Walls, is_wall, nearest_wall
 from waymind.motion.bodies import Bodies, BodyRow
 
@@ -30,7 +31,7 @@ def slide(walls: Walls, x: float, y: float, dx: float, dy: float, radius: float)
             break
         share = min(max(distance - radius, 0.5 * radius) / length, 1.0)
         aim_x, aim_y = x + dx * share, y + dy * share
-        new_x, new_y, fits = _pushed_out(walls, aim_x, aim_y, radius)
+        new_x, new_y, fits = pushed_out(walls, aim_x, aim_y, radius)
         if not fits:
             return x, y, True
         x, y, dx, dy = new_x, new_y, dx * (1.0 - share), dy * (1.0 - share)
@@ -43,7 +44,7 @@ def slide(walls: Walls, x: float, y: float, dx: float, dy: float, radius: float)
 
 
 @helper
-def _pushed_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float, float, bool]:
+def pushed_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float, float, bool]:
     """Push a disc off the walls that it overlaps, deepest first. The flag says whether it then fits."""
     for _ in range(_PUSHES):
         distance, away_x, away_y = nearest_wall(walls, x, y, radius)
@@ -57,30 +58,35 @@ def _pushed_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float,
 
 
 @kernel
-def put_out_of_walls(bodies: Bodies, walls: Walls) -> None:
-    """Move each misplaced body to the nearest place where it fits. One that fits nowhere stays."""
+def put_out_of_walls(bodies: Bodies, walls: Walls, old_states: ByteGrid) -> None:
+    """Move each misplaced body to the nearest place where it fits. One that fits nowhere stays.
+
+    One that has been built over stays on its side of the walls in `old_states`, if there is room there.
+    """
     rows, columns = walls.states.shape
     for slot in range(len(bodies)):
         body = bodies[slot]
         body.clearance *= not body.misplaced
         if body.alive and body.misplaced and not (body.kinematic or body.crossing):
-            x, y, fits = _pushed_out(walls, body.x, body.y, body.radius)
+            x, y, fits = pushed_out(walls, body.x, body.y, body.radius)
             if fits and 0.0 <= x < columns and 0.0 <= y < rows:
                 body.x, body.y = x, y
             else:
-                _move_to_free_ground(body, walls)
+                is_built_over = disc_fits(old_states, body.x, body.y, 0.99 * body.radius)
+                if not (is_built_over and _move_to_free_ground(body, walls, old_states, True)):
+                    _move_to_free_ground(body, walls, old_states, False)
         body.misplaced = False
 
 
 @helper
-def _move_to_free_ground(body: BodyRow, walls: Walls) -> None:
-    """Try the centres, edges and corners of cells, ring by ring."""
+def _move_to_free_ground(body: BodyRow, walls: Walls, old_states: ByteGrid, keeps_its_side: bool) -> bool:
+    """Try the centres, edges and corners of cells, ring by ring. Returns whether one would do."""
     rows, columns = walls.states.shape
     from_x, from_y, least = body.x, body.y, math.inf
     middle_x, middle_y = math.floor(2.0 * from_x + 0.5), math.floor(2.0 * from_y + 0.5)
     for ring in range(2 * min(max(rows, columns), _FARTHEST_MOVE_CELLS) + 1):
         if 0.5 * (ring - 1) > least:
-            return
+            break
         for down in range(-ring, ring + 1):
             for across in range(-ring, ring + 1, 1 if abs(down) == ring else 2 * ring):
                 x, y = 0.5 * (middle_x + across), 0.5 * (middle_y + down)
@@ -88,4 +94,6 @@ def _move_to_free_ground(body: BodyRow, walls: Walls) -> None:
                     continue
                 distance = norm(x - from_x, y - from_y)
                 if distance < least and nearest_wall(walls, x, y, body.radius)[0] >= body.radius:
-                    body.x, body.y, least = x, y, distance
+                    if not keeps_its_side or line_is_clear(old_states, from_x, from_y, x, y):
+                        body.x, body.y, least = x, y, distance
+    return least < math.inf

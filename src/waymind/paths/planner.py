@@ -15,6 +15,7 @@ from waymind.paths.graph.lattice import NO_NODE, HopRow, Hops, Lattice
 from waymind.paths.graph.profile import Profile, lattice_radius, profile_of
 from waymind.paths.graph.regions import region_labels
 from waymind.paths.graph.snap import snap_points
+from waymind.paths.reachability import Reachability
 from waymind.paths.records import PathPoints, RequestRow, Requests, Results
 from waymind.paths.search.backtrace import Field
 from waymind.paths.search.dijkstra import Flooder
@@ -118,6 +119,15 @@ class Planner(Stateful):
         self._suspended = search_for(answered) if worker.is_suspended else None
         return *worker.answers(answered, written), spent
 
+    def plan_at_once(
+        self, profile: Profile, request: Requests, *, extra_cost: FloatGrid | None, closed: Patch | None
+    ) -> PathPoints:
+        """The points of one smoothed path, whatever it takes. A suspended search is left as it is."""
+        cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
+        lattice = cache.lattice(profile.radius, extra_cost, closed)
+        answered, written, _ = worker.run(cache, lattice, _RULES, request, UNLIMITED)
+        return worker.answers(answered, written)[1]
+
     def flow(
         self,
         profile: Profile,
@@ -151,6 +161,11 @@ class Planner(Stateful):
     def lattice(self, profile: Profile) -> Lattice:
         """The graph for a body as the level is now, with no extra costs and no closed cells."""
         return self.lattice_cache(profile).lattice(profile.radius, None, None)
+
+    def reachability(self, profile: Profile, closed: Patch | None) -> Reachability:
+        cache = self.lattice_cache(profile)
+        lattice, regions = cache.lattice(profile.radius, None, closed), cache.regions()
+        return Reachability(lattice, regions, np.zeros(len(regions.of_piece) + 1, np.int64))
 
     def regions(self, profile: Profile) -> IntGrid:
         """Labels from 1, and 0 where the body cannot stand. A one-way link joins no regions."""

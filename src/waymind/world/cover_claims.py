@@ -3,12 +3,14 @@
 Sends each claimant there by an order, and makes it crouch once it has arrived.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from waymind.core.arrays import Flags, FloatGrid
+from waymind.core.planar import Pair
 from waymind.core.stateful import Saved, Stateful
 from waymind.motion import controls
 from waymind.tactics.cover import Cover, Score, ranked
@@ -54,7 +56,7 @@ class CoverClaims(Stateful):
         ]
         for agent_id, cover in zip(ids, chosen, strict=True):
             if cover:
-                self._claim(state, state.slot_of[agent_id], cover)
+                self._claim(state, state.slot_of[agent_id], cover, threats)
         return chosen
 
     def release(self, state: State, slots: Iterable[int]) -> None:
@@ -70,12 +72,17 @@ class CoverClaims(Stateful):
             if slot in self.by_slot:
                 self._take_stance(state, slot)
 
-    def _claim(self, state: State, slot: int, cover: Cover) -> None:
+    def _claim(self, state: State, slot: int, cover: Cover, threats: FloatGrid) -> None:
         """To claim the same place again, as in every frame, upsets nothing."""
         if slot in self.by_slot and self.by_slot[slot].cover.position != cover.position:
             self.release(state, [slot])
         old, point = self.by_slot.get(slot), state.frame.to_cells(cover.position, "position")
-        give_order(state, np.array([slot], np.int64), Order(GO), np.array([point]))
+        give_order(
+            state,
+            np.array([slot], np.int64),
+            Order(GO, facing=_bearing(point, cover, threats)),
+            np.array([point]),
+        )
         self.by_slot[slot] = _Claim(cover, bool(old and old.has_crouched))
         is_there = state.tables.lives[slot]["status"] == ARRIVED and not state.tables.bodies[slot]["crossing"]
         if is_there and not (old and old.cover.must_crouch):
@@ -86,6 +93,13 @@ class CoverClaims(Stateful):
         if claim.cover.must_crouch and not (bodies[slot]["crouching"] or bodies[slot]["ducking"]):
             claim.has_crouched = True
             controls.set_crouching(bodies, slot, True)
+
+
+def _bearing(point: Pair, cover: Cover, threats: FloatGrid) -> float:
+    """The angle from a place to the threat that it can fire at, or else to the nearest."""
+    offsets = threats[:, :2] - point
+    x, y = offsets[np.hypot(*offsets.T).argmin() if cover.threat is None else cover.threat]
+    return math.degrees(math.atan2(y, x))
 
 
 def _best_cover(

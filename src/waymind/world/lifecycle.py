@@ -21,21 +21,25 @@ from waymind.world.store.lives import (
     GRANTED,
     NO_TURN,
     NOT_YIELDING,
+    ON_LEG,
+    REACHED,
     REST,
     RETURNING,
+    SKIPPED,
     TAKING,
     YIELDING,
     LifeRow,
     is_on_order,
     is_resting,
 )
-from waymind.world.store.orders import forget_target, note_setting_out, rank_from
+from waymind.world.store.orders import forget_target, note_keeping_pace, note_setting_out, rank_from
+from waymind.world.store.places import NO_PLACE, OUTSIDE, STATION, claim_place, release_place
 from waymind.world.store.progress import forget_slowness, forget_stall, measure_from
+from waymind.world.store.ranges import reset_range
 from waymind.world.store.reports import StatusReport
-from waymind.world.store.rests import leave_gathering, note_arrival, set_home, set_settled, set_spot
 from waymind.world.store.routes import advance_route, clear_route, request_route
 from waymind.world.store.state import State
-from waymind.world.store.tables import AgentRows, chain_head_of
+from waymind.world.store.tables import AgentRows, chain_head_of, waits_for_room
 from waymind.world.store.turns import join_queue, leave_queue, note_occupant, requeue
 from waymind.world.store.yields import (
     NEVER_YIELDED,
@@ -46,7 +50,7 @@ from waymind.world.store.yields import (
     start_yield,
 )
 
-_MOST_EVICTIONS = 5  # after which a body rests where it is, so that two cannot turn each other out for ever
+_MOST_EVICTIONS = 5  # after which a body stays where it is, so that two cannot turn each other out for ever
 
 
 # Orders.
@@ -56,11 +60,10 @@ _MOST_EVICTIONS = 5  # after which a body rests where it is, so that two cannot 
 def begin_order(agent: AgentRows, kind: int, now: float) -> None:
     """Start on the order that has just been written, from any state."""
     life, body = agent.life, agent.body
-    life.order = kind
+    life.order, life.leg = kind, ON_LEG
     life.status = life.reported = IDLE if kind == REST else MOVING
     rank_from(agent.order, body.mass, agent.slot, now)
     controls.aim_facing(body, math.nan)
-    leave_gathering(agent.rest, agent.slot, body)
     forget_evictions(agent.yielding)
     _start_afresh(agent, now)
 
@@ -78,13 +81,23 @@ def relocate(agent: AgentRows, x: float, y: float, now: float) -> None:
 
 
 @helper
-def lose_target(agent: AgentRows) -> None:
-    """The agent that it tracks has been removed."""
-    agent.life.order, agent.life.status = REST, IDLE
+def lose_goal(agent: AgentRows) -> None:
+    """The agent or the obstacle that it was going to has been removed."""
+    life = agent.life
     forget_target(agent.order)
-    if is_on_order(agent.life):
+    if agent.order.passing_radii > 0.0:
+        life.leg = SKIPPED
+        return
+    life.order, life.status, life.is_parked = REST, IDLE, False
+    if is_on_order(life) and life.turn != TAKING:
         drop_route(agent)
-    set_home(agent.rest, agent.body.x, agent.body.y)
+    release_place(agent.place, agent.body)
+
+
+@helper
+def pass_goal(life: LifeRow) -> None:
+    """It has reached a goal that is not its last."""
+    life.leg = REACHED
 
 
 @helper
@@ -96,18 +109,34 @@ def _start_afresh(agent: AgentRows, now: float) -> None:
     leave_queue(agent.turn)
     _end_yield(agent)
     note_refusal(agent.yielding, -math.inf)
+    reset_range(agent.range)
+    release_place(agent.place, agent.body)
+    agent.life.is_parked = False
     if agent.life.order == GO:
-        request_route(agent.route, agent.order.x, agent.order.y, now)
+        ask_for_route(agent, now)
 
 
 # Routes and statuses.
 
 
 @helper
+def ask_for_route(agent: AgentRows, now: float) -> None:
+    """To its place if it has one or is going home, and otherwise to its goal."""
+    if agent.place.kind != NO_PLACE or agent.life.yielding == RETURNING:
+        request_route(agent.route, agent.place.x, agent.place.y, True, now)
+    else:
+        request_route(agent.route, agent.order.x, agent.order.y, False, now)
+
+
+@helper
 def set_out(agent: AgentRows) -> None:
     """It has been given a route for its order. One that is stuck stays so until it makes headway."""
-    if agent.life.status != STUCK:
-        agent.life.status = MOVING
+    life = agent.life
+    if not agent.route.to_place:
+        release_place(agent.place, agent.body)
+    if life.status != STUCK:
+        life.status = WAITING if waits_for_room(agent) else MOVING
+    life.is_parked = False
     note_setting_out(agent.order)
 
 
@@ -121,33 +150,28 @@ def drop_route(agent: AgentRows) -> None:
 
 
 @helper
-def fail_route(agent: AgentRows) -> None:
-    """The planner has found no path. One that was going home rests where it is."""
+def fail_route(agent: AgentRows, now: float) -> None:
+    """The planner has found no path. One that cannot get to its place tries for its goal."""
     life = agent.life
     drop_route(agent)
     measure_from(agent.progress, math.inf)
-    if not is_on_order(life):
+    if life.order != GO or life.status == UNREACHABLE:
         _end_yield(agent)
-    elif life.status != ARRIVED or agent.order.target != NOBODY:
+    elif agent.route.to_place:
+        lose_place(agent, now)
+    else:
         life.status = WAITING if agent.order.has_set_out and not agent.route.explores else UNREACHABLE
+        life.is_parked = False
+        release_place(agent.place, agent.body)
 
 
 @helper
-def end_route(agent: AgentRows, x: float, y: float) -> None:
-    """It is as near as it need be to a route's end at (x, y): its goal, its home or a pocket."""
-    life, body, rest = agent.life, agent.body, agent.rest
+def end_route(agent: AgentRows) -> None:
+    """It is at the end of a route that does not end its order: to a pocket, a station or its home."""
     drop_route(agent)
     forget_stall(agent.progress)
-    if life.yielding == YIELDING:
-        return
-    if is_on_order(life):
-        life.status = ARRIVED
-        set_spot(rest, x, y)
-        if agent.order.within > 0.0:
-            x, y = body.x, body.y
-    note_arrival(rest, body)
-    set_home(rest, x, y)
-    _end_yield(agent)
+    if agent.life.yielding == RETURNING:
+        _end_yield(agent)
 
 
 @helper
@@ -177,6 +201,70 @@ def report_statuses(state: State) -> None:
         atomically((setitem, lives["reported"], changed, statuses), (state.reports.append, report))
 
 
+# Places.
+
+
+@helper
+def take_place(agent: AgentRows, kind: int, x: float, y: float, now: float) -> None:
+    """Claim a place and go there. One that has arrived does so with no change of status."""
+    life, place = agent.life, agent.place
+    is_new = place.kind == NO_PLACE or place.x != x or place.y != y
+    was_outside = place.kind == OUTSIDE
+    claim_place(place, kind, x, y, agent.order, now)
+    if not is_new and (kind == OUTSIDE) == was_outside:
+        return
+    life.is_parked = False
+    measure_from(agent.progress, math.inf)
+    if life.yielding != YIELDING:
+        life.yielding = RETURNING if life.status == ARRIVED else NOT_YIELDING
+        ask_for_route(agent, now)
+
+
+@helper
+def take_station(agent: AgentRows, x: float, y: float, now: float) -> None:
+    """Walk to a point on its formation's march."""
+    claim_place(agent.place, STATION, x, y, agent.order, now)
+    ask_for_route(agent, now)
+
+
+@helper
+def arrive(agent: AgentRows, kind: int, x: float, y: float, now: float) -> None:
+    """The body is at a place in range, or at one outside that rests against those who fill it."""
+    life, order = agent.life, agent.order
+    if life.status != ARRIVED and not math.isnan(order.facing):
+        controls.aim_facing(agent.body, order.facing)
+    life.status, life.is_parked = ARRIVED, False
+    if order.has_kept_pace:
+        life.reported = ARRIVED
+    note_keeping_pace(order, order.keeps_pace)
+    claim_place(agent.place, kind, x, y, order, now)
+    end_route(agent)
+
+
+@helper
+def park(agent: AgentRows, x: float, y: float, now: float) -> None:
+    """The body is at a place outside its range. Whether that is arriving depends on the others."""
+    life = agent.life
+    life.is_parked = True
+    if life.status != ARRIVED:
+        life.status = MOVING if agent.order.settles else WAITING
+    claim_place(agent.place, OUTSIDE, x, y, agent.order, now)
+    end_route(agent)
+
+
+@helper
+def lose_place(agent: AgentRows, now: float) -> None:
+    """Its place will no longer do, so it sets out for the goal again. It goes on making way, if it is."""
+    life = agent.life
+    release_place(agent.place, agent.body)
+    measure_from(agent.progress, math.inf)
+    if life.status == ARRIVED or life.is_parked:
+        life.status, life.is_parked = MOVING, False
+    if life.yielding != YIELDING:
+        _end_yield(agent)
+        ask_for_route(agent, now)
+
+
 # Making way.
 
 
@@ -195,23 +283,21 @@ def begin_yield(agent: AgentRows, other: AgentRows, swaps: bool, now: float) -> 
 @helper
 def resume(agent: AgentRows, now: float) -> None:
     """After making way, go on with the order, or back to where it was resting."""
-    life, body, rest = agent.life, agent.body, agent.rest
+    life, body = agent.life, agent.body
     drop_route(agent)
     if not is_resting(life):
         life.yielding = NOT_YIELDING
         if life.order == GO:
-            request_route(agent.route, agent.order.x, agent.order.y, now)
-    elif (rest.settled and rest.hub != agent.slot) or agent.yielding.evictions > _MOST_EVICTIONS:
-        _end_yield(agent)  # one place in a gathering is as good as another
+            ask_for_route(agent, now)
+    elif agent.place.kind == NO_PLACE and agent.yielding.evictions > _MOST_EVICTIONS:
+        _end_yield(agent)
         forget_evictions(agent.yielding)
-        set_settled(rest, True)
-        note_arrival(rest, body)
-        set_home(rest, body.x, body.y)
+        release_place(agent.place, body)
     else:
         life.yielding = RETURNING
         measure_from(agent.progress, math.inf)
         rank_from(agent.order, body.mass, agent.slot, now)
-        request_route(agent.route, rest.home_x, rest.home_y, now)
+        ask_for_route(agent, now)
 
 
 @helper
@@ -240,7 +326,7 @@ def await_turn(agent: AgentRows) -> None:
     """Show in the status whether it is kept waiting. That does not count as being held up."""
     life = agent.life
     if not is_resting(life) and life.status != STUCK:
-        life.status = WAITING if life.turn == DENIED else MOVING
+        life.status = WAITING if life.turn == DENIED or waits_for_room(agent) else MOVING
     if life.turn == DENIED:
         forget_stall(agent.progress)
         forget_slowness(agent.progress)

@@ -1,7 +1,9 @@
 """Runs the passes of `motion`, which write the bodies, over a world's tables and across threads."""
 
+from waymind.core.arrays import ByteGrid
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
+from waymind.level.grid import Grid
 from waymind.motion import avoidance, movement
 from waymind.motion.avoidance import avoid, new_workspace
 from waymind.motion.movement import MOST_COLLIDERS, move
@@ -13,11 +15,13 @@ from waymind.world.store.state import State
 
 class Locomotion(Stateful):
     _bounces: Saved[bool]
+    _old_states: Saved[ByteGrid]  # the cells as they were when bodies were last put out of walls
+    _old_version: Saved[int]
     _workspaces: Scratch[dict[int, tuple[QueryScratch, HalfPlanes]]]  # by part
     _colliders: Scratch[QueryScratch]
 
-    def __init__(self, bounces: bool) -> None:
-        self._bounces = bounces
+    def __init__(self, grid: Grid, bounces: bool) -> None:
+        self._bounces, self._old_states, self._old_version = bounces, grid.states.copy(), grid.version
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
@@ -48,7 +52,8 @@ class Locomotion(Stateful):
         if any(crowded):
             move(*setting, True, dt, 0, len(bodies))
 
-
-def free_the_misplaced(state: State) -> None:
-    put_out_of_walls(state.tables.bodies, state.walls)
-    state.has_misplaced = False
+    def free_the_misplaced(self, state: State) -> None:
+        put_out_of_walls(state.tables.bodies, state.walls, self._old_states)
+        for rect in state.grid.changes_since(self._old_version):
+            self._old_states[rect.slices] = state.grid.states[rect.slices]
+        self._old_version, state.has_misplaced = state.grid.version, False

@@ -6,13 +6,14 @@ kernel, one assignment or one call of `atomically`, and each leaves a state that
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from waymind.core.arrays import BoolGrid, FloatGrid, Longs, Points
 from waymind.core.atomic import see_through
 from waymind.core.stateful import Saved, Stateful
+from waymind.level.body import Body
 from waymind.level.level import Level
 from waymind.motion import controls
 from waymind.motion.spatial_hash import sort_into_bins
@@ -23,32 +24,45 @@ from waymind.tactics.cover import Cover, Score
 from waymind.world import lifecycle
 from waymind.world.behaviours.drafting import SlotOf, draft_of
 from waymind.world.behaviours.system import Behaviours
+from waymind.world.bodies import change_body
 from waymind.world.cover_claims import CoverClaims
 from waymind.world.crossing.system import Crossings
 from waymind.world.crowd.yielding import YieldSystem
 from waymind.world.exploration import Explorers
 from waymind.world.fog import Fog
-from waymind.world.locomotion import Locomotion, free_the_misplaced
-from waymind.world.navigation.desired_velocity import HAS_NEWS, WANTS_ROOM, WANTS_TURN, set_desired_velocities
+from waymind.world.formations.system import Formations
+from waymind.world.legs.system import Legs
+from waymind.world.locomotion import Locomotion
+from waymind.world.navigation.desired_velocity import (
+    HAS_NEWS,
+    WANTS_LEG,
+    WANTS_PLACE,
+    WANTS_ROOM,
+    WANTS_TURN,
+    set_desired_velocities,
+)
 from waymind.world.navigation.detour_bodies import watch_for_immovables
 from waymind.world.navigation.level_edits import catch_up_with_level
 from waymind.world.navigation.orders import give_order, teleport
 from waymind.world.navigation.path_queue import PathQueue
+from waymind.world.navigation.range_sight import watch_goals
 from waymind.world.perception.contacts import ContactRow, Contacts
 from waymind.world.perception.fog import TeamFog
 from waymind.world.perception.hearing import Hearing
 from waymind.world.perception.sensors import SensorRow, eye_of
 from waymind.world.perception.system import Perception
+from waymind.world.places.system import Places
 from waymind.world.senses import Senses
 from waymind.world.spawning import fill_rows
+from waymind.world.store.formations import Arrangement
+from waymind.world.store.legs import Leg
 from waymind.world.store.lives import REST
 from waymind.world.store.orders import NO_POINTS, Order
-from waymind.world.store.plan_options import PlanOptions
 from waymind.world.store.reports import Noise
 from waymind.world.store.spawns import Spawn
 from waymind.world.store.state import State
 
-Edges = Literal["stop", "bounce", "wrap"]
+EdgeRule = Literal["stop", "bounce", "wrap"]
 
 _LONGEST_SUBSTEP_SECONDS = 0.05
 
@@ -60,6 +74,9 @@ class Simulation(Stateful):
     _level_version: Saved[int]  # that it has caught up with
     _path_queue: Saved[PathQueue]
     _behaviours: Saved[Behaviours]
+    _legs: Saved[Legs]
+    _formations: Saved[Formations]
+    _places: Saved[Places]
     _yield_system: Saved[YieldSystem]
     _locomotion: Saved[Locomotion]
     _crossings: Saved[Crossings]
@@ -70,14 +87,17 @@ class Simulation(Stateful):
     _claims: Saved[CoverClaims]
 
     def __init__(
-        self, level: Level, seed: int, edges: Edges, threads: int, planning_budget: int | None
+        self, level: Level, seed: int, edges: EdgeRule, threads: int, planning_budget: int | None
     ) -> None:
         self.state = State(level, edges == "wrap", threads)
         self._level_version = level.version
         self._path_queue = PathQueue(planning_budget)
         self._behaviours = Behaviours(seed)
+        self._legs = Legs()
+        self._formations = Formations()
+        self._places = Places()
         self._yield_system = YieldSystem()
-        self._locomotion = Locomotion(edges == "bounce")
+        self._locomotion = Locomotion(self.state.grid, edges == "bounce")
         self._crossings = Crossings()
         self._perception = Perception()
         self._hearing = Hearing()
@@ -96,6 +116,8 @@ class Simulation(Stateful):
             self._crossings.abort_the_walled_up(state)
             catch_up_with_level(state, self._level_version)
             self._level_version = state.grid.version
+        if self._legs.watched:
+            self._legs.watch_obstacles(state)
         if state.has_kinematic:
             state.has_kinematic = controls.infer_kinematic_velocities(state.tables.bodies, dt)
         if self._hearing.noises:
@@ -107,8 +129,10 @@ class Simulation(Stateful):
     def _substep(self, dt: float) -> None:
         state = self.state
         if state.has_misplaced:
-            free_the_misplaced(state)
+            self._locomotion.free_the_misplaced(state)
         # Plan.
+        if state.formations:
+            self._formations.keep_up(state, dt)
         if state.has_immovable:
             watch_for_immovables(state, dt)
         if state.has_requests:
@@ -116,11 +140,15 @@ class Simulation(Stateful):
         if self._explorers.by_slot:
             self._explorers.look_around(state, self._perception.sensors)
         # Steer.
+        if state.has_firing_orders:
+            watch_goals(state)
         needs = set_desired_velocities(state, dt)
         count = sort_into_bins(state.tables.bodies, state.bins)
         if self._behaviours.in_use:
             self._behaviours.steer(state, dt)
         # Make way.
+        if needs & WANTS_PLACE:
+            self._places.deal(state, dt)
         if needs & WANTS_ROOM:
             self._yield_system.make_way(state)
         if needs & WANTS_TURN:
@@ -131,9 +159,11 @@ class Simulation(Stateful):
         if self._crossings.active:
             self._crossings.advance(state, dt)
             if state.has_misplaced:
-                free_the_misplaced(state)
+                self._locomotion.free_the_misplaced(state)
         # Report.
-        if needs & (HAS_NEWS | WANTS_ROOM) or self._behaviours.in_use:
+        if needs & (WANTS_LEG | WANTS_ROOM):
+            self._legs.advance(state)
+        if needs & (HAS_NEWS | WANTS_ROOM | WANTS_PLACE) or self._behaviours.in_use:
             if self._claims.by_slot:
                 self._claims.crouch_on_arrival(state)
             lifecycle.report_statuses(state)
@@ -150,7 +180,7 @@ class Simulation(Stateful):
         """Add all the agents or none, and return their slots. Raises if the body does not suit the level."""
         state = self.state
         options_id = state.plan_options.add_for_body(spawn.body, state.tables.routes["body_options_id"])
-        slots = state.make_room(len(spawn.points), self._perception.make_room)
+        slots = state.make_room(len(spawn.points), self._make_room)
         try:
             state.take_slots(slots, spawn.body)
             fill_rows(state, slots, spawn, options_id)
@@ -162,29 +192,64 @@ class Simulation(Stateful):
             raise
         return slots
 
+    def _make_room(self, slots: int) -> None:
+        self._perception.make_room(slots)
+        self._legs.make_room(slots)
+
+    def change_body(self, slot: int, body: Body) -> None:
+        change_body(self.state, slot, body)
+
     def remove(self, slots: list[int]) -> None:
         see_through(lambda: self._clear(slots))
 
     def _clear(self, slots: list[int]) -> None:
         for slot in slots:
-            for system in self._crossings, self._explorers, self._claims, self._perception:
+            for system in self._crossings, self._explorers, self._claims, self._legs, self._perception:
                 system.on_remove(self.state, slot)
             self.state.free_slot(slot)
 
     # Orders.
 
-    def give(
-        self, slots: Longs, order: Order, points: Points = NO_POINTS, options: PlanOptions | None = None
-    ) -> None:
-        """Replace the last order, and give up any cover. See `give_order`."""
-        if self._claims.by_slot:
-            self._claims.release(self.state, slots.tolist())
-        give_order(self.state, slots, order, points, options)
+    def give(self, slots: Longs, order: Order, points: Points = NO_POINTS) -> None:
+        """Replace the last order with one to rest or to drive."""
+        self._leave_cover(slots)
+        give_order(self.state, slots, order, points)
+
+    def go(self, slots: Longs, leg: Leg, arrangement: Arrangement | None, queue: bool) -> None:
+        """Replace the last order with one to go somewhere, or add that to the queue."""
+        state, legs = self.state, self._legs
+        self._leave_cover(slots)
+        if arrangement and len(slots):
+            if legs.repeat_formation(state, slots, leg, arrangement, queue):
+                return
+            leg = self._formations.arrange(
+                state, slots, legs.starts_of(state, slots, queue), leg, arrangement
+            )
+        if queue:
+            see_through(lambda: legs.append(state, slots, leg))
+        else:
+            see_through(lambda: legs.start(state, slots, np.arange(len(slots)), leg))
+        if leg.formation:
+            self._formations.tend(state, leg.formation)
+
+    def goals_of(self, slot: int) -> list[Any]:
+        return self._legs.goals_of(self.state, slot)
 
     def steer(self, slots: Longs, blend: Sequence[Behaviour], slot_of: SlotOf) -> None:
         """Raises if a behaviour does not suit this world. `slot_of` checks the agents that they name."""
         draft = draft_of(self.state.frame, slots, blend, slot_of)
-        self.give(slots, self._behaviours.store(self.state, draft) if draft.rows.size else Order(REST))
+        if not draft.rows.size:
+            self.give(slots, Order(REST))
+            return
+        self._leave_cover(slots)
+        order = self._behaviours.store(self.state, draft)
+        give_order(
+            self.state, slots, order, is_same_blend=self._behaviours.carry_over(self.state, slots, order)
+        )
+
+    def _leave_cover(self, slots: Longs) -> None:
+        if self._claims.by_slot:
+            self._claims.release(self.state, slots.tolist())
 
     def take_cover(
         self, slots: Longs, threats: FloatGrid, limit: float, score: Score | None

@@ -21,7 +21,7 @@ from waymind.world.handles.events import Event
 from waymind.world.handles.group import Group
 from waymind.world.handles.roster import Roster
 from waymind.world.senses import Senses, checked_senses
-from waymind.world.simulation import Edges, Simulation
+from waymind.world.simulation import EdgeRule, Simulation
 from waymind.world.store.reports import Noise
 from waymind.world.store.spawns import Spawn
 
@@ -50,12 +50,12 @@ class World(Stateful):
         self,
         level: Level,
         seed: int = 0,
-        edges: Edges = "stop",
+        edges: EdgeRule = "stop",
         threads: int | None = None,
         *,
         planning_budget: int | None = None,
     ) -> None:
-        checks.one_of(edges, "edges", get_args(Edges))
+        checks.one_of(edges, "edges", get_args(EdgeRule))
         if planning_budget is not None:
             planning_budget = checks.whole(planning_budget, "planning_budget", least=1)
         seed = checks.whole(seed, "seed", least=-(2**64), limit=2**64) % (2**61 - 1)

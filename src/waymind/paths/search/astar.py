@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Int32, Record, Table, UInt32
+from waymind.core.heap import Heap, pop, push
 from waymind.core.jit import helper, inlined
 from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.paths.graph.lattice import (
@@ -20,7 +21,6 @@ from waymind.paths.graph.lattice import (
     move_cost,
 )
 from waymind.paths.graph.segments import hop_cost
-from waymind.paths.search.heap import Heap, pop, push
 from waymind.paths.search.heuristic import Portals, least_by_portal, least_walk
 from waymind.paths.search.job import NEEDS_HEAP, PAUSED, JobRow, Rules
 from waymind.paths.search.jump_points import Successors, list_jumps, note

@@ -21,6 +21,7 @@ from waymind.core.arrays import (
     new_table,
     with_room,
 )
+from waymind.core.heap import EntryRow, Heap, pop, push
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trailing_zeros
 from waymind.level.directions import DX, DY
 from waymind.paths.graph.lattice import (
@@ -37,7 +38,6 @@ from waymind.paths.graph.segments import hop_cost
 from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING
 from waymind.paths.search.astar import CHEAPER
 from waymind.paths.search.backtrace import Field
-from waymind.paths.search.heap import EntryRow, Heap, pop, push
 
 _BUCKETS = 64
 _LONGEST_SCAN = 32

@@ -3,13 +3,13 @@
 import numpy as np
 
 from waymind.core.arrays import joined, new_table, with_room
+from waymind.core.heap import EntryRow
 from waymind.core.stateful import Saved, Stateful
 from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import Lattice
 from waymind.paths.records import PathPointRow, PathPoints, Requests, ResultRow, Results
 from waymind.paths.search.astar import Frontier, VisitRow
 from waymind.paths.search.backtrace import Field, MarkRow
-from waymind.paths.search.heap import EntryRow
 from waymind.paths.search.heuristic import MOST_PORTALS, PortalRow
 from waymind.paths.search.job import CHECKING, NEEDS_HEAP, NEEDS_REGIONS, PAUSED, SEARCHING, JobRow, Rules
 from waymind.paths.search.jump_points import MOST_JUMPS, SuccessorRow

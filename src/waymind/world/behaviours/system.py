@@ -14,6 +14,7 @@ from waymind.steering.behaviours import Steered
 from waymind.world.behaviours import blend
 from waymind.world.behaviours.blend import BehaviourRow, PointRow, Setting
 from waymind.world.behaviours.drafting import Draft, Feed
+from waymind.world.behaviours.repeats import find_repeats
 from waymind.world.store.arena import Arena
 from waymind.world.store.lives import STEER
 from waymind.world.store.orders import Order
@@ -55,6 +56,14 @@ class Behaviours(Stateful):
         self.in_use = True
         first = self._rows.append(rows.ravel())
         return Order(STEER, first=first, behaviours=width, stride=0 if is_shared else width)
+
+    def carry_over(self, state: State, slots: Longs, order: Order) -> Flags:
+        """Which agents are steered by a blend like the one just stored. They go on where they were in it."""
+        is_same = np.zeros(len(slots), np.bool_)
+        find_repeats(
+            state.tables.lives, state.tables.orders, self._rows.rows, self._points.rows, slots, order, is_same
+        )
+        return is_same
 
     def call_functions(self, state: State, dt: float) -> None:
         """Ask users' functions. This comes first, so that an error in one leaves no half step."""

@@ -1,13 +1,15 @@
 """Decides whose turn it is at each crossing: first come, first served, within its capacity."""
 
+import math
+
 import numpy as np
 
 from waymind.core.arrays import Ints, Longs
 from waymind.core.jit import helper, inlined, kernel, trusting
-from waymind.core.planar import norm
+from waymind.core.planar import norm, turned
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.traversals import Traversal
-from waymind.motion.bodies import NOBODY, WALKING, Bodies
+from waymind.motion.bodies import NOBODY, WALKING, Bodies, BodyRow
 from waymind.motion.spatial_hash import MOST_CANDIDATES, PeerRow, SpatialHash, find_within
 from waymind.world import lifecycle
 from waymind.world.store.crossings import CrossingRow, Lane, set_lane
@@ -67,17 +69,26 @@ def _grant(
     for index in range(count):
         agent = rows_of(tables, line[index])
         body, crossing = agent.body, agent.crossing
-        may_start = agent.life.turn == GRANTED and not (agent.route.wanted or body.kinematic)
+        may_start = agent.life.turn == GRANTED and not (agent.route.wanted or body.kinematic or body.crossing)
         note_occupant(agent.turn, _find_occupant(agent, tables.bodies, bins, found) if may_start else NOBODY)
         distance = norm(crossing.start_x - body.x, crossing.start_y - body.y)
         if (
             may_start
             and agent.turn.occupant == NOBODY
             and distance <= body.top_speed * dt + 0.25 * body.radius
+            and (body.strafes or _faces_along(body, crossing))
         ):
             line[ready] = agent.slot
             ready += 1
     return ready
+
+
+@helper
+def _faces_along(body: BodyRow, crossing: CrossingRow) -> bool:
+    x, y = turned(
+        crossing.exit_x - crossing.start_x, crossing.exit_y - crossing.start_y, -math.radians(body.facing)
+    )
+    return abs(y) <= 0.01 * x
 
 
 @helper

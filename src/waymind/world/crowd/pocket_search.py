@@ -5,15 +5,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, IntGrid, Record, Table, new_table
+from waymind.core.arrays import IntGrid, Record, Table, new_table
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.level.clearance import squared_distance_to_segment, sweep_is_clear
 from waymind.level.directions import DX, DY
 from waymind.motion.bodies import Bodies
 from waymind.motion.spatial_hash import QueryScratch, SpatialHash, find_nearest, new_scratch
+from waymind.world.navigation.goal_range import Ground
 from waymind.world.navigation.route_queries import distance_to_route
-from waymind.world.store.lives import YIELDING, LifeRow, can_make_way
+from waymind.world.store.lives import YIELDING, LifeRow, makes_way_for
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows
 
@@ -64,7 +65,7 @@ class Surroundings(NamedTuple):
     """What a search reads, besides the three of its request."""
 
     waypoints: Waypoints
-    states: ByteGrid
+    ground: Ground
     bins: SpatialHash
     bodies: Bodies
     lives: Table[LifeRow]
@@ -97,7 +98,7 @@ def find_pocket(request: YieldRequest, around: Surroundings, scratch: PocketScra
             x, y = left + column - _REACH_CELLS + shift, top + row - _REACH_CELLS + shift
             if min(column, row) < 0 or max(column, row) > 2 * _REACH_CELLS:
                 continue
-            if sweep_is_clear(around.states, node.x, node.y, x, y, body.radius * 0.99):
+            if sweep_is_clear(around.ground.states, node.x, node.y, x, y, body.radius * 0.99):
                 moves += 1
                 if past_asker or not _crosses_asker(request, around.waypoints, node, x, y):
                     cost = node.cost + _move_cost(request.agent, around, scratch.nearby, node, x, y)
@@ -149,7 +150,7 @@ def _move_cost(
     cost = norm(x - node.x, y - node.y)
     for index in range(find_nearest(around.bins, agent.slot, x, y, 0.9 * agent.body.radius, 0.0, nearby)):
         there = around.bins.peers[nearby.nearest[index].peer].slot
-        if not can_make_way(around.bodies[there], around.lives[there]):
+        if not makes_way_for(around.bodies[there], around.lives[there], agent.body):
             return math.inf
         cost += _CROWD_COST
     return cost

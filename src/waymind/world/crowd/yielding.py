@@ -27,12 +27,13 @@ from waymind.world.crowd.pocket_search import (
     is_out_of_way,
     new_pocket_scratch,
 )
-from waymind.world.crowd.shared_goals import PUSH_SECONDS, shares_goal, try_to_gather
+from waymind.world.crowd.shared_places import try_to_sort_out_places
 from waymind.world.navigation.detour_bodies import seek_detour, stands_fast
 from waymind.world.navigation.detour_doors import avoid_jammed_door
+from waymind.world.navigation.goal_range import ground_of
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
 from waymind.world.navigation.stuck import is_held_up
-from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order
+from waymind.world.store.lives import DRIVE, YIELDING, is_on_order, makes_way_for
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.routes import Waypoints, set_route, write_waypoint
 from waymind.world.store.state import State
@@ -40,6 +41,7 @@ from waymind.world.store.tables import AgentRows, Tables, chain_head_of, rows_of
 from waymind.world.store.yields import note_refusal, schedule_ask, set_gate
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
+_PUSH_SECONDS = 2.0 * HOLD_UP_SECONDS  # that a body pushes for, each time that it is found to be held up
 _ASKING_GAP_RADII = 3.0
 _PUSH_LIMIT_RADII = 20.0  # how long pushing is tried, as the radii that could be walked meanwhile
 _RETRY_SECONDS = 1.0
@@ -62,7 +64,7 @@ class YieldSystem(Stateful):
         arena.reserve(2 * MOST_NODES, state.tables.routes)
         self._pockets = self._pockets or new_pocket_scratch()
         surroundings = Surroundings(
-            arena.rows, state.grid.states, state.bins, state.tables.bodies, state.tables.lives
+            arena.rows, ground_of(state, state.grid), state.bins, state.tables.bodies, state.tables.lives
         )
         _make_way(state.tables, surroundings, self._pockets, arena.used, state.time)
 
@@ -110,21 +112,19 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
             lifecycle.drop_route(agent)
             return NOBODY, NOBODY
     elif route.count > 0:
-        if shares_goal(agent, blocker, around.waypoints):
-            if try_to_gather(
-                agent, blocker, tables.rests[blocker.rest.hub], around.waypoints, around.states, now
-            ):
-                return NOBODY, NOBODY
+        is_in_lane = blocker.slot == agent.turn.occupant
+        if not is_in_lane and try_to_sort_out_places(agent, blocker, around.waypoints, around.ground, now):
+            return NOBODY, NOBODY
         if is_on_order(life):
-            avoid_jammed_door(agent, around.waypoints, around.states, now)
+            avoid_jammed_door(agent, around.waypoints, around.ground.states, now)
     if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
-        controls.push_for(body, PUSH_SECONDS)
+        controls.push_for(body, _PUSH_SECONDS)
     if _must_give_way(blocker, agent):
-        if not _is_worth_pushing(agent, blocker.body, around.states):
+        if not _is_worth_pushing(agent, blocker.body, around.ground.states):
             return blocker.slot, agent.slot
     elif life.yielding == YIELDING:
         return agent.slot, yielding.yield_to
-    elif stands_fast(blocker.body, blocker.life) and route.count > 0:
+    elif stands_fast(blocker.body, blocker.life, body) and route.count > 0:
         note_refusal(yielding, now)
         schedule_ask(yielding, now + _RETRY_SECONDS)
         seek_detour(agent, now)
@@ -145,7 +145,7 @@ def _must_give_way(blocker: AgentRows, agent: AgentRows) -> bool:
     body, other = agent.body, blocker.body
     is_parked_in_chain = other.avoid_mode != WALKING and are_one_chain(body.rank, other.rank)
     is_outranked = body.rank > other.rank or is_parked_in_chain or agent.life.order == DRIVE
-    return is_outranked and can_make_way(other, blocker.life)
+    return is_outranked and makes_way_for(other, blocker.life, body)
 
 
 @helper
@@ -170,7 +170,7 @@ def _send_to_pocket(
     """Have an agent yield, by swapping places if there is no other pocket. If there is none, it refuses."""
     agent, asker, _ = request
     is_chained = asker.life.yielding == YIELDING
-    may_swap = can_make_way(asker.body, asker.life) and not (is_chained and asker.yielding.swaps)
+    may_swap = makes_way_for(asker.body, asker.life, agent.body) and not (is_chained and asker.yielding.swaps)
     for attempt in range(2 if may_swap else 1):
         pocket = find_pocket(request, around, pockets, attempt == 1)
         if pocket != NO_POCKET:
@@ -195,8 +195,7 @@ def _lay_route(agent: AgentRows, nodes: PocketNodes, pocket: int, waypoints: Way
     for index in range(first + count - 1, first - 1, -1):
         write_waypoint(waypoints[index], nodes[node].x, nodes[node].y)
         node = nodes[node].parent
-    # `is_partial` is about the order's goal, not the pocket, so it is kept.
-    set_route(agent.route, waypoints, first, count, agent.route.is_partial)
+    set_route(agent.route, waypoints, first, count)
     gate = nodes[nodes[pocket].parent]
     set_gate(agent.yielding, gate.x, gate.y)
     return count

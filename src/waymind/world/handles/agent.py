@@ -68,8 +68,12 @@ class Agent(Perceiver):
 
     @property
     def body(self) -> Body:
-        """What it was spawned with."""
+        """Its size, speed and abilities. When it is set, only the fields that differ take hold."""
         return self._sim.state.body_specs[self._checked_slot()]
+
+    @body.setter
+    def body(self, body: Body) -> None:
+        self._sim.change_body(self._checked_slot(), checks.instance(body, "body", Body))
 
     @property
     def radius(self) -> float:
@@ -174,7 +178,16 @@ class Agent(Perceiver):
         life, order = tables.lives[self._checked_slot()], tables.orders[self._slot]
         if life["order"] != GO or (order["follows_field"] and not order["has_set_out"]):
             return None
+        if tables.ranges[self._slot]["count"]:  # a shape or an obstacle has no one point
+            place, route = tables.places[self._slot], tables.routes[self._slot]
+            x, y = (place["x"], place["y"]) if place["kind"] else (route["to_x"], route["to_y"])
+            return self._sim.state.frame.to_world(x, y)
         return self._sim.state.frame.to_world(order["x"], order["y"])
+
+    @property
+    def goals(self) -> list[Any]:
+        """A new list of the goals that it has yet to reach, in order and as they were given."""
+        return self._sim.goals_of(self._checked_slot())
 
     @property
     def route(self) -> NDArray[np.float64]:

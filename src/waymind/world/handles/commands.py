@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from waymind.core import checks
 from waymind.core.arrays import Longs, Points
-from waymind.core.errors import bad_input
 from waymind.core.vec2 import PointLike
-from waymind.level.body import DEFAULT_BODY, STANDING_HEIGHT
+from waymind.level.body import STANDING_HEIGHT
+from waymind.level.obstacles import Obstacle
+from waymind.level.shapes import Shape
 from waymind.motion import controls
 from waymind.paths import FlowField
-from waymind.paths.finder import checked_overlays
-from waymind.paths.flow_field import recipe_of
 from waymind.steering.behaviours import Steering, blend_of
 from waymind.tactics.cover import Cover, Score, checked_score, walk_in_cells
+from waymind.world.handles.goals import checked_leg
 from waymind.world.simulation import Simulation
+from waymind.world.store.legs import Leg
 from waymind.world.store.lives import DRIVE, GO, REST
-from waymind.world.store.orders import NO_POINTS, Order
-from waymind.world.store.plan_options import PlanOptions
+from waymind.world.store.orders import Order
 
 if TYPE_CHECKING:
     from waymind.world.handles.agent import Agent
     from waymind.world.handles.roster import Roster
     from waymind.world.world import World
+
+Goal: TypeAlias = "PointLike | Agent | FlowField | Shape | Obstacle"
 
 
 class Commanded:
@@ -43,11 +45,15 @@ class Commanded:
 
     def go_to(
         self,
-        goal: PointLike | Agent | FlowField,
+        goal: Goal,
         within: float = 0,
         partial: bool = False,
         *,
         extra_cost: ArrayLike | None = None,
+        settle: bool = True,
+        in_sight: bool = False,
+        keep_pace: bool = False,
+        queue: bool = False,
     ) -> None:
         """Plan a route and walk it, crossing obstacles and going round other agents.
 
@@ -55,30 +61,20 @@ class Commanded:
         that need not change.
 
         Args:
-            goal: A point; an agent, which is tracked whether seen or not; or a flow field, which is
-                kept fresh as the level changes. A group also takes an (n, 2) array.
-            within: How near to the goal counts as arrived. The goal may then lie in a wall.
+            goal: A point; an agent, which is tracked whether seen or not; a flow field, which is kept fresh
+                as the level changes; a `Box`, `Circle` or `Polygon`, to be inside; or an `Obstacle`, to be
+                beside. A group also takes an (n, 2) array.
+            within: How near to the goal is in range, with no wall between. The goal may then lie in a wall.
             partial: If there is no way there, whether to go to the nearest place that has one.
             extra_cost: A non-negative `[y, x]` grid to add to the cells' costs, such as `exposure`.
+            settle: If the range is full, whether to arrive against those who fill it, or wait for a turn.
+            in_sight: Whether the range takes a sight line to the goal, which makes it a firing position.
+            keep_pace: Whether to stay in range of an agent that walks on, and not drop back and catch up.
+            queue: Whether to go there after the goals that it has, and not in their place.
         """
-        state, slots = self._sim.state, self._slots()
-        order = Order(
-            GO, checks.non_negative(within, "within") / state.frame.cell_size, checks.flag(partial, "partial")
-        )
-        points, options = NO_POINTS, None
-        if isinstance(goal, FlowField):
-            if recipe_of(goal).grid is not state.grid:
-                raise bad_input("goal", "a field that was made on this world's level", goal)
-            if extra_cost is not None:
-                raise bad_input("extra_cost", "None with a flow field, which has its own", extra_cost)
-            order, options = order._replace(follows_field=True), PlanOptions(DEFAULT_BODY, flow_field=goal)
-        elif isinstance(goal, Commanded):
-            order = order._replace(target=self._roster.slot_of(goal, "goal"))
-        else:
-            points = self._located(goal, "goal", len(slots))
-        if extra_cost is not None:
-            options = PlanOptions(DEFAULT_BODY, *checked_overlays(state.frame, extra_cost, None))
-        self._sim.give(slots, order, points, options)
+        slots = self._slots()
+        leg = self._leg(len(slots), goal, within, partial, extra_cost, settle, in_sight, keep_pace)
+        self._sim.go(slots, leg, None, checks.flag(queue, "queue"))
 
     def steer(self, *behaviours: Steering) -> None:
         """Move as a blend of behaviours from `waymind.steering` desires."""
@@ -97,6 +93,10 @@ class Commanded:
         """Drop the order and brake."""
         self._sim.give(self._slots(), Order(REST))
 
+    def hold(self) -> None:
+        """Drop the order, and stand its ground: it is never pushed, or asked to make way."""
+        self._sim.give(self._slots(), Order(REST, holds=True))
+
     def teleport(self, point: PointLike) -> None:
         """Put the body somewhere else at once. It keeps its order, and a crossing is aborted.
 
@@ -114,6 +114,28 @@ class Commanded:
 
     def _slots(self) -> Longs:
         raise NotImplementedError
+
+    def _leg(
+        self,
+        count: int,
+        goal: Any,
+        within: Any,
+        partial: Any,
+        extra_cost: Any,
+        settle: Any,
+        in_sight: Any,
+        keep_pace: Any,
+    ) -> Leg:
+        order = Order(
+            GO,
+            checks.non_negative(within, "within") / self._sim.state.frame.cell_size,
+            checks.flag(partial, "partial"),
+            checks.flag(settle, "settle"),
+            checks.flag(in_sight, "in_sight"),
+            checks.flag(keep_pace, "keep_pace"),
+            is_leg=True,
+        )
+        return checked_leg(self._roster, goal, order, extra_cost, count)
 
     def _located(self, points: Any, name: str, count: int) -> Points:
         frame = self._sim.state.frame

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from waymind.core.vec2 import Vec2
 from waymind.level.obstacles import Obstacle
 from waymind.world.status import ARRIVED, STUCK, UNREACHABLE
-from waymind.world.store.reports import NoiseReport, PhaseReport, Report, SightReport, StatusReport
+from waymind.world.store.reports import LegReport, NoiseReport, PhaseReport, Report, SightReport, StatusReport
 
 if TYPE_CHECKING:
     from waymind.world.handles.agent import Agent
@@ -17,9 +17,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Arrived:
-    """An agent has reached its goal, or has settled beside others who got there first."""
+    """An agent is in range of its goal, or rests against others who leave no room there."""
 
     agent: Agent
+
+
+@dataclass(frozen=True)
+class Reached:
+    """An agent has passed a goal of its queue that is not the last. `goal` is as it was given."""
+
+    agent: Agent
+    goal: Any
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,7 @@ class Heard:
         return self.listener
 
 
-Event = Arrived | Unreachable | Stuck | PhaseChanged | Spotted | Lost | Heard
+Event = Arrived | Reached | Unreachable | Stuck | PhaseChanged | Spotted | Lost | Heard
 
 _STATUS_EVENTS: dict[int, type[Arrived | Stuck | Unreachable]] = {
     ARRIVED: Arrived,
@@ -118,6 +126,8 @@ def events_in(report: Report, agent: Callable[[int], Agent]) -> Sequence[Event]:
             return [
                 _STATUS_EVENTS[status](agent(one)) for one, status in statuses if status in _STATUS_EVENTS
             ]
+        case LegReport(agent_id, goal):
+            return [Reached(agent(agent_id), goal)]
         case PhaseReport():
             return [PhaseChanged(agent(report.agent_id), *report[1:])]
         case NoiseReport(noise, listeners):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -15,7 +16,8 @@ from waymind.core.errors import bad_input
 from waymind.motion import controls
 from waymind.tactics.cover import Cover, Score
 from waymind.world.handles.agent import Agent, Threats
-from waymind.world.handles.commands import Commanded
+from waymind.world.handles.commands import Commanded, Goal
+from waymind.world.handles.goals import checked_arrangement
 from waymind.world.status import CROSSING, AgentStatus
 
 if TYPE_CHECKING:
@@ -124,6 +126,42 @@ class Group(Commanded):
         """A new array of `AgentStatus`, so that `group.statuses == AgentStatus.ARRIVED` is a mask."""
         slots, tables = self._slots(), self._sim.state.tables
         return _STATUSES[np.where(tables.bodies["crossing"][slots], CROSSING, tables.lives["status"][slots])]
+
+    def go_to(
+        self,
+        goal: Goal | ArrayLike,
+        within: float = 0,
+        partial: bool = False,
+        *,
+        extra_cost: ArrayLike | None = None,
+        settle: bool = True,
+        in_sight: bool = False,
+        keep_pace: bool = False,
+        queue: bool = False,
+        formation: str | ArrayLike | None = None,
+        facing: float | None = None,
+        spacing: float | None = None,
+    ) -> None:
+        """`Agent.go_to` for all: to one goal, to (n, 2) points, or in formation.
+
+        Args:
+            formation: `"keep"` (as they stand), `"line"`, `"column"`, `"wedge"`, `"box"`, or (n, 2) offsets
+                from the goal whose +x is forward. With an agent as the goal, they escort it.
+            facing: Which way is forward. By default the way that they came, but `"keep"` turns only if
+                it is given.
+            spacing: From slot to slot in a named shape. By default three times the widest radius.
+        """
+        slots, arrangement = self._slots(), None
+        leg = self._leg(len(slots), goal, within, partial, extra_cost, settle, in_sight, keep_pace)
+        if formation is not None:
+            arrangement = checked_arrangement(
+                self._sim.state.frame, leg, formation, facing, spacing, len(slots)
+            )
+        elif facing is not None:
+            leg = replace(leg, order=leg.order._replace(facing=checks.number(facing, "facing")))
+        if formation is None and spacing is not None:
+            raise bad_input("spacing", "None without a formation", spacing)
+        self._sim.go(slots, leg, arrangement, checks.flag(queue, "queue"))
 
     def take_cover(
         self, threats: Threats, *, within: float | None = None, score: Score | None = None

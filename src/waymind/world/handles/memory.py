@@ -11,7 +11,7 @@ import numpy as np
 from waymind.core.arrays import Longs
 from waymind.core.errors import bad_input
 from waymind.core.vec2 import Vec2
-from waymind.world.store.teams import NO_TEAM
+from waymind.motion.bodies import NO_TEAM
 
 if TYPE_CHECKING:
     from waymind.world.handles.agent import Agent

@@ -11,8 +11,8 @@ from waymind.level.rects import Patch, Rect
 from waymind.motion.bodies import Bodies, BodyRow
 from waymind.world.navigation.route_queries import distance_to_route
 from waymind.world.store.detours import plan_around_bodies
-from waymind.world.store.lives import LifeRow, can_make_way, is_on_order
-from waymind.world.store.routes import Waypoints, request_route
+from waymind.world.store.lives import LifeRow, is_on_order, makes_way_for
+from waymind.world.store.routes import Waypoints, request_again
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
@@ -23,31 +23,36 @@ _NEIGHBOURHOOD_CELLS = 128  # round the planning agent, which bounds what a deto
 
 
 @helper
-def stands_fast(body: BodyRow, life: LifeRow) -> bool:
-    is_still = norm(body.vx, body.vy) <= 0.1 * body.max_speed
-    return body.alive and body.solid and is_still and not body.crossing and not can_make_way(body, life)
+def stands_fast(body: BodyRow, life: LifeRow, walker: BodyRow) -> bool:
+    """Whether a body stands still and will not make way for a walker."""
+    return stands_still(body) and not makes_way_for(body, life, walker)
+
+
+@helper
+def stands_still(body: BodyRow) -> bool:
+    return body.alive and body.solid and not body.crossing and norm(body.vx, body.vy) <= 0.1 * body.max_speed
 
 
 @helper
 def seek_detour(agent: AgentRows, now: float) -> None:
     plan_around_bodies(agent.detour, True)
-    request_route(agent.route, agent.route.to_x, agent.route.to_y, now)
+    request_again(agent.route, now)
 
 
 def watch_for_immovables(state: State, dt: float) -> None:
     """Have agents turn off early from a route that an immovable body stands on."""
     if state.time // _WATCH_SECONDS == (state.time - dt) // _WATCH_SECONDS:
         return
-    found = _standing_slots(state.tables)
+    found = _standing_slots(state.tables, 0)
     found = found[state.tables.bodies["mass"][found] == math.inf]
     if 0 < len(found) <= _MOST_WATCHED:
         state.has_requests |= _divert(state.tables, state.waypoints.rows, found, state.time)
 
 
-def cells_of_standing_bodies(state: State, slot: int) -> Patch | None:
-    """The cells that those who stand fast take up, near the agent in a slot."""
-    bodies = state.tables.bodies
-    found = _standing_slots(state.tables)
+def cells_of_standing_bodies(state: State, walkers: Longs) -> Patch | None:
+    """The cells that those who stand fast take up, near the first of some walkers of one team."""
+    bodies, slot = state.tables.bodies, int(walkers[0])
+    found = _standing_slots(state.tables, slot)
     centres = np.column_stack([bodies["x"][found], bodies["y"][found]])
     here = bodies["x"][slot], bodies["y"][slot]
     near = (np.abs(centres - here).max(axis=1) < _NEIGHBOURHOOD_CELLS) & (found != slot)
@@ -62,20 +67,24 @@ def cells_of_standing_bodies(state: State, slot: int) -> Patch | None:
     mask = np.zeros(rect.shape, np.bool_)
     for (left, top), (right, bottom) in zip((lows - corner).tolist(), (highs - corner).tolist(), strict=True):
         mask[top:bottom, left:right] = True
+    # No path can start in a closed cell.
+    starts = np.column_stack([bodies["x"][walkers], bodies["y"][walkers]]).astype(int) - corner
+    starts = starts[((starts >= 0) & (starts < mask.shape[::-1])).all(axis=1)]
+    mask[starts[:, 1], starts[:, 0]] = False
     return Patch(rect, mask)
 
 
-def _standing_slots(tables: Tables) -> Longs:
+def _standing_slots(tables: Tables, walker: int) -> Longs:
     found = np.empty(len(tables.bodies), np.int64)
-    return found[: _list_standing(tables.bodies, tables.lives, found)]
+    return found[: _list_standing(tables.bodies, tables.lives, walker, found)]
 
 
 @kernel
 @trusting
-def _list_standing(bodies: Bodies, lives: Table[LifeRow], found: Longs) -> int:
+def _list_standing(bodies: Bodies, lives: Table[LifeRow], walker: int, found: Longs) -> int:
     count = 0
     for slot in range(len(bodies)):
-        if stands_fast(bodies[slot], lives[slot]):
+        if stands_fast(bodies[slot], lives[slot], bodies[walker]):
             found[count] = slot
             count += 1
     return count

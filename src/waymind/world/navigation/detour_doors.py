@@ -10,7 +10,7 @@ from waymind.paths.records import FOUND, NO_TRAVERSAL, ResultRow
 from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.store.detours import DetourRow, avoid_door, schedule_door_check
 from waymind.world.store.progress import measure_from
-from waymind.world.store.routes import Waypoints, request_route
+from waymind.world.store.routes import Waypoints, request_again
 from waymind.world.store.tables import AgentRows
 
 _JAMMED_SECONDS = 2.5  # without headway
@@ -34,7 +34,7 @@ def avoid_jammed_door(agent: AgentRows, waypoints: Waypoints, states: ByteGrid, 
         if not has_room_to_pass(states, x, y, 2.0 * body.radius):
             if norm(x - body.x, y - body.y) > 1.0 + body.radius:  # one who is in the door goes on through
                 avoid_door(detour, int(x), int(y), now + _AVOIDING_SECONDS)
-                request_route(route, route.to_x, route.to_y, now)
+                request_again(route, now)
             return
         if norm(point.x - x, point.y - y) < 1e-9:
             index += 1

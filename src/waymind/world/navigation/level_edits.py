@@ -5,27 +5,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, FloatGrid
+from waymind.core.arrays import FloatGrid
 from waymind.core.jit import helper, kernel, trusting
 from waymind.level.clearance import sweep_is_clear
 from waymind.level.grid import Grid
 from waymind.motion import controls
 from waymind.motion.bodies import Bodies, BodyRow
 from waymind.paths.records import NO_TRAVERSAL
-from waymind.world.status import ARRIVED
+from waymind.world import lifecycle
+from waymind.world.navigation.goal_range import SLACK_RADII, Ground, ground_of, is_in_range
+from waymind.world.navigation.tracking import plan_for_goal
 from waymind.world.store.lives import GO, RETURNING, is_on_order
+from waymind.world.store.places import IN_RANGE, NO_PLACE, STATION
 from waymind.world.store.progress import measure_from
-from waymind.world.store.routes import RouteRow, Waypoints, request_route
+from waymind.world.store.ranges import SHORT
+from waymind.world.store.routes import RouteRow, Waypoints, request_again
 from waymind.world.store.state import State
-from waymind.world.store.tables import Tables, rows_of
+from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 _MOST_RECTS = 32  # more are taken as one
 
 
 class _Edits(NamedTuple):
-    states: ByteGrid  # as they are now
+    ground: Ground  # as it is now
     rects: FloatGrid  # (n, 4) rows of left, top, right and bottom, which hold every edited cell
-    has_terrain: bool  # whether an edit may have changed a cost
 
 
 def catch_up_with_level(state: State, version: int) -> None:
@@ -40,7 +43,7 @@ def catch_up_with_level(state: State, version: int) -> None:
 
 def review_routes(state: State, grid: Grid, version: int, slots: range, *, explorers: bool) -> None:
     """Check routes against the edits of a grid since a version: the level's, or an explorer's own."""
-    edits = _Edits(grid.states, _dirty_rects(grid, version), len(grid.stacks.terrains) > 1)
+    edits = _Edits(ground_of(state, grid), _dirty_rects(grid, version))
     state.has_requests = True
     _review(state.tables, state.waypoints.rows, edits, explorers, state.time, slots.start, slots.stop)
 
@@ -82,19 +85,31 @@ def _review(
 ) -> None:
     for slot in range(start, stop):
         agent = rows_of(tables, slot)
-        life, order, route = agent.life, agent.order, agent.route
+        life, route = agent.life, agent.route
         if not agent.body.alive or route.explores != explorers or route.wanted:
             continue
         if life.yielding == RETURNING:
             if _is_affected(agent.body, route, waypoints, edits):
-                request_route(route, route.to_x, route.to_y, now)
-        elif is_on_order(life) and life.order == GO and (life.status != ARRIVED or route.is_partial):
-            # Any edit may open a path for one that has none, or a better one down a flow field.
-            if (route.count == 0 or route.is_partial) and not order.follows_field:
-                request_route(route, order.x, order.y, now)
-            elif order.follows_field or _is_affected(agent.body, route, waypoints, edits):
-                measure_from(agent.progress, math.inf)
-                request_route(route, order.x, order.y, now)
+                request_again(route, now)
+        elif is_on_order(life) and life.order == GO:
+            _review_order(agent, waypoints, edits, now)
+
+
+@helper
+def _review_order(agent: AgentRows, waypoints: Waypoints, edits: _Edits, now: float) -> None:
+    route, place = agent.route, agent.place
+    if place.kind == STATION:
+        if _is_affected(agent.body, route, waypoints, edits):
+            request_again(route, now)
+    elif agent.range.spot_kind == SHORT or (route.count == 0 and place.kind == NO_PLACE):
+        plan_for_goal(agent, now)  # any edit may open a way for one that has none
+    elif route.count == 0:
+        slack = SLACK_RADII * agent.body.radius
+        if place.kind == IN_RANGE and not is_in_range(agent, edits.ground, place.x, place.y, slack):
+            lifecycle.lose_place(agent, now)
+    elif agent.order.follows_field or _is_affected(agent.body, route, waypoints, edits):
+        measure_from(agent.progress, math.inf)
+        plan_for_goal(agent, now)
 
 
 @helper
@@ -104,9 +119,9 @@ def _is_affected(body: BodyRow, route: RouteRow, waypoints: Waypoints, edits: _E
     for index in range(route.first, route.first + route.count):
         point = waypoints[index]
         if _touches(edits.rects, x, y, point.x, point.y, body.radius):
-            if crosses or edits.has_terrain:
+            if crosses or edits.ground.has_terrain:
                 return True
-            if not sweep_is_clear(edits.states, x, y, point.x, point.y, 0.99 * body.radius):
+            if not sweep_is_clear(edits.ground.states, x, y, point.x, point.y, 0.99 * body.radius):
                 return True
         x, y, crosses = point.x, point.y, point.traversal != NO_TRAVERSAL
     return False

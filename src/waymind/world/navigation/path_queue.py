@@ -5,20 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import Ints, Longs, new_table
-from waymind.core.jit import kernel, trusting
+from waymind.core.arrays import Flags, Ints, Longs, new_table
+from waymind.core.jit import helper, kernel, trusting
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.rects import Patch
 from waymind.paths.planner import Planner
 from waymind.paths.records import RequestRow, Requests
 from waymind.world.navigation.detour_bodies import cells_of_standing_bodies
 from waymind.world.navigation.detour_doors import with_avoided_door
+from waymind.world.navigation.goal_range import Ground, first_aim, ground_of
 from waymind.world.navigation.path_results import take_paths
-from waymind.world.store.lives import NOT_YIELDING, is_on_order
+from waymind.world.store.lives import NOT_YIELDING
+from waymind.world.store.places import STATION
 from waymind.world.store.plan_options import PlanOptions
-from waymind.world.store.routes import RouteRow
+from waymind.world.store.ranges import AIMED, NO_SPOT, SURVEYED, is_wide, set_spot
+from waymind.world.store.routes import RouteRow, adopt_destination
 from waymind.world.store.state import State
-from waymind.world.store.tables import Tables, rows_of
+from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 DEFAULT_BUDGET = 16_000  # about a millisecond
 _BUDGET_PER_AGENT = 2  # so that a great crowd is not kept waiting
@@ -68,7 +71,7 @@ class PathQueue(Stateful):
         """Plan for agents of like options. Returns the work done, or all the budget if one is left out."""
         tables, head = state.tables, int(slots[0])
         requests = new_table(RequestRow, len(slots))
-        _write_requests(tables, slots, requests)
+        _write_requests(tables, slots, ground_of(state, planner.grid), requests)
         old = self._suspended
         if old and _is_still_wanted(old, head, tables.routes[head]):
             # The agent may have moved since, or been given fresher costs, but the search must not start over.
@@ -76,7 +79,11 @@ class PathQueue(Stateful):
             if old.options is not options and old.options.flow_field is options.flow_field:
                 options, requests = old.options, requests[:1]
 
-        results, points, spent = options.plan(planner, requests, budget, _closed_cells(state, head))
+        by_field = options.flow_field is not None and bool(_go_by_field(tables, slots[:1], state.time)[0])
+        if by_field:
+            results, points, spent = options.follow_field(planner, requests, budget)
+        else:
+            results, points, spent = options.plan(planner, requests, budget, _closed_cells(state, slots))
 
         done, self._suspended = len(results), None
         if done < len(requests):
@@ -84,7 +91,7 @@ class PathQueue(Stateful):
             self._suspended = _SuspendedRequest(
                 slot, float(tables.routes[slot]["wanted_at"]), request, options
             )
-        take_paths(state, slots, results, points, planner.grid.states)
+        spent += take_paths(state, slots[:done], results, points, planner, options, by_field)
         return spent if done == len(slots) else budget
 
 
@@ -102,21 +109,49 @@ def _options_ids(tables: Tables, slots: Longs) -> Ints:
 def _batch_numbers(tables: Tables, slots: Longs, options_ids: Ints, now: float) -> Longs:
     """A number for each request, equal for those that can be planned in one call."""
     is_alone = tables.routes["explores"][slots] | (tables.detours["door_until"][slots] > now)
-    shared = 2 * options_ids.astype(np.int64) + tables.detours["around_bodies"][slots]
+    # Who will make way depends on the team.
+    detour = tables.detours["around_bodies"][slots] * (1 + tables.bodies["team"][slots].astype(np.int64))
+    shared = options_ids.astype(np.int64) << 32 | detour << 1 | _go_by_field(tables, slots, now)
     return np.where(is_alone, -1 - slots, shared)
 
 
-def _closed_cells(state: State, slot: int) -> Patch | None:
-    detour = state.tables.detours[slot]
-    closed = cells_of_standing_bodies(state, slot) if detour["around_bodies"] else None
+def _go_by_field(tables: Tables, slots: Longs, now: float) -> Flags:
+    """Which requests a flow field answers. One for a given point, or round something, takes a search."""
+    by_field: Flags = tables.orders["follows_field"][slots]
+    if by_field.any():
+        by_field &= ~tables.routes["to_place"][slots] & (tables.ranges["spot_kind"][slots] != SURVEYED)
+        by_field &= ~tables.detours["around_bodies"][slots] & (tables.detours["door_until"][slots] <= now)
+    return by_field
+
+
+def _closed_cells(state: State, slots: Longs) -> Patch | None:
+    detour = state.tables.detours[slots[0]]
+    closed = cells_of_standing_bodies(state, slots) if detour["around_bodies"] else None
     return with_avoided_door(closed, detour) if detour["door_until"] > state.time else closed
 
 
 @kernel
 @trusting
-def _write_requests(tables: Tables, slots: Longs, requests: Requests) -> None:
+def _write_requests(tables: Tables, slots: Longs, ground: Ground, requests: Requests) -> None:
     for index in range(len(slots)):
         agent, request = rows_of(tables, slots[index]), requests[index]
+        is_for_range = not agent.route.to_place and is_wide(agent.range)
+        if is_for_range:
+            _aim(agent, ground)
         request.start_x, request.start_y = agent.body.x, agent.body.y
         request.goal_x, request.goal_y = agent.route.to_x, agent.route.to_y
-        request.partial = is_on_order(agent.life) and (agent.order.partial or agent.order.within > 0.0)
+        is_partial = not agent.route.to_place and (agent.order.partial or agent.range.reach > 0.0)
+        request.partial = (
+            is_partial or is_for_range or agent.place.kind == STATION or agent.detour.around_bodies
+        )
+
+
+@helper
+def _aim(agent: AgentRows, ground: Ground) -> None:
+    """Plan to a point in range, where the goal itself is not one."""
+    range_ = agent.range
+    if range_.count > 0 and range_.spot_kind == NO_SPOT:
+        (x, y), (rows, columns) = first_aim(agent, ground.edges), ground.states.shape
+        set_spot(range_, AIMED, min(max(x, 0.0), columns - 1e-6), min(max(y, 0.0), rows - 1e-6))
+    if range_.spot_kind != NO_SPOT:
+        adopt_destination(agent.route, range_.spot_x, range_.spot_y)

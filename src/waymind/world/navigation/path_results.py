@@ -1,26 +1,42 @@
 """Turns the planner's paths into routes for those who asked, and its failures into statuses."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, Floats, Longs
+from waymind.core.arrays import ByteGrid, Bytes, Floats, Longs, Points
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm, with_length
 from waymind.level.clearance import sweep_is_clear
+from waymind.paths import FlowField
+from waymind.paths.flow_field import recipe_of
+from waymind.paths.planner import Planner
 from waymind.paths.records import FOUND, NO_TRAVERSAL, PARTIAL, PathPointRow, PathPoints, ResultRow, Results
 from waymind.world import lifecycle
 from waymind.world.navigation.detour_doors import is_other_door_worth_it, take_other_door
-from waymind.world.status import ARRIVED
+from waymind.world.navigation.place_queries import is_at_place
+from waymind.world.navigation.range_survey import (
+    AS_PLANNED,
+    ASK_AGAIN,
+    AT_NEAREST_FIT,
+    AT_NEAREST_REACHED,
+    IN_RANGE_AT_END,
+    NO_WAY,
+    judge_paths,
+    range_map_of,
+)
 from waymind.world.store.detours import accept_door, plan_around_bodies
 from waymind.world.store.lives import is_on_order
 from waymind.world.store.orders import move_goal
+from waymind.world.store.places import STATION
+from waymind.world.store.plan_options import PlanOptions
 from waymind.world.store.progress import measure_from
+from waymind.world.store.ranges import MOVED, NO_SPOT, SHORT, is_wide, set_spot
 from waymind.world.store.routes import (
     WaypointRow,
     Waypoints,
-    adopt_end,
+    adopt_destination,
     advance_route,
     note_answer,
     set_route,
@@ -30,68 +46,155 @@ from waymind.world.store.routes import (
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
+_NO_GOALS = np.zeros((0, 2))
+_LAST_LEG_CELLS = 1.5  # that may be added to a detour, which ends short if its destination is by a body
+
 
 class _RunUpRules(NamedTuple):
     states: ByteGrid  # as the planner knows them
     lengths: Floats  # the longest, in cells, by traversal
 
 
-def take_paths(state: State, slots: Longs, results: Results, points: PathPoints, states: ByteGrid) -> None:
-    """Hand each result to the slot at its index. `states` are the cells that they were planned on."""
-    arena, per_tile = state.waypoints, state.frame.cells_per_tile
-    arena.reserve(len(points), state.tables.routes)
+class _Answers(NamedTuple):
+    slots: Longs
+    results: Results
+    points: PathPoints
+    verdicts: Bytes
+
+
+def take_paths(
+    state: State,
+    slots: Longs,
+    results: Results,
+    points: PathPoints,
+    planner: Planner,
+    options: PlanOptions,
+    by_field: bool,
+) -> int:
+    """Hand each result to the slot at its index. Returns the work of finding ways into ranges."""
+    tables, arena, per_tile = state.tables, state.waypoints, state.frame.cells_per_tile
+    answers, work = _Answers(slots, results, points, np.zeros(len(slots), np.uint8)), 0
+    if by_field:
+        goals = recipe_of(cast(FlowField, options.flow_field)).goals if options.within else _NO_GOALS
+        _adopt_field_goals(tables, answers, goals)
+    if _mark_doubtful(tables, answers, state.time):
+        work = judge_paths(
+            tables, slots, results, points, range_map_of(state, planner, options), answers.verdicts
+        )
+    arena.reserve(len(points) + len(slots), tables.routes)
     run_ups = np.array([known.run_up * per_tile for known in state.grid.stacks.traversals.known])
-    rules = _RunUpRules(states, run_ups)
-    _take_paths(state.tables, slots, results, points, arena.rows, arena.used, rules, state.time)
+    rules = _RunUpRules(planner.grid.states, run_ups)
+    _take_paths(tables, answers, arena.rows, arena.used, rules, state.time)
+    return work
+
+
+@kernel
+@trusting
+def _adopt_field_goals(tables: Tables, answers: _Answers, goals: Points) -> None:
+    """Make each order's goal the one that the field has led to: the path's end, or the nearest of some."""
+    for index in range(len(answers.slots)):
+        agent, result = rows_of(tables, answers.slots[index]), answers.results[index]
+        if result.count == 0:
+            continue
+        end = answers.points[result.first + result.count - 1]
+        x, y, least = end.x, end.y, math.inf
+        for goal in range(len(goals)):
+            distance = norm(goals[goal, 0] - end.x, goals[goal, 1] - end.y)
+            if distance < least:
+                x, y, least = goals[goal, 0], goals[goal, 1], distance
+        move_goal(agent.order, x, y)
+        adopt_destination(agent.route, x, y)
+
+
+@kernel
+@trusting
+def _mark_doubtful(tables: Tables, answers: _Answers, now: float) -> bool:
+    """Mark for `judge_paths` each path toward a range that may not end in it. Returns whether any is."""
+    is_any = False
+    for index in range(len(answers.slots)):
+        agent, result = rows_of(tables, answers.slots[index]), answers.results[index]
+        is_detour = agent.detour.around_bodies or agent.detour.door_until > now
+        if result.count > 0 and is_wide(agent.range) and not (agent.route.to_place or is_detour):
+            end = answers.points[result.first + result.count - 1]
+            is_on_goal = end.x == agent.order.x and end.y == agent.order.y and agent.range.count == 0
+            if agent.order.in_sight or not is_on_goal:
+                answers.verdicts[index], is_any = NO_WAY, True
+    return is_any
 
 
 @kernel
 @trusting
 def _take_paths(
-    tables: Tables,
-    slots: Longs,
-    results: Results,
-    points: PathPoints,
-    waypoints: Waypoints,
-    used: Longs,
-    rules: _RunUpRules,
-    now: float,
+    tables: Tables, answers: _Answers, waypoints: Waypoints, used: Longs, rules: _RunUpRules, now: float
 ) -> None:
-    for index in range(len(results)):
-        agent, result = rows_of(tables, slots[index]), results[index]
-        note_answer(agent.route)
+    for index in range(len(answers.slots)):
+        agent, result = rows_of(tables, answers.slots[index]), answers.results[index]
+        route, verdict = agent.route, answers.verdicts[index] + 0
         if agent.detour.door_until > now:
             if not is_other_door_worth_it(agent, result):
                 accept_door(agent.detour)  # and the request stands, for the plain route
                 continue
             take_other_door(agent, result)
-        if _will_do(agent, result, points):
-            for step in range(result.count):
-                _copy_point(points, result.first, step, waypoints[used[0] + step], rules, agent.body.radius)
-            _start_route(agent, result, waypoints, used[0])
-            used[0] += result.count
-        elif agent.detour.around_bodies:  # there is no path round them, so ask for one as far as them
-            plan_around_bodies(agent.detour, False)
+        if verdict == ASK_AGAIN:
+            continue
+        for step in range(result.count):
+            _copy_point(
+                answers.points, result.first, step, waypoints[used[0] + step], rules, agent.body.radius
+            )
+        count = result.count
+        if agent.detour.around_bodies and result.status != FOUND:
+            if count == 0 or not _can_walk_on(agent, waypoints[used[0] + count - 1], rules.states):
+                plan_around_bodies(agent.detour, False)  # and the request stands, for a route as far as them
+                continue
+            write_waypoint(waypoints[used[0] + count], route.to_x, route.to_y)
+            count, verdict = count + 1, _verdict_on_found(agent)
+        elif verdict == AS_PLANNED:
+            verdict = _verdict_on(agent, result)
+        if not route.to_place:
+            is_goal = not is_wide(agent.range) or agent.range.spot_kind == NO_SPOT
+            note_answer(
+                route, route.to_x if is_goal else agent.order.x, route.to_y if is_goal else agent.order.y
+            )
+        if verdict == NO_WAY:
+            lifecycle.fail_route(agent, now)
         else:
-            lifecycle.fail_route(agent)
+            _start_route(agent, verdict, waypoints, used[0], count)
+            used[0] += count
 
 
 @helper
-def _will_do(agent: AgentRows, result: ResultRow, points: PathPoints) -> bool:
-    if result.status != PARTIAL:
-        return result.status == FOUND
-    end = points[result.first + result.count - 1]
-    is_in_range = norm(end.x - agent.route.to_x, end.y - agent.route.to_y) <= agent.order.within
-    return is_in_range or (agent.order.partial and not agent.detour.around_bodies)
+def _can_walk_on(agent: AgentRows, end: WaypointRow, states: ByteGrid) -> bool:
+    """Whether it is a short straight walk from the end of a detour to its destination."""
+    route, radius = agent.route, agent.body.radius
+    is_near = norm(route.to_x - end.x, route.to_y - end.y) <= _LAST_LEG_CELLS + 2.0 * radius
+    return is_near and sweep_is_clear(states, end.x, end.y, route.to_x, route.to_y, radius)
 
 
 @helper
-def _start_route(agent: AgentRows, result: ResultRow, waypoints: Waypoints, first: int) -> None:
-    """Follow the waypoints that have been written for a result."""
-    body, route = agent.body, agent.route
+def _verdict_on(agent: AgentRows, result: ResultRow) -> int:
+    if result.status == FOUND or (result.status == PARTIAL and agent.place.kind == STATION):
+        return _verdict_on_found(agent)
+    return AT_NEAREST_REACHED if result.status == PARTIAL and agent.order.partial else NO_WAY
+
+
+@inlined
+def _verdict_on_found(agent: AgentRows) -> int:
+    return IN_RANGE_AT_END if agent.route.to_place or is_wide(agent.range) else AT_NEAREST_FIT
+
+
+@helper
+def _start_route(
+    agent: AgentRows,
+    verdict: int,
+    waypoints: Waypoints,
+    first: int,
+    count: int,
+) -> None:
+    """Follow the waypoints that have been written for a path."""
+    body, route, range_ = agent.body, agent.route, agent.range
     lifecycle.drop_route(agent)
-    set_route(route, waypoints, first, result.count, result.status == PARTIAL)
-    start, end = waypoints[first], waypoints[first + result.count - 1]
+    set_route(route, waypoints, first, count)
+    start, end = waypoints[first], waypoints[first + count - 1]
     if agent.detour.around_bodies and start.remaining > agent.progress.least_remaining + 8.0 * body.radius:
         measure_from(agent.progress, math.inf)
     # The path starts where the body was when the search began, which may be some steps ago.
@@ -100,12 +203,12 @@ def _start_route(agent: AgentRows, result: ResultRow, waypoints: Waypoints, firs
         advance_route(route)
     if not is_on_order(agent.life):
         return
-    if agent.life.status == ARRIVED and route.is_partial and start.remaining < body.radius:
-        lifecycle.drop_route(agent)  # it is still as near as it can get
-        return
-    if agent.order.follows_field:
-        move_goal(agent.order, end.x, end.y)
-        adopt_end(route, end)
+    if verdict != IN_RANGE_AT_END:
+        is_no_nearer = start.remaining < body.radius or (end.x == range_.spot_x and end.y == range_.spot_y)
+        set_spot(range_, MOVED if verdict == AT_NEAREST_FIT else SHORT, end.x, end.y)
+        if verdict == AT_NEAREST_REACHED and is_no_nearer and is_at_place(agent):
+            lifecycle.drop_route(agent)
+            return
     lifecycle.set_out(agent)
 
 

@@ -39,11 +39,15 @@ def distance_to_route(
         return math.sqrt(squared)
     least = math.inf
     for index in range(route.first, route.first + route.count):
+        if (
+            index > route.first and waypoints[index - 1].is_link
+        ):  # it walks none of the ground between the ends
+            from_x, from_y = waypoints[index].x, waypoints[index].y
         dx, dy = waypoints[index].x - from_x, waypoints[index].y - from_y
         leg = norm(dx, dy)
         share = horizon / leg if leg > horizon else 1.0
         least = min(least, squared_distance_to_segment(x - from_x, y - from_y, dx * share, dy * share))
         from_x, from_y, horizon = waypoints[index].x, waypoints[index].y, horizon - leg
-        if horizon <= 0.0 or waypoints[index].is_link:
+        if horizon <= 0.0:
             break
     return math.sqrt(least)

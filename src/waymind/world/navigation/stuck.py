@@ -4,7 +4,8 @@ from waymind.core.jit import inlined
 from waymind.motion import controls
 from waymind.motion.bodies import NOBODY
 from waymind.world import lifecycle
-from waymind.world.status import MOVING, STUCK
+from waymind.world.status import ARRIVED, MOVING, STUCK
+from waymind.world.store.places import OUTSIDE
 from waymind.world.store.progress import HOLD_UP_SECONDS, watch_headway
 from waymind.world.store.tables import AgentRows
 
@@ -31,8 +32,11 @@ def watch_for_sticking(agent: AgentRows, remaining: float, now: float, dt: float
         lifecycle.mark_moving(life)
     elif is_stuck:
         controls.force_swerve(body, 0.0)
-    elif life.status == MOVING and progress.stalled_seconds > _longest_stall(agent, now):
-        lifecycle.mark_stuck(life)
+    elif progress.stalled_seconds > _longest_stall(agent, now):
+        if life.status == ARRIVED:  # and cannot get back from making way
+            lifecycle.lose_place(agent, now)
+        elif life.status == MOVING and (agent.order.settles or agent.place.kind < OUTSIDE):
+            lifecycle.mark_stuck(life)
 
 
 @inlined

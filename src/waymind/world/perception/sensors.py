@@ -10,10 +10,9 @@ from waymind.core.arrays import Floats, Record, Table, new_table
 from waymind.core.jit import helper
 from waymind.level.body import STANDING_HEIGHT
 from waymind.level.frame import Frame
-from waymind.motion.bodies import BodyRow, eye_height
+from waymind.motion.bodies import NO_TEAM, BodyRow, eye_height
 from waymind.sight.fov import Eye
 from waymind.world.senses import Senses
-from waymind.world.store.teams import NO_TEAM
 
 OUTLOOK_DEGREES = 10.0  # that an agent turns before a record of the cells that it has seen is added to
 

@@ -70,6 +70,11 @@ def step_onto_lane(crossing: CrossingRow, body: BodyRow) -> None:
 
 
 @helper
+def set_solid_after(crossing: CrossingRow, is_solid: bool) -> None:
+    crossing.is_solid = is_solid
+
+
+@helper
 def start_phase(crossing: CrossingRow, plan: PhasePlan) -> None:
     """It starts where the last one ended."""
     crossing.start_share, crossing.end_share = crossing.end_share, plan.end_share

@@ -4,7 +4,7 @@ import math
 
 from waymind.core.arrays import Record, UInt8
 from waymind.core.jit import helper
-from waymind.motion.bodies import BodyRow
+from waymind.motion.bodies import BodyRow, is_willing
 from waymind.world.status import ARRIVED, UNREACHABLE
 
 # Kinds of order.
@@ -13,6 +13,8 @@ REST, DRIVE, STEER, GO = range(4)
 NOT_YIELDING, YIELDING, RETURNING = range(3)
 # The turn at the next crossing on its route. From `GRANTED` on, it counts toward the capacity.
 NO_TURN, ASKING, DENIED, GRANTED, TAKING = range(5)
+# Whether the next leg of a queue of orders is due, and why.
+ON_LEG, REACHED, SKIPPED = range(3)
 
 
 class LifeRow(Record):
@@ -21,12 +23,16 @@ class LifeRow(Record):
     reported: UInt8  # the status that the last report told of
     yielding: UInt8
     turn: UInt8
+    leg: UInt8
+    is_parked: bool  # at a place outside its range, until it is found to rest against those in it
 
 
 @helper
 def is_resting(life: LifeRow) -> bool:
     """Whether its order leaves it with nowhere to go."""
-    return life.order == REST or (life.order == GO and (life.status == ARRIVED or life.status == UNREACHABLE))
+    if life.order != GO:
+        return life.order == REST
+    return life.status == ARRIVED or life.status == UNREACHABLE or life.is_parked
 
 
 @helper
@@ -37,6 +43,11 @@ def is_on_order(life: LifeRow) -> bool:
 
 @helper
 def can_make_way(body: BodyRow, life: LifeRow) -> bool:
-    if body.kinematic or body.crossing or body.mass == math.inf or body.max_speed == 0.0:
+    if body.kinematic or body.crossing or body.holds or body.mass == math.inf or body.max_speed == 0.0:
         return False
     return life.order != DRIVE and life.order != STEER
+
+
+@helper
+def makes_way_for(body: BodyRow, life: LifeRow, other: BodyRow) -> bool:
+    return can_make_way(body, life) and is_willing(body, other)

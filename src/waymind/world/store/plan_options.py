@@ -1,17 +1,23 @@
 """The sets of options that routes are planned with. Agents that share one are planned in one batch."""
 
+import math
+from typing import cast
+
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Ints
+from waymind.core.arrays import ByteGrid, FloatGrid, Ints, Points
 from waymind.core.stateful import Derived, Saved, Stateful
 from waymind.level.body import Body
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch
+from waymind.level.stacks import FREE
 from waymind.motion.bodies import LEAST_RADIUS
 from waymind.paths import FlowField
-from waymind.paths.flow_field import Recipe, recipe_of
+from waymind.paths.flow_field import recipe_of
 from waymind.paths.planner import Flow, Planner, Profile
 from waymind.paths.records import PathPoints, Requests, Results
+
+_MOST_SEEDS = 2_000_000  # round the goals of a flow field that are in walls
 
 
 class PlanOptions(Stateful):
@@ -19,6 +25,7 @@ class PlanOptions(Stateful):
     extra_cost: Saved[FloatGrid | None]
     closed: Saved[Patch | None]
     flow_field: Saved[FlowField | None]
+    within: Saved[float]  # how near to come to those of the field's goals that are in a wall
     _flow: Derived[tuple[Planner, Flow] | None]  # the field, made again for this body on that planner's level
 
     def __init__(
@@ -27,8 +34,10 @@ class PlanOptions(Stateful):
         extra_cost: FloatGrid | None = None,
         closed: Patch | None = None,
         flow_field: FlowField | None = None,
+        within: float = 0.0,
     ) -> None:
         self.body, self.extra_cost, self.closed, self.flow_field = body, extra_cost, closed, flow_field
+        self.within = within
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
@@ -37,31 +46,53 @@ class PlanOptions(Stateful):
     def profile(self, planner: Planner) -> Profile:
         return planner.profile(self.body, LEAST_RADIUS)
 
+    @property
+    def closed_cells(self) -> Patch | None:
+        return self.closed if self.flow_field is None else recipe_of(self.flow_field).closed
+
+    def with_body(self, body: Body) -> "PlanOptions":
+        return PlanOptions(body, self.extra_cost, self.closed, self.flow_field, self.within)
+
     def plan(
         self, planner: Planner, requests: Requests, budget: int, avoided: Patch | None
     ) -> tuple[Results, PathPoints, int]:
         """Paths for as many requests as the budget allows, round any `avoided` cells, and the work done."""
-        profile, extra_cost, closed = self.profile(planner), self.extra_cost, self.closed
-        if self.flow_field is not None:
-            recipe = recipe_of(self.flow_field)
-            extra_cost, closed = recipe.extra_cost, recipe.closed
-            if avoided is None:
-                return planner.follow(self._fresh_flow(planner, profile, recipe), requests, budget)
+        extra_cost = self.extra_cost if self.flow_field is None else recipe_of(self.flow_field).extra_cost
+        closed = self.closed_cells
         closed = closed.joined(avoided) if closed and avoided else closed or avoided
-        return planner.plan(profile, requests, budget, extra_cost=extra_cost, closed=closed)
+        return planner.plan(self.profile(planner), requests, budget, extra_cost=extra_cost, closed=closed)
+
+    def follow_field(
+        self, planner: Planner, requests: Requests, budget: int
+    ) -> tuple[Results, PathPoints, int]:
+        """The same down the flow field, which chooses the goals."""
+        if not self._flow or (self._flow[0], self._flow[1].version) != (planner, planner.grid.version):
+            _, goals, _, extra_cost, closed = recipe_of(cast(FlowField, self.flow_field))
+            seeds = (
+                _with_ground_round_solid(goals, planner.grid.states, self.within) if self.within else goals
+            )
+            self._flow = (
+                planner,
+                planner.flow(self.profile(planner), seeds, extra_cost=extra_cost, closed=closed),
+            )
+        return planner.follow(self._flow[1], requests, budget)
 
     def is_like(self, other: "PlanOptions") -> bool:
-        if self.body != other.body or self.flow_field is not other.flow_field:
+        if (self.body, self.within) != (other.body, other.within) or self.flow_field is not other.flow_field:
             return False
         (rect, mask), (other_rect, other_mask) = self.closed or (None, 0), other.closed or (None, 0)
         same_costs = np.array_equal(self.extra_cost, other.extra_cost)  # type: ignore[arg-type]
         return rect == other_rect and np.array_equal(mask, other_mask) and same_costs
 
-    def _fresh_flow(self, planner: Planner, profile: Profile, recipe: Recipe) -> Flow:
-        if not self._flow or (self._flow[0], self._flow[1].version) != (planner, planner.grid.version):
-            flow = planner.flow(profile, recipe.goals, extra_cost=recipe.extra_cost, closed=recipe.closed)
-            self._flow = planner, flow
-        return self._flow[1]
+
+def _with_ground_round_solid(goals: Points, states: ByteGrid, within: float) -> Points:
+    """The goals, and the middles of the cells from which one in a wall may be in range."""
+    cells = goals.astype(np.intp)
+    solid = cells[states[cells[:, 1], cells[:, 0]] != FREE]
+    reach = int(min(within + 1, max(math.sqrt(_MOST_SEEDS / max(len(solid), 1)) / 2, 1), max(states.shape)))
+    offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
+    offsets = offsets[np.hypot(*offsets.T) <= max(within, 1)]
+    return np.concatenate([goals, (solid[:, None] + offsets).reshape(-1, 2) + 0.5])
 
 
 class PlanOptionsTable(Stateful):
@@ -103,8 +134,7 @@ class PlanOptionsTable(Stateful):
             self._of_orders.remove(options_id)
             del self._by_id[options_id]
         distinct, inverse = np.unique(body_ids, return_inverse=True)
-        extras = options.extra_cost, options.closed, options.flow_field
-        ids = [self._add_once(PlanOptions(self[body_id].body, *extras)) for body_id in distinct.tolist()]
+        ids = [self._add_once(options.with_body(self[body_id].body)) for body_id in distinct.tolist()]
         return np.array(ids, np.int32)[inverse]
 
     def _add_once(self, new: PlanOptions) -> int:

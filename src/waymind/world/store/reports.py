@@ -1,6 +1,6 @@
 """What the passes report, by id. The world turns these into events, which hold handles."""
 
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from waymind.core.vec2 import Vec2
 from waymind.level.obstacles import Obstacle
@@ -16,6 +16,11 @@ class Noise(NamedTuple):
 
 class StatusReport(NamedTuple):
     changes: list[tuple[int, int]]  # an agent, and its new status
+
+
+class LegReport(NamedTuple):
+    agent_id: int
+    goal: Any  # as the game gave it
 
 
 class PhaseReport(NamedTuple):
@@ -35,4 +40,4 @@ class NoiseReport(NamedTuple):
     listeners: list[tuple[int, float]]  # an agent, and how far the noise went to it, in world units
 
 
-Report: TypeAlias = StatusReport | PhaseReport | SightReport | NoiseReport
+Report: TypeAlias = StatusReport | LegReport | PhaseReport | SightReport | NoiseReport

@@ -30,27 +30,35 @@ class RouteRow(Record):
     first: int  # the waypoints that are still ahead
     count: int
     wanted: bool  # whether it is queueing for the planner
-    is_partial: bool  # whether it ends short of the goal
+    to_place: bool  # whether it was asked for to a place, and not to the goal
     explores: bool  # whether it is planned on what the agent has seen
     body_options_id: Int32  # the options of its body, with nothing added by an order
     to_x: float  # where it was asked for to
     to_y: float
-    aim_x: float  # where the goal was when its end was last set
+    planned_x: float  # where the goal was when it was planned
+    planned_y: float
+    aim_x: float  # and when its end was last set
     aim_y: float
     wanted_at: float
     next_check_at: float  # when to see whether the body has been pushed off it
 
 
-def set_up_routes(routes: Table[RouteRow], slots: Longs, body_options_id: int, explores: bool) -> None:
+def set_up_routes(routes: Table[RouteRow], slots: int | Longs, body_options_id: int, explores: bool) -> None:
     routes["body_options_id"][slots], routes["explores"][slots] = body_options_id, explores
 
 
 @helper
-def request_route(route: RouteRow, x: float, y: float, now: float) -> None:
+def request_route(route: RouteRow, x: float, y: float, to_place: bool, now: float) -> None:
     """Join the planner's queue. The old route is followed until the new one comes."""
     if not route.wanted:
         route.wanted, route.wanted_at = True, now
-    route.to_x, route.to_y = x, y
+    route.to_x, route.to_y, route.to_place = x, y, to_place
+
+
+@helper
+def request_again(route: RouteRow, now: float) -> None:
+    """Ask for another route to the same destination."""
+    request_route(route, route.to_x, route.to_y, route.to_place, now)
 
 
 @helper
@@ -61,22 +69,23 @@ def clear_route(route: RouteRow) -> None:
 
 
 @helper
-def note_answer(route: RouteRow) -> None:
-    """The planner has answered, whether or not with a route."""
-    route.aim_x, route.aim_y = route.to_x, route.to_y
+def note_answer(route: RouteRow, goal_x: float, goal_y: float) -> None:
+    """The planner has answered for a goal, whether or not with a route."""
+    route.planned_x, route.planned_y = goal_x, goal_y
+    route.aim_x, route.aim_y = goal_x, goal_y
 
 
 @helper
-def set_route(route: RouteRow, waypoints: Waypoints, first: int, count: int, is_partial: bool) -> None:
+def set_route(route: RouteRow, waypoints: Waypoints, first: int, count: int) -> None:
     """Walk a run of waypoints that has just been written."""
-    route.first, route.count, route.is_partial = first, count, is_partial
+    route.first, route.count = first, count
     _measure(waypoints, first, count)
 
 
 @helper
-def adopt_end(route: RouteRow, end: WaypointRow) -> None:
-    """Take a route's end as its destination, since a flow field chooses that itself."""
-    route.to_x, route.to_y = end.x, end.y
+def adopt_destination(route: RouteRow, x: float, y: float) -> None:
+    """Take the destination that a flow field has chosen."""
+    route.to_x, route.to_y = x, y
 
 
 @helper

@@ -15,7 +15,9 @@ from waymind.level.level import Level, grid_of
 from waymind.level.walls import Walls
 from waymind.motion.spatial_hash import SpatialHash, new_spatial_hash
 from waymind.world.store.arena import Arena
+from waymind.world.store.formations import Formation
 from waymind.world.store.plan_options import PlanOptionsTable
+from waymind.world.store.ranges import EdgeRow
 from waymind.world.store.reports import Report
 from waymind.world.store.routes import WaypointRow
 from waymind.world.store.tables import Tables, empty_tables, with_slots
@@ -35,9 +37,11 @@ class State(Stateful):
     time: Saved[float]
     tables: Saved[Tables]
     waypoints: Saved[Arena[WaypointRow]]
+    edges: Saved[Arena[EdgeRow]]
+    formations: Saved[dict[int, Formation]]  # those under way, by key
     plan_options: Saved[PlanOptionsTable]
     teams: Saved[Teams]
-    body_specs: Saved[list[Body]]  # by slot: what each was spawned with
+    body_specs: Saved[list[Body]]  # by slot: what each was spawned with, or last given
     reports: Saved[list[Report]]  # not yet turned into events
     next_id: Saved[int]
     removals: Saved[int]
@@ -48,6 +52,7 @@ class State(Stateful):
     has_misplaced: Saved[bool]
     has_kinematic: Saved[bool]
     has_immovable: Saved[bool]
+    has_firing_orders: Saved[bool]
 
     slot_of: Derived[dict[int, int]]  # by id, in order
     bins: Scratch[SpatialHash]  # filled anew in each step
@@ -61,6 +66,8 @@ class State(Stateful):
         self.time = 0.0
         self.tables = empty_tables()
         self.waypoints = Arena(WaypointRow)
+        self.edges = Arena(EdgeRow)
+        self.formations = {}
         self.plan_options = PlanOptionsTable(self.grid)
         self.teams = Teams()
         self.body_specs = []
@@ -68,6 +75,7 @@ class State(Stateful):
         self.next_id = self.removals = 0
         self._free_slots = []
         self.has_requests = self.has_misplaced = self.has_kinematic = self.has_immovable = False
+        self.has_firing_orders = False
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:

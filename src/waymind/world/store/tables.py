@@ -10,8 +10,9 @@ from waymind.world.store.crossings import CrossingRow
 from waymind.world.store.detours import DetourRow
 from waymind.world.store.lives import YIELDING, LifeRow
 from waymind.world.store.orders import OrderRow
+from waymind.world.store.places import OUTSIDE, PlaceRow
 from waymind.world.store.progress import ProgressRow
-from waymind.world.store.rests import RestRow
+from waymind.world.store.ranges import RangeRow
 from waymind.world.store.routes import RouteRow
 from waymind.world.store.turns import TurnRow
 from waymind.world.store.yields import YieldRow
@@ -27,7 +28,8 @@ class Tables(NamedTuple):
     turns: Table[TurnRow]
     crossings: Table[CrossingRow]
     yields: Table[YieldRow]
-    rests: Table[RestRow]
+    ranges: Table[RangeRow]
+    places: Table[PlaceRow]
 
 
 class AgentRows(NamedTuple):
@@ -43,7 +45,8 @@ class AgentRows(NamedTuple):
     turn: TurnRow
     crossing: CrossingRow
     yielding: YieldRow
-    rest: RestRow
+    range: RangeRow
+    place: PlaceRow
 
 
 rows_of: Callable[[Tables, int], AgentRows] = row_gatherer(AgentRows)  # for kernels alone
@@ -53,6 +56,12 @@ rows_of: Callable[[Tables, int], AgentRows] = row_gatherer(AgentRows)  # for ker
 def chain_head_of(agent: AgentRows) -> int:
     """The slot that an agent is making way for in the end, or else its own."""
     return agent.yielding.chain_head if agent.life.yielding == YIELDING else agent.slot
+
+
+@helper
+def waits_for_room(agent: AgentRows) -> bool:
+    """Whether it takes turns in its range, and its own has not come."""
+    return agent.place.kind == OUTSIDE and not agent.order.settles
 
 
 def empty_tables() -> Tables:

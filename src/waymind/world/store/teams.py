@@ -7,8 +7,8 @@ import numpy as np
 from waymind.core.arrays import Ints, Longs, with_room
 from waymind.core.errors import bad_input
 from waymind.core.stateful import Saved, Stateful
+from waymind.motion.bodies import NO_TEAM
 
-NO_TEAM = 0
 UNKNOWN_TEAM = -1
 
 

@@ -1,0 +1,42 @@
+"""Where a body can stand and what it can get to, for the kernels of the layers above."""
+
+from typing import NamedTuple
+
+from waymind.core.arrays import Longs
+from waymind.core.jit import helper, inlined
+from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID_BOARD, Lattice
+from waymind.paths.graph.regions import Regions, mark_reachable, region_of
+from waymind.paths.graph.segments import is_clear
+from waymind.paths.graph.snap import snap_to_lattice
+
+
+class Reachability(NamedTuple):
+    lattice: Lattice
+    regions: Regions
+    marks: Longs  # by region, and last the mark that counts
+
+
+@helper
+def mark_from(reachability: Reachability, x: float, y: float) -> None:
+    """Have `is_marked` answer for a body that starts at a point."""
+    lattice, regions, marks = reachability
+    marks[-1] += 1
+    node = snap_to_lattice(lattice, x, y, True)[0]
+    if node != NO_NODE:
+        mark_reachable(regions, region_of(lattice, regions, node), marks, marks[-1])
+
+
+@inlined
+def is_marked(reachability: Reachability, column: int, row: int) -> bool:
+    """Whether the body can get to the node of a cell."""
+    lattice, regions, marks = reachability
+    node = row * lattice.columns + column
+    return lattice.nodes[node].flags & OPEN != 0 and bool(
+        marks[region_of(lattice, regions, node)] == marks[-1]
+    )
+
+
+@inlined
+def can_slide(lattice: Lattice, radius: float, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """Whether a disc can go straight between two points, on ground that the body's routes may use."""
+    return is_clear(lattice, SOLID_BOARD, radius, x, y, to_x, to_y)

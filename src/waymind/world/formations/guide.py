@@ -1,0 +1,90 @@
+"""The guide: the one path that a formation marches along, and points and headings on it."""
+
+import math
+
+import numpy as np
+
+from waymind.core.arrays import ByteGrid, as_table, new_table
+from waymind.core.jit import helper, kernel
+from waymind.core.planar import Pair, norm, with_length
+from waymind.level.clearance import line_is_clear, sweep_is_clear
+from waymind.paths.planner import UNLIMITED, Planner, Profile
+from waymind.paths.records import NO_TRAVERSAL, RequestRow
+from waymind.world.store.formations import Guide, GuideRow
+from waymind.world.store.plan_options import PlanOptions
+
+
+def plan_guide(
+    planner: Planner, profile: Profile, options: PlanOptions, start: Pair, goal: Pair, partial: bool
+) -> Guide:
+    """To a goal, or down the options' flow field. It is empty if there is no way."""
+    request = as_table(RequestRow, [(*start, *goal, partial)])
+    if options.flow_field is not None:
+        _, points, _ = options.follow_field(planner, request, UNLIMITED)
+    else:
+        points = planner.plan_at_once(profile, request, extra_cost=options.extra_cost, closed=options.closed)
+    guide = new_table(GuideRow, len(points))
+    guide["x"], guide["y"], guide["is_hop"] = points["x"], points["y"], points["traversal"] != NO_TRAVERSAL
+    lengths = np.hypot(np.diff(points["x"]), np.diff(points["y"])) * ~points["is_link"][:-1]
+    guide["along"][1:] = lengths.cumsum()
+    return guide
+
+
+def straight_guide(start: Pair, end: Pair) -> Guide:
+    return as_table(GuideRow, [(*start, 0.0, False), (*end, math.dist(start, end), False)])
+
+
+@kernel
+def is_walkable(guide: Guide, states: ByteGrid, radius: float) -> bool:
+    for index in range(len(guide) - 1):
+        start, end = guide[index], guide[index + 1]
+        if not (start.is_hop or sweep_is_clear(states, start.x, start.y, end.x, end.y, 0.99 * radius)):
+            return False
+    return True
+
+
+@kernel
+def mean_heading(guide: Guide, start: float, stop: float, otherwise: float) -> float:
+    return heading_between(guide, start, stop, otherwise)
+
+
+@helper
+def heading_between(guide: Guide, start: float, stop: float, otherwise: float) -> float:
+    """The mean direction of a stretch, in radians. Beyond its ends the guide runs straight on."""
+    x = y = 0.0
+    for index in range(len(guide) - 1):
+        point, after = guide[index], guide[index + 1]
+        low = start if index == 0 else max(start, point.along)
+        high = stop if index == len(guide) - 2 else min(stop, after.along)
+        if high > low and after.along > point.along:
+            dx, dy = with_length(after.x - point.x, after.y - point.y, high - low)
+            x, y = x + dx, y + dy
+    return math.atan2(y, x) if norm(x, y) > 1e-6 else otherwise
+
+
+@helper
+def point_along(guide: Guide, along: float) -> tuple[float, float, float]:
+    """The point so far along, and how far that is: the far side of any hop that it would lie in."""
+    index = 0
+    while index < len(guide) - 2 and guide[index + 1].along <= along:
+        index += 1
+    point, after = guide[index], guide[index + 1]
+    if point.is_hop and along >= point.along:
+        return after.x, after.y, max(along, after.along)
+    dx, dy = with_length(after.x - point.x, after.y - point.y, along - point.along)
+    return point.x + dx, point.y + dy, along
+
+
+@helper
+def nearest_along(guide: Guide, states: ByteGrid, x: float, y: float) -> float:
+    """How far along the nearest point is that no wall parts from (x, y). If there is none, the start."""
+    along, least = 0.0, math.inf
+    for index in range(len(guide) - 1):
+        point, length = guide[index], guide[index + 1].along - guide[index].along
+        ahead_x, ahead_y = with_length(guide[index + 1].x - point.x, guide[index + 1].y - point.y, 1.0)
+        part = min((x - point.x) * ahead_x + (y - point.y) * ahead_y, 0.0 if point.is_hop else length)
+        part = max(part, 0.0) if index else part
+        near_x, near_y = point.x + ahead_x * part, point.y + ahead_y * part
+        if norm(near_x - x, near_y - y) < least and line_is_clear(states, x, y, near_x, near_y):
+            along, least = point.along + part, norm(near_x - x, near_y - y)
+    return along

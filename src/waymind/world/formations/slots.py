@@ -1,0 +1,119 @@
+"""Moves the slots that are in a wall, or beyond one, to the nearest room on the goal's side."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from waymind.core.arrays import Flags, FloatGrid, Floats, Points
+from waymind.core.jit import helper, kernel
+from waymind.core.planar import Pair, norm
+from waymind.paths.planner import Lattice, Planner, Profile
+from waymind.paths.reachability import can_slide
+
+_DETOUR_CELLS = 1.5  # that the walk from the centre to a slot may take, besides the grid's own
+_GRID_SHARE = 1.09  # how much longer than a straight line a walk from node to node may be
+_SPACING = 1.1  # between a slot that is moved and any other, in their radii together
+
+
+class _Walks(NamedTuple):
+    """The cost of walking from the centre to each node of a rectangle of cells."""
+
+    costs: FloatGrid
+    left: float  # where its first node is
+    top: float
+    center_x: float
+    center_y: float
+
+
+def fit_slots(planner: Planner, profile: Profile, center: Pair, slots: Points, radii: Floats) -> None:
+    """Change them in place. `profile` is that of the widest body."""
+    is_placed = np.zeros(len(slots), np.bool_)
+    if _mark_plain(planner.lattice(profile), *center, slots, radii, is_placed):
+        return
+    if len(planner.lattice(profile).hops):
+        profile = profile._replace(abilities=0)
+    # Were they all in one file, the walk would still reach to its end.
+    farthest = np.hypot(*(slots - center).T).max()
+    limit = _GRID_SHARE * farthest + 3.0 * radii[~is_placed].sum() ** 0.75 + 4.0
+    profile = profile._replace(costs=tuple(c for c in profile.costs if c[1] == math.inf))
+    cells, costs = planner.spread(profile, *center, limit * planner.lattice(profile).least_cost)
+    if len(cells):
+        low, offset = cells.min(axis=0), planner.lattice(profile).offset
+        grid = np.full((cells.max(axis=0) - low + 1)[::-1], math.inf)
+        grid[cells[:, 1] - low[1], cells[:, 0] - low[0]] = costs / planner.lattice(profile).least_cost
+        left, top = (low + offset).tolist()
+        walks = _Walks(grid, left, top, *center)
+        _fit(planner.lattice(profile), walks, slots, radii, is_placed)
+    else:
+        slots[~is_placed] = center
+
+
+@kernel
+def _mark_plain(lattice: Lattice, x: float, y: float, slots: Points, radii: Floats, is_placed: Flags) -> bool:
+    """Mark those that can be walked to straight from the centre. Returns whether all can."""
+    are_all = True
+    for index in range(len(slots)):
+        is_placed[index] = can_slide(lattice, radii[index], x, y, slots[index, 0], slots[index, 1])
+        are_all &= is_placed[index]
+    return are_all
+
+
+@kernel
+def _fit(lattice: Lattice, walks: _Walks, slots: Points, radii: Floats, is_placed: Flags) -> None:
+    for index in range(len(slots)):
+        x, y = slots[index, 0], slots[index, 1]
+        column, row = _nearest_node(walks, x, y)
+        if not is_placed[index] and _detour(walks, column, row) <= _DETOUR_CELLS:  # behind a tree, say
+            is_placed[index] = can_slide(lattice, radii[index], walks.left + column, walks.top + row, x, y)
+    for index in range(len(slots)):
+        if not is_placed[index]:
+            slots[index, 0], slots[index, 1] = _nearest_room(walks, slots, radii, is_placed, index)
+            is_placed[index] = True
+
+
+@helper
+def _nearest_node(walks: _Walks, x: float, y: float) -> tuple[int, int]:
+    rows, columns = walks.costs.shape
+    column, row = (
+        min(max(x - walks.left + 0.5, 0.0), columns - 1),
+        min(max(y - walks.top + 0.5, 0.0), rows - 1),
+    )
+    return int(column), int(row)
+
+
+@helper
+def _detour(walks: _Walks, column: int, row: int) -> float:
+    straight = norm(walks.left + column - walks.center_x, walks.top + row - walks.center_y)
+    return max(float(walks.costs[row, column]) - _GRID_SHARE * straight, 0.0)
+
+
+@helper
+def _nearest_room(walks: _Walks, slots: Points, radii: Floats, is_placed: Flags, index: int) -> Pair:
+    """The free node nearest to a slot, ring by ring, with any detour from the centre counted double."""
+    rows, columns = walks.costs.shape
+    from_x, from_y = slots[index, 0], slots[index, 1]
+    own_column, own_row = _nearest_node(walks, from_x, from_y)
+    best_x, best_y, least = walks.center_x, walks.center_y, math.inf
+    for ring in range(max(rows, columns)):
+        if ring - 1 > least:
+            break
+        for row in range(max(own_row - ring, 0), min(own_row + ring + 1, rows)):
+            for column in range(
+                own_column - ring, own_column + ring + 1, 1 if abs(row - own_row) == ring else 2 * ring
+            ):
+                if 0 <= column < columns:
+                    x, y = walks.left + column, walks.top + row
+                    cost = norm(x - from_x, y - from_y) + 2.0 * _detour(walks, column, row)
+                    if cost < least and _has_room(slots, radii, is_placed, index, x, y):
+                        best_x, best_y, least = x, y, cost
+    return best_x, best_y
+
+
+@helper
+def _has_room(slots: Points, radii: Floats, is_placed: Flags, index: int, x: float, y: float) -> bool:
+    for other in range(len(slots)):
+        reach = _SPACING * (radii[index] + radii[other])
+        if is_placed[other] and (slots[other, 0] - x) ** 2 + (slots[other, 1] - y) ** 2 < reach * reach:
+            return False
+    return True

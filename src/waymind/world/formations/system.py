@@ -1,0 +1,183 @@
+"""Lays out a formation when it is ordered, and looks after each one a few times a second while it moves."""
+
+import functools
+import math
+import operator
+from dataclasses import replace
+
+import numpy as np
+
+from waymind.core.arrays import Floats, Longs, Points, new_table
+from waymind.core.planar import Pair
+from waymind.core.stateful import Saved, Stateful
+from waymind.level.body import DEFAULT_BODY
+from waymind.motion.bodies import NOBODY
+from waymind.paths.flow_field import recipe_of
+from waymind.paths.planner import Profile
+from waymind.world.formations.guide import is_walkable, mean_heading, plan_guide, straight_guide
+from waymind.world.formations.layouts import escort_layout, layout, paired, rotated
+from waymind.world.formations.march import TICK_SECONDS, March, escort, keep_in_shape
+from waymind.world.formations.slots import fit_slots
+from waymind.world.store.formations import Arrangement, Formation, GuideRow, MemberRow
+from waymind.world.store.legs import Leg
+from waymind.world.store.orders import NO_FORMATION
+from waymind.world.store.plan_options import PlanOptions
+from waymind.world.store.state import State
+
+_SPACING_RADII = 3.0  # of the widest, between neighbouring slots
+_APPROACH_TILES = 3.0  # the end of the way, whose direction is the way that they came
+
+
+class Formations(Stateful):
+    _last_key: Saved[int]
+
+    def __init__(self) -> None:
+        self._last_key = NO_FORMATION
+
+    def arrange(self, state: State, slots: Longs, starts: Points, leg: Leg, arrangement: Arrangement) -> Leg:
+        """The leg that takes agents from where they will be to their slots, at a goal or round an agent."""
+        self._last_key += 1
+        members = new_table(MemberRow, len(slots))
+        members["slot"], members["along"], members["level"] = slots, math.nan, math.nan
+        members["hurries_until"] = -math.inf
+        profile, options = _common_profile(state, slots, leg.options)
+        formation = Formation(
+            self._last_key,
+            arrangement,
+            members,
+            0.0,
+            new_table(GuideRow, 0),
+            profile,
+            options,
+            state.grid.version,
+        )
+        arrange = _arrange_march if leg.target_id == NOBODY else _arrange_escort
+        leg = arrange(state, formation, starts, leg)
+        return replace(leg, order=leg.order._replace(formation=formation.key), formation=formation, sharers=1)
+
+    def keep_up(self, state: State, dt: float) -> None:
+        if int((state.time + dt) / TICK_SECONDS) != int(state.time / TICK_SECONDS):
+            for formation in list(state.formations.values()):
+                self.tend(state, formation)
+
+    def tend(self, state: State, formation: Formation) -> None:
+        """Give its members their stations and paces, or drop it if none needs any."""
+        tables, members, arrangement = state.tables, formation.members, formation.arrangement
+        state.has_requests = True
+        if formation.is_escort:
+            turns = arrangement.facing is None and arrangement.shape != "keep"
+            heading = escort(tables, formation.key, members, state.grid.states, formation.heading, turns)
+            is_active = not math.isnan(heading)
+            formation.heading = heading if is_active else formation.heading
+        else:
+            if formation.version != state.grid.version:
+                _mend_guide(state, formation)
+            lattice = state.plan_options.planner.lattice(formation.profile)
+            extent, turns = float(np.hypot(members["x"], members["y"]).max()), arrangement.shape != "keep"
+            march = March(
+                formation.key,
+                members,
+                formation.guide,
+                lattice,
+                state.grid.states,
+                formation.heading,
+                turns,
+                extent,
+            )
+            is_active = keep_in_shape(tables, state.waypoints.rows, march, state.time)
+        if not is_active:
+            state.formations.pop(formation.key, None)
+
+
+def _common_profile(state: State, slots: Longs, extras: PlanOptions | None) -> tuple[Profile, PlanOptions]:
+    """That of the widest, with only the abilities that all have; and its options, with an order's."""
+    table = state.plan_options
+    each = [
+        table[options_id] for options_id in np.unique(state.tables.routes["body_options_id"][slots]).tolist()
+    ]
+    profiles = [options.profile(table.planner) for options in each]
+    widest = max(range(len(each)), key=lambda index: profiles[index].radius)
+    abilities = functools.reduce(operator.and_, (profile.abilities for profile in profiles))
+    options = extras.with_body(each[widest].body) if extras else each[widest]
+    return profiles[widest]._replace(abilities=abilities), options
+
+
+def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg) -> Leg:
+    planner, (shape, facing, _) = state.plan_options.planner, formation.arrangement
+    bodies, middle = state.tables.bodies[formation.members["slot"]], starts.mean(axis=0)
+    goal, start = _pair(leg.points[0]), _pair(starts[np.hypot(*(starts - middle).T).argmin()])
+    if is_walkable(straight_guide(start, _pair(middle)), state.grid.states, formation.profile.radius):
+        start = _pair(middle)
+    partial = leg.order.partial or leg.order.within > 0 or not isinstance(leg.goal, np.ndarray)
+    guide = formation.guide = plan_guide(planner, formation.profile, formation.options, start, goal, partial)
+    stance = math.atan2(
+        np.sin(np.radians(bodies["facing"])).sum(), np.cos(np.radians(bodies["facing"])).sum()
+    )
+    length, reach = float(guide["along"].max(initial=0)), _APPROACH_TILES * state.frame.cells_per_tile
+    straight = math.atan2(goal[1] - start[1], goal[0] - start[0]) if goal != start else stance
+    formation.heading = mean_heading(guide, max(length - reach, 0.0), length, straight)
+    forward = formation.heading if facing is None else math.radians(facing)
+    if shape == "keep":
+        offsets = rotated(starts - middle, 0.0 if facing is None else forward - stance)
+    elif isinstance(shape, str):
+        offsets = rotated(layout(shape, len(starts)) * _spacing(formation), forward - formation.heading)
+        outset = mean_heading(guide, 0.0, min(reach, length), formation.heading)
+        offsets = rotated(paired(rotated(starts - middle, -outset), offsets), formation.heading)
+    else:
+        offsets = rotated(np.array(shape), forward)
+    formation.members["x"], formation.members["y"] = offsets.T
+    center = (float(guide[-1]["x"]), float(guide[-1]["y"])) if len(guide) else goal
+    points = offsets + center
+    fit_slots(planner, formation.profile, center, points, bodies["radius"].copy())
+    keeps_facing = shape == "keep" and facing is None
+    order = leg.order._replace(
+        follows_field=False, facing=math.nan if keeps_facing else math.degrees(forward)
+    )
+    options = leg.options
+    if options and options.flow_field:  # it has chosen the goal, and the members keep only its costs
+        recipe = recipe_of(options.flow_field)
+        options = PlanOptions(DEFAULT_BODY, recipe.extra_cost, recipe.closed)
+    return replace(leg, order=order, points=points, options=options)
+
+
+def _arrange_escort(state: State, formation: Formation, starts: Points, leg: Leg) -> Leg:
+    (shape, facing, _), leader = formation.arrangement, state.tables.bodies[leg.order.target]
+    around = starts - (leader["x"], leader["y"])
+    formation.is_escort, formation.heading = (
+        True,
+        math.radians(leader["facing"] if facing is None else facing),
+    )
+    if shape == "keep":
+        offsets = rotated(around, -math.radians(leader["facing"]))
+    elif isinstance(shape, str):
+        spacing = _spacing(formation, float(leader["radius"]))
+        offsets = paired(rotated(around, -formation.heading), escort_layout(shape, len(starts)) * spacing)
+    else:
+        offsets = np.array(shape)
+    formation.members["x"], formation.members["y"] = offsets.T
+    order = leg.order._replace(facing=math.nan if facing is None else facing)
+    return replace(leg, order=order, points=rotated(offsets, formation.heading))
+
+
+def _spacing(formation: Formation, other_radius: float = 0.0) -> float:
+    return formation.arrangement.spacing or _SPACING_RADII * max(formation.profile.radius, other_radius)
+
+
+def _mend_guide(state: State, formation: Formation) -> None:
+    """After an edit that blocks the guide, plan it again from whoever is last."""
+    guide, members = formation.guide, formation.members
+    if not is_walkable(guide, state.grid.states, formation.profile.radius):
+        marching = members[state.tables.orders["formation"][members["slot"]] == formation.key]
+        if len(marching):
+            last = state.tables.bodies[marching["slot"][marching["level"].argmin()]]
+            start, goal = (float(last["x"]), float(last["y"])), (float(guide[-1]["x"]), float(guide[-1]["y"]))
+            guide = plan_guide(
+                state.plan_options.planner, formation.profile, formation.options, start, goal, False
+            )
+            members["along"], members["level"], members["hurries_until"] = math.nan, math.nan, -math.inf
+            formation.guide = guide
+    formation.version = state.grid.version
+
+
+def _pair(point: Floats) -> Pair:
+    return float(point[0]), float(point[1])

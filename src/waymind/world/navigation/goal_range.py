@@ -1,0 +1,156 @@
+"""The geometry of a range: how far a point is from a goal, and whether an order is fulfilled there.
+
+Nothing here changes anything.
+"""
+
+import math
+from typing import NamedTuple
+
+from waymind.core.arrays import ByteGrid, IntGrid
+from waymind.core.jit import helper
+from waymind.core.planar import Pair, norm, with_length
+from waymind.level.clearance import is_solid, line_is_clear
+from waymind.level.grid import Grid
+from waymind.level.stacks import StackTable
+from waymind.motion.bodies import NOBODY, Bodies
+from waymind.world.store.orders import is_escort
+from waymind.world.store.ranges import Edges
+from waymind.world.store.state import State
+from waymind.world.store.tables import AgentRows
+
+SLACK_RADII = 0.2  # how far out of its range one that has arrived may be, so that it does not flicker
+_ARMS_LENGTH = 1.125  # how near a tracked agent is reached, in the two radii together
+BESIDE_RADII = 1.25  # how near an obstacle is reached
+_STRIDE_CELLS = 0.125
+
+
+class Ground(NamedTuple):
+    states: ByteGrid
+    stack_ids: IntGrid
+    stacks: StackTable
+    edges: Edges
+    has_terrain: bool
+
+
+def ground_of(state: State, grid: Grid) -> Ground:
+    """Of the level's grid, or of what an explorer believes."""
+    has_terrain = len(grid.stacks.terrains) > 1
+    return Ground(grid.states, grid.stack_ids, grid.stacks.table, state.edges.rows, has_terrain)
+
+
+@helper
+def reach_of(agent: AgentRows, bodies: Bodies) -> float:
+    """How far from its goal an agent's range extends: as far as was asked, or as it takes to touch."""
+    order, radius = agent.order, agent.body.radius
+    if is_escort(order):
+        return max(order.within, SLACK_RADII * radius)
+    if order.target != NOBODY:
+        return max(order.within, _ARMS_LENGTH * (radius + bodies[order.target].radius))
+    return max(order.within, BESIDE_RADII * radius) if agent.range.is_obstacle else order.within
+
+
+@helper
+def nearest_of_goal(agent: AgentRows, edges: Edges, x: float, y: float) -> tuple[float, float, float]:
+    """The point of the goal's edge that is nearest to (x, y), and the distance: negative from inside."""
+    range_ = agent.range
+    if range_.count == 0:
+        return agent.order.x, agent.order.y, norm(x - agent.order.x, y - agent.order.y)
+    near_x, near_y, least, is_inside = 0.0, 0.0, math.inf, False
+    for index in range(range_.first, range_.first + range_.count):
+        edge = edges[index]
+        dx, dy = edge.to_x - edge.x, edge.to_y - edge.y
+        share = min(max(((x - edge.x) * dx + (y - edge.y) * dy) / max(dx * dx + dy * dy, 1e-30), 0.0), 1.0)
+        distance = norm(edge.x + share * dx - x, edge.y + share * dy - y)
+        if distance < least:
+            near_x, near_y, least = edge.x + share * dx, edge.y + share * dy, distance
+        if (edge.y > y) != (edge.to_y > y) and x < edge.x + (y - edge.y) * dx / dy:
+            is_inside = not is_inside  # the even-odd rule
+    if is_inside and range_.is_closed:
+        return near_x, near_y, -least
+    out_x, out_y = with_length(x - near_x, y - near_y, range_.padding)
+    return near_x + out_x, near_y + out_y, least - range_.padding
+
+
+@helper
+def exposed_point(ground: Ground, x: float, y: float, from_x: float, from_y: float) -> Pair:
+    """A goal's point, or, if that is in something solid, where a line from outside meets that thing."""
+    distance = norm(from_x - x, from_y - y)
+    out_x, out_y = with_length(from_x - x, from_y - y, 1.0)
+    column, row = math.floor(x - 0.01 * out_x), math.floor(y - 0.01 * out_y)
+    if not is_solid(ground.states, column, row):
+        return x, y
+    rows, columns = ground.states.shape
+    thing = ground.stack_ids[min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)]
+    length = 0.01
+    while length < distance:
+        column, row = math.floor(x + length * out_x), math.floor(y + length * out_y)
+        if not (0 <= column < columns and 0 <= row < rows):
+            break
+        if ground.stack_ids[row, column] != thing or not is_solid(ground.states, column, row):
+            break
+        length += _STRIDE_CELLS
+    return x + min(length, distance) * out_x, y + min(length, distance) * out_y
+
+
+@helper
+def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: float) -> bool:
+    """Whether a point is in a wide range, or within some slack of it. Sight is left to `range_sight`."""
+    goal_x, goal_y, gap = nearest_of_goal(agent, ground.edges, x, y)
+    if gap > agent.range.reach + slack:
+        return False
+    if gap <= 0.0 or agent.order.in_sight or agent.range.through_walls:
+        return True
+    goal_x, goal_y = exposed_point(ground, goal_x, goal_y, x, y)
+    return line_is_clear(ground.states, x, y, goal_x, goal_y)
+
+
+@helper
+def stands_in_range(agent: AgentRows, ground: Ground, slack: float) -> bool:
+    """Whether the body is in its wide range, with the goal in sight if it must be."""
+    is_blind = agent.order.in_sight and not agent.range.has_sight
+    return not is_blind and is_in_range(agent, ground, agent.body.x, agent.body.y, slack)
+
+
+@helper
+def pulled_into_range(agent: AgentRows, edges: Edges, x: float, y: float) -> Pair:
+    """A point, moved toward the goal as far as it takes to be just inside the range's rim."""
+    goal_x, goal_y, gap = nearest_of_goal(agent, edges, x, y)
+    reach, inset = agent.range.reach, 0.1 * agent.body.radius
+    excess = gap - (max(reach - inset, 0.5 * reach) if reach > 0.0 else -inset)
+    if excess <= 0.0 or gap <= 0.0:
+        return x, y
+    dx, dy = with_length(goal_x - x, goal_y - y, excess)
+    return x + dx, y + dy
+
+
+@helper
+def first_aim(agent: AgentRows, edges: Edges) -> Pair:
+    """Where to plan to: just inside the near side of a shape, or just outside that of an obstacle."""
+    body = agent.body
+    x, y, gap = nearest_of_goal(agent, edges, body.x, body.y)
+    if gap <= 0.0:
+        return body.x, body.y
+    depth = (-1.1 if agent.range.is_obstacle else 0.1) * body.radius
+    dx, dy = with_length(x - body.x, y - body.y, depth)
+    return x + dx, y + dy
+
+
+@helper
+def cells_round_range(
+    agent: AgentRows, ground: Ground, x: float, y: float, most: float
+) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the cells that a range may touch, within `most` of a point."""
+    range_ = agent.range
+    left, top, right, bottom = agent.order.x, agent.order.y, agent.order.x, agent.order.y
+    for index in range(range_.first, range_.first + range_.count):
+        edge = ground.edges[index]
+        left, right = min(left, min(edge.x, edge.to_x)), max(right, max(edge.x, edge.to_x))
+        top, bottom = min(top, min(edge.y, edge.to_y)), max(bottom, max(edge.y, edge.to_y))
+    rows, columns = ground.states.shape
+    margin = range_.reach + range_.padding + 1.0
+    return (
+        int(max(max(left - margin, x - most), 0.0)),
+        int(max(max(top - margin, y - most), 0.0)),
+        int(min(min(right + margin, x + most) + 1.0, columns)),
+        int(min(min(bottom + margin, y + most) + 1.0, rows)),
+    )

@@ -1,0 +1,298 @@
+"""Deals the places of one range among those of one size who need them.
+
+Room in the range goes first to those who have been outside it, and then to the nearest of the newcomers. The
+rest get places round it. Either lot is paired with its places so that the first to come go deepest.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from waymind.core.arrays import Flags, Ints, Longs, Points, new_table
+from waymind.core.assignment import uncross
+from waymind.core.heap import EntryRow, Heap, pop, push
+from waymind.core.jit import helper, inlined
+from waymind.core.planar import Pair, capped, norm, with_length
+from waymind.motion.bodies import NOBODY
+from waymind.paths.records import NO_TRAVERSAL
+from waymind.world import lifecycle
+from waymind.world.navigation.goal_range import Ground, nearest_of_goal, pulled_into_range
+from waymind.world.navigation.place_queries import (
+    OVERLAP_SHARE,
+    approach_distance,
+    is_unplaced_walker,
+    may_move_up,
+    walk_left,
+)
+from waymind.world.navigation.range_survey import RangeMap, would_fulfil
+from waymind.world.places.index import (
+    CLAIMS_A_SLOT,
+    NO_CLAIM,
+    ClaimIndex,
+    find_claims,
+    hand_over,
+    list_gathering,
+    withdraw,
+    withdraw_claim,
+)
+from waymind.world.places.packing import MOST_DEALT, Site, fill_range, surround_range
+from waymind.world.places.support import review_support
+from waymind.world.status import ARRIVED
+from waymind.world.store.lives import is_on_order
+from waymind.world.store.places import NO_PLACE, OUTSIDE, note_reorder, want_place
+from waymind.world.store.ranges import is_wide
+from waymind.world.store.routes import Waypoints
+from waymind.world.store.tables import AgentRows, Tables, rows_of
+
+_SIZE_CLASSES = 6.0  # to a doubling of the radius. Those of one class are dealt places together
+_CONVOY_RADII = 4.0  # how far a convoy may stretch back, times the root of its number
+_ENTRY_SAMPLES = 128
+
+
+class Deal(NamedTuple):
+    """The working memory of one deal, besides the packing."""
+
+    members: Ints  # the slots of the whole gathering
+    takers: Ints  # of those who need a place, nearest first
+    reserves: Ints  # of those outside, who may move up
+    queue: Ints
+    heap: Heap
+    starts: Points
+    ends: Points
+    pairing: Longs
+    is_due: Flags  # by slot: whether it still awaits a deal
+
+
+def new_deal(slots: int) -> Deal:
+    members, reserves = np.zeros((2, slots), np.int32)
+    starts, ends = np.zeros((2, MOST_DEALT, 2))
+    takers, queue, pairing = (
+        np.zeros(MOST_DEALT, np.int32),
+        np.zeros(CLAIMS_A_SLOT * slots, np.int32),
+        np.zeros(MOST_DEALT, np.int64),
+    )
+    heap, is_due = new_table(EntryRow, slots), np.zeros(slots, np.bool_)
+    return Deal(members, takers, reserves, queue, heap, starts, ends, pairing, is_due)
+
+
+@helper
+def deal_places(
+    site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, redeals: bool, now: float
+) -> None:
+    """Serve the site's agent and its like. With `redeals`, those who wait on others may take their places."""
+    index, state = site.lookup, site.packing.state[0]
+    count = list_gathering(index, tables, site.agent, deal.members)
+    takers, reserves, radius = _sort_members(site, tables, waypoints, deal, count, redeals)
+    first = rows_of(tables, deal.takers[0] + 0 if takers else site.agent.slot)
+    for at in range(takers):
+        withdraw(index, deal.takers[at] + 0)
+    # The smallest body has the shortest reach, so a place that is in its range is in everyone's.
+    site = Site(
+        rows_of(tables, _smallest(tables, deal, takers, site.agent.slot)), site.where, index, site.packing
+    )
+    entry_x, entry_y = _entry(first, waypoints, site.where)
+    is_full = fill_range(site, radius, entry_x, entry_y, min(takers + reserves, _room(index)))
+    moved_up = _move_up(site, tables, deal, reserves, now)
+    takers = _drop_served(index, deal, takers)
+    in_range = min(state.places - moved_up, takers)
+    _hand_out(site, tables, waypoints, deal, 0, moved_up, in_range, now)
+    _withdraw_spare(site, moved_up + in_range)
+    if is_full:
+        packed, from_x, from_y = state.places, first.body.x, first.body.y
+        surround_range(site, from_x, from_y, min(packed + min(takers - in_range, _room(index)), MOST_DEALT))
+        _hand_out(site, tables, waypoints, deal, in_range, packed, state.places - packed, now)
+        review_support(site, tables, deal.members, count, deal.queue, now)
+    else:
+        for at in range(count):
+            agent = rows_of(tables, deal.members[at])
+            if agent.life.is_parked and agent.life.status == ARRIVED and _are_alike(site.agent, agent):
+                want_place(agent.place)
+
+
+@inlined
+def _room(index: ClaimIndex) -> int:
+    return min(MOST_DEALT, len(index.claims) - index.summary[0].count)
+
+
+@inlined
+def _are_alike(agent: AgentRows, other: AgentRows) -> bool:
+    size = math.floor(_SIZE_CLASSES * math.log2(agent.body.radius))
+    is_same_size = size == math.floor(_SIZE_CLASSES * math.log2(other.body.radius))
+    return is_same_size and agent.order.settles == other.order.settles
+
+
+@helper
+def _sort_members(
+    site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, count: int, redeals: bool
+) -> tuple[int, int, float]:
+    """List the takers and the reserves among the agent's like. Returns their numbers and widest radius."""
+    needy = reserves = 0
+    radius, redeals = site.agent.body.radius, redeals and _is_anyone_kept_waiting(tables, deal, count)
+    for at in range(count):
+        agent = rows_of(tables, deal.members[at])
+        if not _are_alike(site.agent, agent) or agent.body.crossing:
+            continue
+        place, radius = agent.place, max(radius, agent.body.radius)
+        is_unfilled = place.kind >= OUTSIDE and agent.life.status != ARRIVED
+        if (place.wanted and place.kind >= OUTSIDE) or is_unplaced_walker(agent) or (redeals and is_unfilled):
+            push(deal.heap, needy, _distance_to_go(agent, waypoints, site.where.ground), agent.slot)
+            needy += 1
+        if may_move_up(agent) and not (redeals and is_unfilled):
+            deal.reserves[reserves] = agent.slot
+            reserves += 1
+        deal.is_due[agent.slot] = False
+        note_reorder(place, False)
+    return _list_takers(tables, waypoints, deal, needy), reserves, radius
+
+
+@helper
+def _is_anyone_kept_waiting(tables: Tables, deal: Deal, count: int) -> bool:
+    for at in range(count):
+        agent = rows_of(tables, deal.members[at])
+        if agent.life.is_parked and agent.life.status != ARRIVED and agent.order.settles:
+            return True
+    return False
+
+
+@helper
+def _distance_to_go(agent: AgentRows, waypoints: Waypoints, ground: Ground) -> float:
+    """To the goal: along its route as far as the last bend, and then straight on."""
+    route, x, y, walk = agent.route, agent.body.x, agent.body.y, 0.0
+    if route.count > 1 and is_on_order(agent.life):
+        bend = waypoints[route.first + route.count - 2]
+        x, y, walk = bend.x, bend.y, walk_left(agent, waypoints) - bend.remaining
+    return walk + nearest_of_goal(agent, ground.edges, x, y)[2]
+
+
+@helper
+def _list_takers(tables: Tables, waypoints: Waypoints, deal: Deal, needy: int) -> int:
+    """Take the needy off the heap, nearest first. Walkers who are far behind the last can wait."""
+    takers, front = 0, -math.inf
+    for size in range(needy, 0, -1):
+        distance, agent = deal.heap[0].key, rows_of(tables, deal.heap[0].node)
+        pop(deal.heap, size)
+        is_near = walk_left(agent, waypoints) <= approach_distance(agent)
+        is_due = agent.place.wanted or agent.place.kind != NO_PLACE or is_near
+        is_in_convoy = distance <= front + _CONVOY_RADII * agent.body.radius * math.sqrt(takers)
+        if (is_due or is_in_convoy) and takers < MOST_DEALT:
+            deal.takers[takers] = agent.slot
+            takers += 1
+            front = distance if is_due else front
+    return takers
+
+
+@helper
+def _smallest(tables: Tables, deal: Deal, takers: int, slot: int) -> int:
+    for at in range(takers):
+        if tables.bodies[deal.takers[at]].radius < tables.bodies[slot].radius:
+            slot = deal.takers[at] + 0
+    return slot
+
+
+@helper
+def _entry(agent: AgentRows, waypoints: Waypoints, where: RangeMap) -> Pair:
+    """Where an agent's route comes into its range, or else the nearest that it is to the range's rim."""
+    body, route = agent.body, agent.route
+    x, y = body.x, body.y
+    if is_wide(agent.range) and route.count > 0 and not route.to_place:
+        stride, index = max(0.25 * body.radius, walk_left(agent, waypoints) / _ENTRY_SAMPLES), route.first
+        while index < route.first + route.count:
+            point = waypoints[index]
+            if index > route.first and waypoints[index - 1].traversal != NO_TRAVERSAL:
+                x, y = point.x, point.y
+            dx, dy = capped(point.x - x, point.y - y, stride)
+            x, y = x + dx, y + dy
+            if would_fulfil(agent, where, x, y):
+                return x, y
+            index += norm(dx, dy) < 0.999 * stride
+    return pulled_into_range(agent, where.ground.edges, body.x, body.y)
+
+
+@helper
+def _move_up(site: Site, tables: Tables, deal: Deal, reserves: int, now: float) -> int:
+    """Give new places to reserves: to the nearest, or to the first in line. Returns how many were given."""
+    given = min(site.packing.state[0].places, reserves)
+    for number in range(given):
+        claim, best, least = site.lookup.claims[site.packing.places[number]], number, math.inf
+        for at in range(number, reserves):
+            agent = rows_of(tables, deal.reserves[at])
+            cost = norm(agent.body.x - claim.x, agent.body.y - claim.y)
+            cost = cost if agent.order.settles else 1e3 * agent.place.waiting_since + cost
+            if cost < least:
+                best, least = at, cost
+        deal.reserves[number], deal.reserves[best] = deal.reserves[best], deal.reserves[number]
+        _give(site, tables, site.packing.places[number] + 0, deal.reserves[number] + 0, now)
+    return given
+
+
+@helper
+def _drop_served(index: ClaimIndex, deal: Deal, takers: int) -> int:
+    """Strike the takers who have moved up from the list. Returns how many are left."""
+    left = 0
+    for at in range(takers):
+        if index.claim_of[deal.takers[at]] == NO_CLAIM:
+            deal.takers[left] = deal.takers[at]
+            left += 1
+    return left
+
+
+@helper
+def _withdraw_spare(site: Site, given: int) -> None:
+    """Take back the places that were found for one who was both a reserve and a taker."""
+    for number in range(given, site.packing.state[0].places):
+        withdraw_claim(site.lookup, site.packing.places[number] + 0)
+
+
+@helper
+def _hand_out(
+    site: Site,
+    tables: Tables,
+    waypoints: Waypoints,
+    deal: Deal,
+    first_taker: int,
+    first_place: int,
+    count: int,
+    now: float,
+) -> None:
+    """Pair a run of the takers with a run of the new places."""
+    for at in range(count):
+        claim = site.lookup.claims[site.packing.places[first_place + at]]
+        deal.starts[at, 0], deal.starts[at, 1] = _unrolled(
+            rows_of(tables, deal.takers[first_taker + at]), waypoints
+        )
+        deal.ends[at, 0], deal.ends[at, 1], deal.pairing[at] = claim.x, claim.y, at
+    uncross(deal.starts, deal.ends, deal.pairing, count)
+    for at in range(count):
+        claim = site.packing.places[first_place + deal.pairing[at]] + 0
+        _give(site, tables, claim, deal.takers[first_taker + at] + 0, now)
+
+
+@helper
+def _unrolled(agent: AgentRows, waypoints: Waypoints) -> Pair:
+    """Where a body would be if its route had no bends, and ran the way that it ends."""
+    route = agent.route
+    if route.count < 2 or not is_on_order(agent.life):
+        return agent.body.x, agent.body.y
+    bend, end = waypoints[route.first + route.count - 2], waypoints[route.first + route.count - 1]
+    dx, dy = with_length(bend.x - end.x, bend.y - end.y, walk_left(agent, waypoints))
+    return end.x + dx, end.y + dy
+
+
+@helper
+def _give(site: Site, tables: Tables, claim_index: int, slot: int, now: float) -> None:
+    claim = site.lookup.claims[claim_index]
+    hand_over(site.lookup, claim_index, slot)
+    displace_lesser(site.lookup, tables, claim_index, site.packing.nearby)
+    lifecycle.take_place(rows_of(tables, slot), claim.kind, claim.x, claim.y, now)
+
+
+@helper
+def displace_lesser(index: ClaimIndex, tables: Tables, claim_index: int, nearby: Ints) -> None:
+    """Have those whose lesser claims a new one overlaps look for other places."""
+    claim = index.claims[claim_index]
+    for at in range(find_claims(index, claim.x, claim.y, claim.radius, OVERLAP_SHARE, nearby)):
+        other = index.claims[nearby[at]]
+        if other.kind < claim.kind and other.slot != NOBODY:
+            want_place(tables.places[other.slot])
+            withdraw(index, other.slot)

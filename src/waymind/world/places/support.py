@@ -1,0 +1,116 @@
+"""Whether those outside a full range rest against those in it, directly or by way of others who do."""
+
+from waymind.core.arrays import Ints
+from waymind.core.jit import helper, inlined
+from waymind.core.planar import norm
+from waymind.level.clearance import line_is_clear
+from waymind.motion.bodies import BodyRow
+from waymind.world import lifecycle
+from waymind.world.navigation.place_queries import TOUCHING_RADII, is_at_place
+from waymind.world.places.index import (
+    NO_CLAIM,
+    WITHDRAWN,
+    ClaimIndex,
+    ClaimRow,
+    begin_search,
+    find_claims,
+    is_visited,
+    visit,
+)
+from waymind.world.places.packing import Site, count_work
+from waymind.world.status import ARRIVED
+from waymind.world.store.places import OUTSIDE, want_place
+from waymind.world.store.tables import AgentRows, Tables, rows_of
+
+_AT_PLACE_RADII = 0.25
+
+
+@helper
+def review_support(site: Site, tables: Tables, members: Ints, count: int, queue: Ints, now: float) -> None:
+    """Those who have parked, and do, have arrived. Those who have arrived, and do not, need another place."""
+    index, has_parked, has_settled = site.lookup, False, False
+    for at in range(count):
+        agent = rows_of(tables, members[at])
+        has_parked |= _awaits_support(agent)
+        has_settled |= _has_settled(agent)
+    if has_settled:
+        _flood(site, tables, queue, False)
+        for at in range(count):
+            agent = rows_of(tables, members[at])
+            if _has_settled(agent) and _is_flooded(index, agent):
+                lifecycle.arrive(agent, OUTSIDE, agent.place.x, agent.place.y, now)
+            elif _has_settled(agent):
+                want_place(agent.place)
+    if has_parked and _is_filled(site, tables):
+        _flood(site, tables, queue, True)
+        for at in range(count):
+            agent = rows_of(tables, members[at])
+            if _awaits_support(agent) and _is_flooded(index, agent):
+                lifecycle.arrive(agent, OUTSIDE, agent.place.x, agent.place.y, now)
+
+
+@inlined
+def _awaits_support(agent: AgentRows) -> bool:
+    return _rests_outside(agent) and agent.life.status != ARRIVED
+
+
+@inlined
+def _has_settled(agent: AgentRows) -> bool:
+    return _rests_outside(agent) and agent.life.status == ARRIVED
+
+
+@helper
+def _rests_outside(agent: AgentRows) -> bool:
+    is_outside = agent.place.kind == OUTSIDE and agent.order.settles and not agent.place.wanted
+    return is_outside and is_at_place(agent) and _is_near(agent.body, agent.place.x, agent.place.y)
+
+
+@inlined
+def _is_near(body: BodyRow, x: float, y: float) -> bool:
+    return norm(body.x - x, body.y - y) <= _AT_PLACE_RADII * body.radius
+
+
+@inlined
+def _is_flooded(index: ClaimIndex, agent: AgentRows) -> bool:
+    return index.claim_of[agent.slot] != NO_CLAIM and is_visited(index, index.claim_of[agent.slot] + 0)
+
+
+@helper
+def _is_filled(site: Site, tables: Tables) -> bool:
+    """Whether all who have claimed the range are there."""
+    for at in range(site.packing.state[0].fillers):
+        if not _is_there(tables, site.lookup.claims[site.packing.fillers[at]]):
+            return False
+    return True
+
+
+@helper
+def _is_there(tables: Tables, claim: ClaimRow) -> bool:
+    if claim.kind == WITHDRAWN:
+        return True
+    agent = rows_of(tables, claim.slot)
+    return _is_near(agent.body, claim.x, claim.y) and agent.route.count == 0
+
+
+@helper
+def _flood(site: Site, tables: Tables, queue: Ints, only_present: bool) -> None:
+    """Visit the claims that are joined to the range's by touch: all, or those whose bodies are there."""
+    index, nearby, count = site.lookup, site.packing.nearby, site.packing.state[0].fillers
+    begin_search(index)
+    for at in range(count):
+        queue[at] = site.packing.fillers[at]
+        visit(index, queue[at] + 0, 0.0)
+    done = 0
+    while done < count:
+        claim, done = index.claims[queue[done]], done + 1
+        for at in range(
+            find_claims(index, claim.x, claim.y, claim.radius, 1.0 + 0.5 * TOUCHING_RADII, nearby)
+        ):
+            other = index.claims[nearby[at]]
+            if is_visited(index, nearby[at] + 0) or (only_present and not _is_there(tables, other)):
+                continue
+            if line_is_clear(site.where.ground.states, claim.x, claim.y, other.x, other.y):
+                visit(index, nearby[at] + 0, 0.0)
+                queue[count] = nearby[at]
+                count += 1
+    count_work(site.packing, count)

@@ -1,0 +1,54 @@
+"""Where each agent rests, or is going to: the place that its order has claimed, or else its home."""
+
+from waymind.core.arrays import Record, UInt8
+from waymind.core.jit import helper
+from waymind.motion.bodies import BodyRow
+from waymind.world.store.orders import OrderRow
+
+NO_PLACE = 0
+STATION = 1  # a point on its formation's march, which is no claim
+# Claims. Each displaces those before it.
+OUTSIDE = 2  # against those who fill the range
+IN_RANGE = 3
+ON_POINT = 4
+
+
+class PlaceRow(Record):
+    x: float
+    y: float
+    kind: UInt8
+    wanted: bool  # whether it needs a place, or another than this one
+    is_reordered: bool  # whether its order has been repeated since the range was last looked at
+    anchor_x: float  # where the goal was when the place was claimed
+    anchor_y: float
+    waiting_since: float  # when it first had to make do with a place outside
+
+
+@helper
+def claim_place(place: PlaceRow, kind: int, x: float, y: float, order: OrderRow, now: float) -> None:
+    if place.kind != OUTSIDE:
+        place.waiting_since = now
+    place.kind, place.x, place.y, place.wanted = kind, x, y, False
+    place.anchor_x, place.anchor_y = order.x, order.y
+
+
+@helper
+def move_place(place: PlaceRow, x: float, y: float) -> None:
+    place.x, place.y = x, y
+
+
+@helper
+def release_place(place: PlaceRow, body: BodyRow) -> None:
+    """Give up any claim, and be at home where the body is."""
+    place.kind, place.wanted, place.is_reordered = NO_PLACE, False, False
+    move_place(place, body.x, body.y)
+
+
+@helper
+def want_place(place: PlaceRow) -> None:
+    place.wanted = True
+
+
+@helper
+def note_reorder(place: PlaceRow, is_reordered: bool) -> None:
+    place.is_reordered = is_reordered
