@@ -21,7 +21,7 @@ from waymind.motion.bodies import (
     Bodies,
     BodyRow,
     can_hand_on,
-    is_willing,
+    gives_ground_to,
 )
 from waymind.motion.orca import HalfPlaneRow, HalfPlanes, escape, solve_half_planes
 from waymind.motion.spatial_hash import (
@@ -120,7 +120,7 @@ def _avoid_neighbours(
     for neighbour in range(count):
         peer = bins.peers[neighbours[neighbour].peer]
         other = bodies[peer.slot]  # only what this pass does not write is read of it
-        pushed = pushes and peer.pushable and peer.rank < body.rank and is_willing(other, body)
+        pushed = pushes and peer.pushable and peer.rank < body.rank and gives_ground_to(other, body)
         if neighbours[neighbour].peer == pusher or (
             pushed and neighbours[neighbour].gap < _CLEARING_GAP_RADII * body.radius
         ):
@@ -183,7 +183,7 @@ def _inherit_push(
             peer.pushes
             and peer.rank > body.rank + 1
             and can_hand_on(peer.rank)
-            and is_willing(body, bodies[peer.slot])
+            and gives_ground_to(body, bodies[peer.slot])
         ):
             if x * peer.push_x + y * peer.push_y > 0.1 * norm(x, y) * norm(peer.push_x, peer.push_y):
                 pusher, body.rank = neighbours[neighbour].peer, peer.rank - 1
@@ -292,10 +292,10 @@ def _share_of_effort(body: BodyRow, peer: PeerRow, other: BodyRow) -> float:
     """How much of the avoiding falls to this body. The heavier of two has right of way."""
     if body.avoid_mode == RESTING:
         is_heavier = peer.avoid_mode != RESTING and peer.mass > body.mass
-        return 1.0 if is_heavier and not other.holds and is_willing(body, other) else 0.0
+        return 1.0 if is_heavier and not other.holds and gives_ground_to(body, other) else 0.0
     if peer.avoid_mode == UNAVOIDING:
         return 1.0
-    if peer.avoid_mode == RESTING and (peer.mass >= body.mass or not is_willing(other, body)):
+    if peer.avoid_mode == RESTING and (peer.mass >= body.mass or not gives_ground_to(other, body)):
         return 1.0
     return 0.5 if peer.mass == body.mass else 1.0 / (1.0 + float(body.mass / peer.mass))
 

@@ -11,6 +11,7 @@ from waymind.core.jit import helper
 
 NOBODY = -1
 NO_TEAM = 0
+NO_GATHERING = 0  # those who track an agent have 1 + its id
 
 # A disc of no size would slip between two walls that meet at a corner.
 LEAST_RADIUS = 0.02
@@ -68,6 +69,7 @@ class BodyRow(Record):
     holds: bool  # whether it has been told to stand its ground
     yields_to_all: bool  # or else to its team alone
     team: Int32
+    gathering: int  # equal for those who are bound for one range, or `NO_GATHERING`
     id: int
     elevation: float
     height: float
@@ -90,6 +92,15 @@ def eye_height(body: BodyRow) -> float:
 def is_willing(body: BodyRow, other: BodyRow) -> bool:
     """Whether the other is one of those that a body makes way for."""
     return body.yields_to_all or (body.team == other.team and body.team != NO_TEAM)
+
+
+@helper
+def gives_ground_to(body: BodyRow, other: BodyRow) -> bool:
+    """Whether a body lets itself be shoved. At rest, it does not by its own gathering, or its trackers."""
+    if body.avoid_mode == RESTING and other.avoid_mode != RESTING and other.gathering != NO_GATHERING:
+        if other.gathering == body.gathering or other.gathering == 1 + body.id:
+            return False
+    return is_willing(body, other)
 
 
 @helper

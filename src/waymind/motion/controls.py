@@ -47,8 +47,8 @@ def hold_ground(body: BodyRow, holds: bool) -> None:
 
 
 @helper
-def set_push_priority(body: BodyRow, pushable: bool, rank: int) -> None:
-    body.pushable, body.own_rank = pushable, rank
+def set_push_priority(body: BodyRow, pushable: bool, rank: int, gathering: int) -> None:
+    body.pushable, body.own_rank, body.gathering = pushable, rank, gathering
 
 
 @helper

@@ -23,6 +23,8 @@ NO_POCKET = -1
 HORIZON_RADII = 48.0  # how much of another's route a body clears
 _MARGIN = 1.15  # by how much, in the two radii together
 _REACH_CELLS = 64
+# What a path to a pocket may lead through. Each is tried if the last has failed.
+PAST_NOBODY, PAST_ASKER, PAST_ITS_GOAL = range(3)
 _CROWD_COST = 3.0  # of stepping where another body stands, in cells
 
 
@@ -72,13 +74,13 @@ class Surroundings(NamedTuple):
 
 
 @inlined
-def find_pocket(request: YieldRequest, around: Surroundings, scratch: PocketScratch, past_asker: bool) -> int:
+def find_pocket(request: YieldRequest, around: Surroundings, scratch: PocketScratch, leads: int) -> int:
     """Dijkstra's search over the places where a body fits. Returns the pocket's node, or `NO_POCKET`.
 
-    With `past_asker` the path may lead through the asker, who must then back off in turn. That needs a
-    fork, with a branch for each of them.
+    If the path leads through the asker, that must back off in turn, which needs a fork with a branch for
+    each of them. Beyond the asker's goal, a body is shut in once that has arrived.
     """
-    nodes, body = scratch.nodes, request.agent.body
+    nodes, body, past_asker = scratch.nodes, request.agent.body, leads != PAST_NOBODY
     # A body an even number of cells wide fits best on their corners, and any other on their centres.
     shift = 0.5 * (math.ceil(2.0 * body.radius - 1e-9) % 2)
     left, top = math.floor(body.x - shift), math.floor(body.y - shift)
@@ -100,7 +102,7 @@ def find_pocket(request: YieldRequest, around: Surroundings, scratch: PocketScra
                 continue
             if sweep_is_clear(around.ground.states, node.x, node.y, x, y, body.radius * 0.99):
                 moves += 1
-                if past_asker or not _crosses_asker(request, around.waypoints, node, x, y):
+                if _may_move(request, around.waypoints, leads, node, x, y):
                     cost = node.cost + _move_cost(request.agent, around, scratch.nearby, node, x, y)
                     count = _relax(scratch, count, current, column, row, x, y, cost)
         node.forks = moves > 2 and current > 0
@@ -121,18 +123,20 @@ def is_out_of_way(request: YieldRequest, waypoints: Waypoints, x: float, y: floa
 
 
 @helper
-def _crosses_asker(
-    request: YieldRequest, waypoints: Waypoints, node: PocketNodeRow, x: float, y: float
+def _may_move(
+    request: YieldRequest, waypoints: Waypoints, leads: int, node: PocketNodeRow, x: float, y: float
 ) -> bool:
-    """Whether a move runs into the asker, or into its goal, beyond which a body would be shut in."""
     body, asker = request.agent.body, request.asker
     reach = 0.9 * (body.radius + asker.body.radius)
-    if _runs_into(node, x, y, asker.body.x, asker.body.y, reach):
-        return True
-    if asker.route.count == 0 or (asker.life.yielding == YIELDING and not asker.yielding.swaps):
+    if leads == PAST_NOBODY and _runs_into(node, x, y, asker.body.x, asker.body.y, reach):
         return False
+    is_going_on = asker.route.count > 0 and (asker.life.yielding != YIELDING or asker.yielding.swaps)
+    if leads == PAST_ITS_GOAL or not is_going_on:
+        return True
     goal = waypoints[asker.route.first + asker.route.count - 1]
-    return norm(goal.x - body.x, goal.y - body.y) > reach and _runs_into(node, x, y, goal.x, goal.y, reach)
+    return norm(goal.x - body.x, goal.y - body.y) <= reach or not _runs_into(
+        node, x, y, goal.x, goal.y, reach
+    )
 
 
 @helper

@@ -1,7 +1,7 @@
 """What a walker does when the body in its way is at its place, or is of its own gathering.
 
-One place in a gathering is as good as another, so those of one trade places, and do not push past each
-other: target swapping, as in TSWAP (Okumura and Défago, 2022).
+One place in a gathering is as good as another, so its members do not push past each other. They stop where
+they are, trade places, or go round.
 """
 
 from waymind.core.arrays import ByteGrid
@@ -24,10 +24,24 @@ from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.status import ARRIVED
 from waymind.world.store.lives import can_make_way, is_on_order
 from waymind.world.store.orders import is_escort
-from waymind.world.store.places import IN_RANGE, NO_PLACE, OUTSIDE, STATION, release_place, want_place
+from waymind.world.store.places import (
+    CUT_OFF,
+    IN_RANGE,
+    NO_BYPASS,
+    NO_PLACE,
+    OPEN,
+    OUTSIDE,
+    SHUT_OUT,
+    STATION,
+    note_setback,
+    release_place,
+    want_place,
+)
 from waymind.world.store.ranges import is_wide
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows
+
+_MOST_SETBACKS = 12  # after which it turns nobody out, so that a gathering always comes to rest
 
 
 @helper
@@ -39,12 +53,14 @@ def try_to_sort_out_places(
         return False
     if _covers_end(blocker, agent, waypoints):
         return _give_up_end(agent, blocker)
-    if not (claims_places(agent) and shares_range(agent, blocker)) or blocker.body.crossing:
-        return blocker.slot == agent.order.target and not is_escort(agent.order)
-    if agent.place.kind == NO_PLACE or blocker.place.kind == NO_PLACE:
-        return agent.route.count == 1 and agent.order.target != NOBODY  # or the pack would shove its quarry
-    if is_at_place(blocker) and _try_to_stop_here(agent, blocker, ground, now):
-        return True
+    is_target = blocker.slot == agent.order.target and not is_escort(agent.order)
+    is_fellow = claims_places(agent) and shares_range(agent, blocker) and not blocker.body.crossing
+    if not (is_fellow or is_target):
+        return False
+    if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
+        return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
+    if is_target or is_at_place(blocker):
+        return _meet_rester(agent, blocker, ground, now)
     return _try_to_trade(agent, blocker, ground.states, now)
 
 
@@ -75,27 +91,49 @@ def _give_up_end(agent: AgentRows, blocker: AgentRows) -> bool:
 
 
 @helper
-def _try_to_stop_here(agent: AgentRows, blocker: AgentRows, ground: Ground, now: float) -> bool:
-    """Make its place where it is, if that is as good. It may first have to come up to the blocker."""
-    body, other, place = agent.body, blocker.body, agent.place
-    if place.kind == IN_RANGE and stands_in_range(agent, ground, 0.0):
-        lifecycle.arrive(agent, IN_RANGE, body.x, body.y, now)
-        return True
-    if place.kind != OUTSIDE:
+def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: float) -> bool:
+    """Stop here, trade or seek a bypass. Only as a last resort is one who is at rest asked aside."""
+    body, place = agent.body, agent.place
+    is_target, may_insist = blocker.slot == agent.order.target, place.setbacks < _MOST_SETBACKS
+    if place.kind == OUTSIDE:
+        if may_insist and not is_target and _plugs_a_door(agent, blocker, ground.states):
+            note_setback(place, OPEN)
+            return _try_to_trade(agent, blocker, ground.states, now)
+        _park_against(agent, blocker, now)
+    elif place.access == CUT_OFF or place.wanted:
+        pass
+    elif place.access == NO_BYPASS and (is_target or not may_insist or blocker.place.access == SHUT_OUT):
+        note_setback(place, SHUT_OUT)
+        lifecycle.park(agent, body.x, body.y, now)
+    elif place.access == NO_BYPASS:
+        note_setback(place, OPEN)
+        return _try_to_trade(agent, blocker, ground.states, now)
+    elif not may_insist:
+        note_setback(place, CUT_OFF if place.setbacks < 2 * _MOST_SETBACKS else NO_BYPASS)
+    else:
+        is_in_range = place.kind == IN_RANGE and stands_in_range(agent, ground, 0.0)
+        has_traded = not (is_in_range or is_target) and _try_to_trade(agent, blocker, ground.states, now)
+        note_setback(place, OPEN if has_traded else CUT_OFF)
+    return True
+
+
+@helper
+def _plugs_a_door(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> bool:
+    """Whether by stopping here it would keep the rest from roomy ground that the gathering extends to."""
+    body, width = agent.body, 2.0 * agent.body.radius
+    if blocker.place.kind != OUTSIDE or has_room_to_pass(states, body.x, body.y, width):
         return False
-    width = 2.0 * body.radius
-    plugs_a_door = not has_room_to_pass(ground.states, body.x, body.y, width)
-    if (
-        plugs_a_door
-        and blocker.place.kind == OUTSIDE
-        and has_room_to_pass(ground.states, place.x, place.y, width)
-    ):
-        return False
-    apart = norm(blocker.place.x - body.x, blocker.place.y - body.y) / (body.radius + other.radius)
+    return has_room_to_pass(states, agent.place.x, agent.place.y, width)
+
+
+@helper
+def _park_against(agent: AgentRows, blocker: AgentRows, now: float) -> None:
+    """Make its place where it is, once it has come up to the blocker."""
+    body, (x, y) = agent.body, spot_of(blocker)
+    apart = norm(x - body.x, y - body.y) / (body.radius + blocker.body.radius)
     if apart <= 1.0 + 0.45 * TOUCHING_RADII or not agent.order.settles:
         lifecycle.park(agent, body.x, body.y, now)
         controls.halt(body)
-    return True
 
 
 @helper
@@ -109,7 +147,7 @@ def _try_to_trade(agent: AgentRows, blocker: AgentRows, states: ByteGrid, now: f
         and blocker.order.settles
         and (mine.kind > its.kind or blocker.life.status != ARRIVED)
     )
-    if mine.kind != its.kind and not is_fair:
+    if mine.kind != its.kind and (not is_fair or SHUT_OUT in (mine.access, its.access)):
         return False
     is_shorter = (body.x - other.x) * (mine.x - its.x) + (body.y - other.y) * (mine.y - its.y) < 0.0
     is_round_a_bend = agent.route.count > 1 and is_at_place(blocker)

@@ -19,6 +19,8 @@ from waymind.world.crowd.pocket_search import (
     HORIZON_RADII,
     MOST_NODES,
     NO_POCKET,
+    PAST_ITS_GOAL,
+    PAST_NOBODY,
     PocketNodes,
     PocketScratch,
     Surroundings,
@@ -171,10 +173,10 @@ def _send_to_pocket(
     agent, asker, _ = request
     is_chained = asker.life.yielding == YIELDING
     may_swap = makes_way_for(asker.body, asker.life, agent.body) and not (is_chained and asker.yielding.swaps)
-    for attempt in range(2 if may_swap else 1):
-        pocket = find_pocket(request, around, pockets, attempt == 1)
+    for leads in range(1 + (PAST_ITS_GOAL if may_swap else PAST_NOBODY)):
+        pocket = find_pocket(request, around, pockets, leads)
         if pocket != NO_POCKET:
-            lifecycle.begin_yield(agent, asker, attempt == 1, now)
+            lifecycle.begin_yield(agent, asker, leads != PAST_NOBODY, now)
             used[0] += _lay_route(agent, pockets.nodes, pocket, around.waypoints, used[0])
             return
     if not is_chained:  # within a chain, others may yet make room

@@ -1,7 +1,6 @@
 """Turns a shape or an obstacle that is a goal into edges, in cell units."""
 
 import hashlib
-from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from waymind.core.arrays import BoolGrid, FloatGrid, Points, table_over
 from waymind.level.obstacles import Obstacle, cells_of
 from waymind.level.rects import Patch
-from waymind.level.shapes import Box, Circle, Link, Polygon, Shape
+from waymind.level.shapes import Circle, Link, Polygon, Shape
 from waymind.level.stacks import NO_OBSTACLE
 from waymind.world.store.ranges import EdgeRow, Outline
 from waymind.world.store.state import State
@@ -30,7 +29,7 @@ def store_outline(state: State, goal: Shape | Obstacle, beside: bool) -> tuple[O
     elif isinstance(shape, Circle):
         edges, padding = np.array([frame.to_cells(shape.center, "goal") * 2]), shape.radius / frame.cell_size
     else:
-        points = frame.many_to_cells(cast(Box | Polygon, shape).points, "goal")
+        points = frame.many_to_cells(shape.points, "goal")
         is_closed = not isinstance(shape, Polygon) or shape.closed
         edges = np.hstack([points, np.roll(points, -1, axis=0)])[: len(points) - (not is_closed)]
     obstacle_id = goal.id if isinstance(goal, Obstacle) else NO_OBSTACLE

@@ -5,11 +5,11 @@ from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusti
 from waymind.core.planar import capped
 from waymind.core.threads import run_in_parts
 from waymind.motion import controls
-from waymind.motion.bodies import LOWEST_RANK, NOBODY, RESTING, UNAVOIDING, WALKING, Bodies
+from waymind.motion.bodies import LOWEST_RANK, NO_GATHERING, NOBODY, RESTING, UNAVOIDING, WALKING, Bodies
 from waymind.world.navigation.arrival import follow_moved_goal, rest
 from waymind.world.navigation.following import follow_route
 from waymind.world.navigation.goal_range import Ground, ground_of
-from waymind.world.navigation.place_queries import may_need_place
+from waymind.world.navigation.place_queries import gathering_of, may_need_place
 from waymind.world.navigation.route_queries import can_head_for
 from waymind.world.navigation.stuck import is_held_up
 from waymind.world.navigation.tracking import chase, track, walk_along
@@ -75,7 +75,7 @@ def _navigate(
         controls.begin_step(body, pace, teams[slot] + 0)
         if life.order == STEER:  # its velocity is another pass's, and it has no route and makes no way
             controls.desire(body, 0.0, 0.0, WALKING)
-            controls.set_push_priority(body, False, order.rank)
+            controls.set_push_priority(body, False, order.rank, NO_GATHERING)
             continue
         if life.order == DRIVE:
             vx, vy = capped(order.x * pace, order.y * pace, body.top_speed)
@@ -117,9 +117,9 @@ def _carry_out(
 def _update_push_priority(agent: AgentRows) -> None:
     """Say whether a body can be pushed, and with what rank it pushes, for avoidance later in this step."""
     body, life = agent.body, agent.life
-    rank = agent.order.rank
+    rank, gathering = agent.order.rank, gathering_of(agent)
     if life.yielding == YIELDING:
-        rank = agent.yielding.rank
+        rank, gathering = agent.yielding.rank, NO_GATHERING
     elif body.avoid_mode == RESTING and not agent.route.wanted:
         rank = LOWEST_RANK
-    controls.set_push_priority(body, can_make_way(body, life), rank)
+    controls.set_push_priority(body, can_make_way(body, life), rank, gathering)

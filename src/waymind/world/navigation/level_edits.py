@@ -16,7 +16,7 @@ from waymind.world import lifecycle
 from waymind.world.navigation.goal_range import SLACK_RADII, Ground, ground_of, is_in_range
 from waymind.world.navigation.tracking import plan_for_goal
 from waymind.world.store.lives import GO, RETURNING, is_on_order
-from waymind.world.store.places import IN_RANGE, NO_PLACE, STATION
+from waymind.world.store.places import IN_RANGE, NO_PLACE, STATION, forget_setbacks
 from waymind.world.store.progress import measure_from
 from waymind.world.store.ranges import SHORT
 from waymind.world.store.routes import RouteRow, Waypoints, request_again
@@ -98,6 +98,8 @@ def _review(
 @helper
 def _review_order(agent: AgentRows, waypoints: Waypoints, edits: _Edits, now: float) -> None:
     route, place = agent.route, agent.place
+    if _touches(edits.rects, place.x, place.y, agent.order.x, agent.order.y, agent.range.reach + 1.0):
+        forget_setbacks(place)
     if place.kind == STATION:
         if _is_affected(agent.body, route, waypoints, edits):
             request_again(route, now)

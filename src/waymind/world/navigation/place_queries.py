@@ -1,12 +1,15 @@
 """Questions about places: who holds one, who shares a goal, and who needs one. None changes anything."""
 
+import math
+
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, norm
-from waymind.motion.bodies import NOBODY
+from waymind.motion.bodies import NO_GATHERING, NOBODY
 from waymind.world.navigation.detour_bodies import stands_still
 from waymind.world.status import ARRIVED
-from waymind.world.store.lives import GO, can_make_way, is_on_order, is_resting
-from waymind.world.store.places import NO_PLACE, OUTSIDE, STATION
+from waymind.world.store.lives import GO, YIELDING, can_make_way, is_on_order, is_resting
+from waymind.world.store.orders import is_escort
+from waymind.world.store.places import CUT_OFF, NO_PLACE, OUTSIDE, SHUT_OUT, STATION
 from waymind.world.store.ranges import is_goal_moving, is_wide
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows
@@ -15,6 +18,7 @@ TOUCHING_RADII = 0.4  # the gap between two bodies that rest against each other,
 OVERLAP_SHARE = 0.995  # of the two radii together, under which two places cannot both be stood on
 _APPROACH_RADII = 12.0  # from its range, where a walker needs to know its place
 _APPROACH_SECONDS = 0.5
+_SIZE_CLASSES = 6.0  # to a doubling of the radius
 
 
 @helper
@@ -62,6 +66,27 @@ def shares_range(agent: AgentRows, other: AgentRows) -> bool:
     return apart < agent.body.radius + other.body.radius
 
 
+@helper
+def are_alike(agent: AgentRows, other: AgentRows) -> bool:
+    """Whether two of one gathering are dealt their places together."""
+    size = math.floor(_SIZE_CLASSES * math.log2(agent.body.radius))
+    if size != math.floor(_SIZE_CLASSES * math.log2(other.body.radius)):
+        return False
+    is_same_access = (agent.place.access == SHUT_OUT) == (other.place.access == SHUT_OUT)
+    return is_same_access and agent.order.settles == other.order.settles
+
+
+@inlined
+def gathering_of(agent: AgentRows) -> int:
+    """A number for its goal, by which avoidance knows its gathering. A rare clash does no harm."""
+    order = agent.order
+    if agent.life.order != GO or is_escort(order):
+        return NO_GATHERING
+    if order.target != NOBODY:
+        return 1 + order.target_id
+    return -1 - (int(order.x * 2.0**16) << 31 | int(order.y * 2.0**16))
+
+
 @inlined
 def walk_left(agent: AgentRows, waypoints: Waypoints) -> float:
     """The cells to the end of its route."""
@@ -99,12 +124,17 @@ def may_move_up(agent: AgentRows) -> bool:
 
 
 @inlined
+def needs_bypass(agent: AgentRows) -> bool:
+    return agent.place.access == CUT_OFF and not agent.place.wanted and agent.life.yielding != YIELDING
+
+
+@inlined
 def may_need_place(agent: AgentRows, waypoints: Waypoints) -> bool:
     """Whether the pass that deals out places should look at it."""
     if not claims_places(agent):
         return False
     if agent.place.kind != NO_PLACE:
-        return agent.place.wanted or agent.life.is_parked or may_move_up(agent)
+        return agent.place.wanted or needs_bypass(agent) or agent.life.is_parked or may_move_up(agent)
     if not is_unplaced_walker(agent):
         return False
     return agent.body.blocker != NOBODY or walk_left(agent, waypoints) <= approach_distance(agent)

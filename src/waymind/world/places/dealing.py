@@ -21,8 +21,10 @@ from waymind.world.navigation.goal_range import Ground, nearest_of_goal, pulled_
 from waymind.world.navigation.place_queries import (
     OVERLAP_SHARE,
     approach_distance,
+    are_alike,
     is_unplaced_walker,
     may_move_up,
+    needs_bypass,
     walk_left,
 )
 from waymind.world.navigation.range_survey import RangeMap, would_fulfil
@@ -40,12 +42,11 @@ from waymind.world.places.packing import MOST_DEALT, Site, fill_range, surround_
 from waymind.world.places.support import review_support
 from waymind.world.status import ARRIVED
 from waymind.world.store.lives import is_on_order
-from waymind.world.store.places import NO_PLACE, OUTSIDE, note_reorder, want_place
+from waymind.world.store.places import NO_PLACE, OUTSIDE, note_fellows, note_reorder, want_place
 from waymind.world.store.ranges import is_wide
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
-_SIZE_CLASSES = 6.0  # to a doubling of the radius. Those of one class are dealt places together
 _CONVOY_RADII = 4.0  # how far a convoy may stretch back, times the root of its number
 _ENTRY_SAMPLES = 128
 
@@ -83,6 +84,8 @@ def deal_places(
     """Serve the site's agent and its like. With `redeals`, those who wait on others may take their places."""
     index, state = site.lookup, site.packing.state[0]
     count = list_gathering(index, tables, site.agent, deal.members)
+    for at in range(count):
+        note_fellows(tables.places[deal.members[at]], count)
     takers, reserves, radius = _sort_members(site, tables, waypoints, deal, count, redeals)
     first = rows_of(tables, deal.takers[0] + 0 if takers else site.agent.slot)
     for at in range(takers):
@@ -106,20 +109,13 @@ def deal_places(
     else:
         for at in range(count):
             agent = rows_of(tables, deal.members[at])
-            if agent.life.is_parked and agent.life.status == ARRIVED and _are_alike(site.agent, agent):
+            if agent.life.is_parked and agent.life.status == ARRIVED and are_alike(site.agent, agent):
                 want_place(agent.place)
 
 
 @inlined
 def _room(index: ClaimIndex) -> int:
     return min(MOST_DEALT, len(index.claims) - index.summary[0].count)
-
-
-@inlined
-def _are_alike(agent: AgentRows, other: AgentRows) -> bool:
-    size = math.floor(_SIZE_CLASSES * math.log2(agent.body.radius))
-    is_same_size = size == math.floor(_SIZE_CLASSES * math.log2(other.body.radius))
-    return is_same_size and agent.order.settles == other.order.settles
 
 
 @helper
@@ -131,7 +127,7 @@ def _sort_members(
     radius, redeals = site.agent.body.radius, redeals and _is_anyone_kept_waiting(tables, deal, count)
     for at in range(count):
         agent = rows_of(tables, deal.members[at])
-        if not _are_alike(site.agent, agent) or agent.body.crossing:
+        if not are_alike(site.agent, agent) or agent.body.crossing or needs_bypass(agent):
             continue
         place, radius = agent.place, max(radius, agent.body.radius)
         is_unfilled = place.kind >= OUTSIDE and agent.life.status != ARRIVED

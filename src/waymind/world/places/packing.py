@@ -32,7 +32,7 @@ from waymind.world.places.index import (
     is_visited,
     visit,
 )
-from waymind.world.store.places import IN_RANGE, ON_POINT, OUTSIDE
+from waymind.world.store.places import IN_RANGE, ON_POINT, OUTSIDE, SHUT_OUT
 from waymind.world.store.ranges import is_wide
 from waymind.world.store.tables import AgentRows
 
@@ -149,11 +149,12 @@ def surround_range(site: Site, from_x: float, from_y: float, wanted: int) -> Non
 def _pack(site: Site, wanted: int) -> bool:
     """Claim the best free spots, until one is found that is not wanted. Returns whether there was."""
     packing, state = site.packing, site.packing.state[0]
+    is_open = state.kind == OUTSIDE or site.agent.place.access != SHUT_OUT
     while state.waiting > 0:
         node = packing.heap[0].node
         if node >= 0:
             spot = packing.spots[node]
-            is_free = not _is_taken(site, spot.x, spot.y, NO_CLAIM)
+            is_free = is_open and not _is_taken(site, spot.x, spot.y, NO_CLAIM)
             if is_free and state.places == wanted:
                 return True
         pop(packing.heap, state.waiting)

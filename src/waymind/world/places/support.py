@@ -6,7 +6,7 @@ from waymind.core.planar import norm
 from waymind.level.clearance import line_is_clear
 from waymind.motion.bodies import BodyRow
 from waymind.world import lifecycle
-from waymind.world.navigation.place_queries import TOUCHING_RADII, is_at_place
+from waymind.world.navigation.place_queries import TOUCHING_RADII, are_alike, is_at_place
 from waymind.world.places.index import (
     NO_CLAIM,
     WITHDRAWN,
@@ -31,38 +31,39 @@ def review_support(site: Site, tables: Tables, members: Ints, count: int, queue:
     index, has_parked, has_settled = site.lookup, False, False
     for at in range(count):
         agent = rows_of(tables, members[at])
-        has_parked |= _awaits_support(agent)
-        has_settled |= _has_settled(agent)
+        has_parked |= _awaits_support(site, agent)
+        has_settled |= _has_settled(site, agent)
     if has_settled:
         _flood(site, tables, queue, False)
         for at in range(count):
             agent = rows_of(tables, members[at])
-            if _has_settled(agent) and _is_flooded(index, agent):
+            if _has_settled(site, agent) and _is_flooded(index, agent):
                 lifecycle.arrive(agent, OUTSIDE, agent.place.x, agent.place.y, now)
-            elif _has_settled(agent):
+            elif _has_settled(site, agent):
                 want_place(agent.place)
     if has_parked and _is_filled(site, tables):
         _flood(site, tables, queue, True)
         for at in range(count):
             agent = rows_of(tables, members[at])
-            if _awaits_support(agent) and _is_flooded(index, agent):
+            if _awaits_support(site, agent) and _is_flooded(index, agent):
                 lifecycle.arrive(agent, OUTSIDE, agent.place.x, agent.place.y, now)
 
 
 @inlined
-def _awaits_support(agent: AgentRows) -> bool:
-    return _rests_outside(agent) and agent.life.status != ARRIVED
+def _awaits_support(site: Site, agent: AgentRows) -> bool:
+    return _rests_outside(site, agent) and agent.life.status != ARRIVED
 
 
 @inlined
-def _has_settled(agent: AgentRows) -> bool:
-    return _rests_outside(agent) and agent.life.status == ARRIVED
+def _has_settled(site: Site, agent: AgentRows) -> bool:
+    return _rests_outside(site, agent) and agent.life.status == ARRIVED
 
 
 @helper
-def _rests_outside(agent: AgentRows) -> bool:
+def _rests_outside(site: Site, agent: AgentRows) -> bool:
     is_outside = agent.place.kind == OUTSIDE and agent.order.settles and not agent.place.wanted
-    return is_outside and is_at_place(agent) and _is_near(agent.body, agent.place.x, agent.place.y)
+    is_there = is_at_place(agent) and _is_near(agent.body, agent.place.x, agent.place.y)
+    return is_outside and is_there and are_alike(site.agent, agent)
 
 
 @inlined

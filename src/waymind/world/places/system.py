@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import Flags
+from waymind.core.arrays import Flags, Longs
 from waymind.core.jit import helper, kernel, trusting
 from waymind.core.planar import norm
 from waymind.core.stateful import Saved, Scratch, Stateful
@@ -17,9 +17,11 @@ from waymind.world.navigation.place_queries import (
     approach_distance,
     is_at_place,
     may_need_place,
+    needs_bypass,
     walk_left,
 )
 from waymind.world.navigation.range_survey import RangeMap, range_map_of
+from waymind.world.places.bypass import LONGEST_BYPASS, BypassScratch, new_bypass_scratch, seek_bypass
 from waymind.world.places.dealing import Deal, deal_places, displace_lesser, new_deal
 from waymind.world.places.index import (
     ClaimIndex,
@@ -48,6 +50,7 @@ class _Scratch(NamedTuple):
     lookup: ClaimIndex
     packing: Packing
     deal: Deal
+    bypass: BypassScratch
 
 
 class _Round(NamedTuple):
@@ -73,9 +76,12 @@ class Places(Stateful):
         tick = int((state.time + dt) / _TICK_SECONDS)
         if tick == int(state.time / _TICK_SECONDS):
             return
+        state.waypoints.reserve(8 * LONGEST_BYPASS, state.tables.routes)
         tables, waypoints, slots = state.tables, state.waypoints.rows, len(state.tables.bodies)
         if self._scratch is None or len(self._scratch.deal.is_due) != slots:
-            self._scratch = _Scratch(new_index(slots), new_packing(slots), new_deal(slots))
+            self._scratch = _Scratch(
+                new_index(slots), new_packing(slots), new_deal(slots), new_bypass_scratch()
+            )
         scratch, budget = self._scratch, _BUDGET
         if not _claim_or_queue(tables, waypoints, scratch, state.time):
             return
@@ -85,7 +91,9 @@ class Places(Stateful):
             options_id = int(tables.orders["options_id"][slot])
             where = range_map_of(state, state.plan_options.planner, state.plan_options[options_id])
             turn = _Round(options_id, slot, budget, tick % _TICKS_A_REDEAL == 0, state.time)
-            budget -= _CALL_COST + _deal_to_like(tables, waypoints, scratch, where, turn)
+            budget -= _CALL_COST + _deal_to_like(
+                tables, waypoints, state.waypoints.used, scratch, where, turn
+            )
             slot = _next_due(scratch.deal.is_due, slot)
         self._next_slot = max(slot, 0)
 
@@ -148,7 +156,7 @@ def _try_alone(agent: AgentRows, tables: Tables, scratch: _Scratch, now: float) 
 @kernel
 @trusting
 def _deal_to_like(
-    tables: Tables, waypoints: Waypoints, scratch: _Scratch, where: RangeMap, turn: _Round
+    tables: Tables, waypoints: Waypoints, used: Longs, scratch: _Scratch, where: RangeMap, turn: _Round
 ) -> int:
     """Deal to those who are due and plan with the same options. Returns the work done."""
     state, slots = scratch.packing.state[0], len(tables.bodies)
@@ -157,7 +165,10 @@ def _deal_to_like(
         agent = rows_of(tables, (turn.start + step) % slots)
         if scratch.deal.is_due[agent.slot] and agent.order.options_id == turn.options_id:
             site = Site(agent, where, scratch.lookup, scratch.packing)
-            deal_places(site, tables, waypoints, scratch.deal, turn.redeals, turn.now)
+            if not needs_bypass(agent):
+                deal_places(site, tables, waypoints, scratch.deal, turn.redeals, turn.now)
+            elif used[0] + LONGEST_BYPASS <= len(waypoints):
+                seek_bypass(site, tables, scratch.bypass, waypoints, used, turn.now)
             scratch.deal.is_due[agent.slot] = False
             if state.work > turn.budget:
                 break
