@@ -221,6 +221,8 @@ def _note_blocker(
                 pass_side = 1.0  # everyone passes on one side, which turns a jam into a roundabout
             break
     is_slow = body.vx * body.desired_vx + body.vy * body.desired_vy < 0.6 * desired_speed * desired_speed
+    if is_slow and body.blocker == NOBODY:
+        body.blocker = _wedging_body(body, bins, neighbours, count)
     # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
     if body.swerve == 0.0 or (pass_side != 0.0 and bins.peers[neighbours[0].peer].avoid_mode == WALKING):
         body.pass_side = pass_side
@@ -229,6 +231,18 @@ def _note_blocker(
     if desired_speed < body.top_speed * 0.99:  # it is braking for its goal, or for a bend
         return float(body.pass_side * _LEAST_SWERVE)
     return float(body.pass_side * (_LEAST_SWERVE + _FULL_SWERVE * body.swerve))
+
+
+@helper
+def _wedging_body(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+    """The slot of one who is not on its line, but whom a wall or another body turns it into."""
+    for neighbour in range(count):
+        peer = bins.peers[neighbours[neighbour].peer]
+        x, y = with_length(peer.x - body.x, peer.y - body.y, 2.0)
+        is_behind = x * body.desired_vx + y * body.desired_vy < -norm(body.desired_vx, body.desired_vy)
+        if not is_behind and neighbours[neighbour].gap < 0.25 * body.radius:
+            return peer.slot + 0
+    return NOBODY
 
 
 @helper

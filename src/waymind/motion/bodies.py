@@ -95,12 +95,17 @@ def is_willing(body: BodyRow, other: BodyRow) -> bool:
 
 
 @helper
+def is_tracked_by(body: BodyRow, other: BodyRow) -> bool:
+    """If so, it is no use for the body to make way, as the other would only follow."""
+    return other.gathering == 1 + body.id
+
+
+@helper
 def gives_ground_to(body: BodyRow, other: BodyRow) -> bool:
-    """Whether a body lets itself be shoved. At rest, it does not by its own gathering, or its trackers."""
-    if body.avoid_mode == RESTING and other.avoid_mode != RESTING and other.gathering != NO_GATHERING:
-        if other.gathering == body.gathering or other.gathering == 1 + body.id:
-            return False
-    return is_willing(body, other)
+    """Whether a body lets itself be shoved. At rest, it does not by its own gathering."""
+    is_fellow = other.gathering == body.gathering != NO_GATHERING
+    is_firm = is_fellow and body.avoid_mode == RESTING and other.avoid_mode != RESTING
+    return is_willing(body, other) and not (is_firm or is_tracked_by(body, other))
 
 
 @helper

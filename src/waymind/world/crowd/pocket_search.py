@@ -53,7 +53,7 @@ class PocketScratch(NamedTuple):
 def new_pocket_scratch() -> PocketScratch:
     side = 2 * _REACH_CELLS + 1
     return PocketScratch(
-        new_table(PocketNodeRow, MOST_NODES), np.zeros((side, side), np.int32), new_scratch(2)
+        new_table(PocketNodeRow, MOST_NODES), np.zeros((side, side), np.int32), new_scratch(8)
     )
 
 
@@ -150,13 +150,15 @@ def _runs_into(node: PocketNodeRow, to_x: float, to_y: float, x: float, y: float
 def _move_cost(
     agent: AgentRows, around: Surroundings, nearby: QueryScratch, node: PocketNodeRow, x: float, y: float
 ) -> float:
-    """Its length, and more for each body that stands at its end. Infinite if one cannot make way."""
-    cost = norm(x - node.x, y - node.y)
-    for index in range(find_nearest(around.bins, agent.slot, x, y, 0.9 * agent.body.radius, 0.0, nearby)):
-        there = around.bins.peers[nearby.nearest[index].peer].slot
-        if not makes_way_for(around.bodies[there], around.lives[there], agent.body):
+    """Its length, and more for each body at its end. Infinite if it runs into one that will not make way."""
+    cost = length = norm(x - node.x, y - node.y)
+    radius = 0.9 * agent.body.radius
+    for index in range(find_nearest(around.bins, agent.slot, x, y, radius, length, nearby)):
+        there = around.bins.peers[nearby.nearest[index].peer]
+        if makes_way_for(around.bodies[there.slot], around.lives[there.slot], agent.body):
+            cost += _CROWD_COST * (nearby.nearest[index].gap < 0.0)
+        elif _runs_into(node, x, y, there.x, there.y, radius + there.radius):
             return math.inf
-        cost += _CROWD_COST
     return cost
 
 

@@ -5,7 +5,7 @@ they are, trade places, or go round.
 """
 
 from waymind.core.arrays import ByteGrid
-from waymind.core.jit import helper
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.motion import controls
 from waymind.motion.bodies import NOBODY
@@ -22,7 +22,7 @@ from waymind.world.navigation.place_queries import (
 )
 from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.status import ARRIVED
-from waymind.world.store.lives import can_make_way, is_on_order
+from waymind.world.store.lives import YIELDING, can_make_way, is_on_order
 from waymind.world.store.orders import is_escort
 from waymind.world.store.places import (
     CUT_OFF,
@@ -34,9 +34,10 @@ from waymind.world.store.places import (
     SHUT_OUT,
     STATION,
     note_setback,
-    release_place,
+    release_place, strength_of,
     want_place,
 )
+from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.ranges import is_wide
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows
@@ -51,17 +52,29 @@ def try_to_sort_out_places(
     """Returns whether that has dealt with the hold-up, so that nobody need push or make way."""
     if agent.place.kind == STATION:
         return False
-    if _covers_end(blocker, agent, waypoints):
-        return _give_up_end(agent, blocker)
     is_target = blocker.slot == agent.order.target and not is_escort(agent.order)
     is_fellow = claims_places(agent) and shares_range(agent, blocker) and not blocker.body.crossing
+    is_lesser = agent.place.kind > strength_of(blocker.place)
+    if _covers_end(blocker, agent, waypoints) and not (is_fellow and is_lesser):
+        return _give_up_end(agent, blocker)
     if not (is_fellow or is_target):
         return False
     if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
         return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
     if is_target or is_at_place(blocker):
         return _meet_rester(agent, blocker, ground, now)
-    return _try_to_trade(agent, blocker, ground.states, now)
+    return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker)
+
+
+@helper
+def _try_to_follow(agent: AgentRows, blocker: AgentRows) -> bool:
+    """With only a place outside to go to, press on behind one who goes the same way. It will soon stop."""
+    body, other = agent.body, blocker.body
+    is_same_way = body.desired_vx * other.desired_vx + body.desired_vy * other.desired_vy > 0.0
+    if agent.place.kind != OUTSIDE or not is_same_way or blocker.life.yielding == YIELDING:
+        return False
+    controls.push_for(body, 2.0 * HOLD_UP_SECONDS)
+    return True
 
 
 @helper
@@ -83,7 +96,7 @@ def _give_up_end(agent: AgentRows, blocker: AgentRows) -> bool:
         if agent.route.count > 1 or (is_wide(agent.range) and blocker.slot != agent.order.target):
             return False
         lifecycle.pass_goal(agent.life)
-    elif agent.place.kind > blocker.place.kind >= OUTSIDE:
+    elif agent.place.kind > strength_of(blocker.place):
         want_place(blocker.place)
     else:
         want_place(agent.place)
@@ -92,29 +105,34 @@ def _give_up_end(agent: AgentRows, blocker: AgentRows) -> bool:
 
 @helper
 def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: float) -> bool:
-    """Stop here, trade or seek a bypass. Only as a last resort is one who is at rest asked aside."""
-    body, place = agent.body, agent.place
-    is_target, may_insist = blocker.slot == agent.order.target, place.setbacks < _MOST_SETBACKS
+    """Stop here, trade or seek a bypass. One at rest is asked aside only if it has to wait its turn."""
+    place = agent.place
+    may_trade = blocker.slot != agent.order.target and place.setbacks < _MOST_SETBACKS
     if place.kind == OUTSIDE:
-        if may_insist and not is_target and _plugs_a_door(agent, blocker, ground.states):
+        is_plug = may_trade and _plugs_a_door(agent, blocker, ground.states)
+        if is_plug and _try_to_trade(agent, blocker, ground.states, now):
             note_setback(place, OPEN)
-            return _try_to_trade(agent, blocker, ground.states, now)
-        _park_against(agent, blocker, now)
-    elif place.access == CUT_OFF or place.wanted:
-        pass
-    elif place.access == NO_BYPASS and (is_target or not may_insist or blocker.place.access == SHUT_OUT):
-        note_setback(place, SHUT_OUT)
-        lifecycle.park(agent, body.x, body.y, now)
+        else:
+            _park_against(agent, blocker, ground, now)
     elif place.access == NO_BYPASS:
-        note_setback(place, OPEN)
-        return _try_to_trade(agent, blocker, ground.states, now)
-    elif not may_insist:
-        note_setback(place, CUT_OFF if place.setbacks < 2 * _MOST_SETBACKS else NO_BYPASS)
-    else:
+        if may_trade and blocker.place.access != SHUT_OUT:
+            note_setback(place, OPEN)
+            return _try_to_turn_out(agent, blocker, now)
+        note_setback(place, SHUT_OUT)
+        _stop_here(agent, ground, now)
+    elif not (place.access == CUT_OFF or place.wanted or _is_on_bypass(agent)):
         is_in_range = place.kind == IN_RANGE and stands_in_range(agent, ground, 0.0)
-        has_traded = not (is_in_range or is_target) and _try_to_trade(agent, blocker, ground.states, now)
-        note_setback(place, OPEN if has_traded else CUT_OFF)
+        if may_trade and not is_in_range and _try_to_trade(agent, blocker, ground.states, now):
+            note_setback(place, OPEN)
+        else:
+            note_setback(place, CUT_OFF if place.setbacks < 2 * _MOST_SETBACKS else NO_BYPASS)
     return True
+
+
+@inlined
+def _is_on_bypass(agent: AgentRows) -> bool:
+    """Whether it is getting along one, however slowly."""
+    return agent.route.is_tight and agent.progress.stalled_seconds < 2.0 * HOLD_UP_SECONDS
 
 
 @helper
@@ -127,37 +145,64 @@ def _plugs_a_door(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> boo
 
 
 @helper
-def _park_against(agent: AgentRows, blocker: AgentRows, now: float) -> None:
+def _park_against(agent: AgentRows, blocker: AgentRows, ground: Ground, now: float) -> None:
     """Make its place where it is, once it has come up to the blocker."""
     body, (x, y) = agent.body, spot_of(blocker)
     apart = norm(x - body.x, y - body.y) / (body.radius + blocker.body.radius)
     if apart <= 1.0 + 0.45 * TOUCHING_RADII or not agent.order.settles:
+        _stop_here(agent, ground, now)
+
+
+@helper
+def _stop_here(agent: AgentRows, ground: Ground, now: float) -> None:
+    body = agent.body
+    if is_wide(agent.range) and stands_in_range(agent, ground, 0.0):
+        lifecycle.arrive(agent, IN_RANGE, body.x, body.y, now)
+    else:
         lifecycle.park(agent, body.x, body.y, now)
-        controls.halt(body)
+    controls.halt(body)
 
 
 @helper
 def _try_to_trade(agent: AgentRows, blocker: AgentRows, states: ByteGrid, now: float) -> bool:
     """Swap places, if that shortens their walks and turns nobody out of the range."""
     body, other, mine, its = agent.body, blocker.body, agent.place, blocker.place
-    if body.radius != other.radius or mine.wanted or its.wanted or not can_make_way(other, blocker.life):
-        return False
-    is_fair = (
-        agent.order.settles
-        and blocker.order.settles
-        and (mine.kind > its.kind or blocker.life.status != ARRIVED)
-    )
-    if mine.kind != its.kind and (not is_fair or SHUT_OUT in (mine.access, its.access)):
+    would_fit = body.radius == other.radius or mine.kind == its.kind == OUTSIDE  # those are only a guide
+    loser = agent if mine.kind > its.kind else blocker
+    if not (would_fit and _may_swap(agent, blocker)) or (
+        mine.kind != its.kind and loser.life.status == ARRIVED
+    ):
         return False
     is_shorter = (body.x - other.x) * (mine.x - its.x) + (body.y - other.y) * (mine.y - its.y) < 0.0
     is_round_a_bend = agent.route.count > 1 and is_at_place(blocker)
-    if not (
-        is_shorter or (is_round_a_bend and not has_room_to_pass(states, other.x, other.y, 2.0 * body.radius))
-    ):
+    if is_shorter or (is_round_a_bend and not has_room_to_pass(states, other.x, other.y, 2.0 * body.radius)):
+        _swap(agent, blocker, now)
+        return True
+    return False
+
+
+@helper
+def _try_to_turn_out(agent: AgentRows, blocker: AgentRows, now: float) -> bool:
+    """Have the blocker move on into the range. The wider of the two is dealt a place that it fits."""
+    if not _may_swap(agent, blocker):
         return False
-    if mine.kind > its.kind and agent.life.status == ARRIVED:
-        return False
-    kind, x, y = mine.kind + 0, mine.x, mine.y
-    lifecycle.take_place(agent, its.kind + 0, its.x, its.y, now)
-    lifecycle.take_place(blocker, kind, x, y, now)
+    _swap(agent, blocker, now)
+    if agent.body.radius != blocker.body.radius:
+        want_place(agent.place if agent.body.radius > blocker.body.radius else blocker.place)
     return True
+
+
+@helper
+def _may_swap(agent: AgentRows, blocker: AgentRows) -> bool:
+    mine, its = agent.place, blocker.place
+    if mine.wanted or its.wanted or not can_make_way(blocker.body, blocker.life):
+        return False
+    takes_turns = not (agent.order.settles and blocker.order.settles)
+    return mine.kind == its.kind or not (takes_turns or SHUT_OUT in (mine.access, its.access))
+
+
+@helper
+def _swap(agent: AgentRows, blocker: AgentRows, now: float) -> None:
+    kind, x, y = agent.place.kind + 0, agent.place.x, agent.place.y
+    lifecycle.take_place(agent, blocker.place.kind + 0, blocker.place.x, blocker.place.y, now)
+    lifecycle.take_place(blocker, kind, x, y, now)

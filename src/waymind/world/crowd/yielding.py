@@ -13,7 +13,7 @@ from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.core.stateful import Scratch, Stateful
 from waymind.motion import controls
-from waymind.motion.bodies import NOBODY, WALKING, BodyRow, are_one_chain
+from waymind.motion.bodies import NOBODY, WALKING, BodyRow, are_one_chain, is_willing
 from waymind.world import lifecycle
 from waymind.world.crowd.pocket_search import (
     HORIZON_RADII,
@@ -35,7 +35,7 @@ from waymind.world.navigation.detour_doors import avoid_jammed_door
 from waymind.world.navigation.goal_range import ground_of
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
 from waymind.world.navigation.stuck import is_held_up
-from waymind.world.store.lives import DRIVE, YIELDING, is_on_order, makes_way_for
+from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order, makes_way_for
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.routes import Waypoints, set_route, write_waypoint
 from waymind.world.store.state import State
@@ -147,6 +147,8 @@ def _must_give_way(blocker: AgentRows, agent: AgentRows) -> bool:
     body, other = agent.body, blocker.body
     is_parked_in_chain = other.avoid_mode != WALKING and are_one_chain(body.rank, other.rank)
     is_outranked = body.rank > other.rank or is_parked_in_chain or agent.life.order == DRIVE
+    if blocker.slot == agent.turn.occupant:  # even for a tracker, which could not land otherwise
+        return is_outranked and can_make_way(other, blocker.life) and is_willing(other, body)
     return is_outranked and makes_way_for(other, blocker.life, body)
 
 
@@ -197,7 +199,7 @@ def _lay_route(agent: AgentRows, nodes: PocketNodes, pocket: int, waypoints: Way
     for index in range(first + count - 1, first - 1, -1):
         write_waypoint(waypoints[index], nodes[node].x, nodes[node].y)
         node = nodes[node].parent
-    set_route(agent.route, waypoints, first, count)
+    set_route(agent.route, waypoints, first, count, False)
     gate = nodes[nodes[pocket].parent]
     set_gate(agent.yielding, gate.x, gate.y)
     return count

@@ -19,7 +19,7 @@ from waymind.world.store.yields import NEVER_YIELDED, note_yield
 
 _OFF_PLACE_RADII = 0.125  # how far from its place a resting body may be
 _CREEPING_RADII = 0.5  # how near to a goal that will not keep still counts as on it
-_UNTURNED_RADII = 0.02  # how near to a point counts as on it, for a body that would have to turn round
+_HAIR_RADII = 0.03  # how near to a point counts as on it, for a body that is hemmed in or cannot strafe
 _RETURN_SECONDS = 2.0 * HOLD_UP_SECONDS  # after the last nudge
 
 
@@ -60,7 +60,8 @@ def _is_at_end(agent: AgentRows, point: WaypointRow, now: float, dt: float) -> b
     distance = norm(point.x - body.x, point.y - body.y)
     if distance < _CREEPING_RADII * body.radius and now < agent.order.drifted_at + HOLD_UP_SECONDS:
         return True
-    is_on_it = distance < (1e-6 if body.strafes else _UNTURNED_RADII * body.radius)
+    is_nimble = body.strafes and agent.progress.slow_seconds < HOLD_UP_SECONDS
+    is_on_it = distance < (1e-6 if is_nimble else _HAIR_RADII * body.radius)
     return is_on_it and norm(body.vx, body.vy) <= body.acceleration * dt * 1.001
 
 

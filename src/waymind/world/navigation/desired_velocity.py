@@ -117,9 +117,9 @@ def _carry_out(
 def _update_push_priority(agent: AgentRows) -> None:
     """Say whether a body can be pushed, and with what rank it pushes, for avoidance later in this step."""
     body, life = agent.body, agent.life
-    rank, gathering = agent.order.rank, gathering_of(agent)
+    rank = agent.order.rank
     if life.yielding == YIELDING:
-        rank, gathering = agent.yielding.rank, NO_GATHERING
+        rank = agent.yielding.rank
     elif body.avoid_mode == RESTING and not agent.route.wanted:
         rank = LOWEST_RANK
-    controls.set_push_priority(body, can_make_way(body, life), rank, gathering)
+    controls.set_push_priority(body, can_make_way(body, life), rank, gathering_of(agent))

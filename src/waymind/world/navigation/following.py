@@ -39,7 +39,7 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
     elif route.count == 1 and life.yielding == RETURNING and agent.place.kind == ON_POINT:
         _try_to_move_end(agent, waypoints[route.first], agent.place.x, agent.place.y, states)  # it may creep
     while route.count > 1 and _has_passed(
-        body, waypoints[route.first], waypoints[route.first + 1], states, dt
+        agent, waypoints[route.first], waypoints[route.first + 1], states, dt
     ):
         advance_route(route)
     point = waypoints[route.first]
@@ -95,7 +95,7 @@ def _head_for(agent: AgentRows, point: WaypointRow, distance: float, dt: float) 
         speed = 0.0 if is_lining_up else min(speed, _turning_speed(body, x, y))
     vx, vy = with_length(x, y, speed)
     controls.desire(body, vx, vy, WALKING)
-    if is_last and not goes_on:
+    if (is_last and not goes_on) or agent.route.is_tight:
         controls.expect_stop(body, distance)
 
 
@@ -148,14 +148,19 @@ def _try_to_move_end(agent: AgentRows, end: WaypointRow, x: float, y: float, sta
 
 
 @inlined
-def _has_passed(body: BodyRow, point: WaypointRow, after: WaypointRow, states: ByteGrid, dt: float) -> bool:
+def _has_passed(
+    agent: AgentRows, point: WaypointRow, after: WaypointRow, states: ByteGrid, dt: float
+) -> bool:
     """Whether a body is at a bend, or can cut the corner, or is round it."""
     if point.traversal != NO_TRAVERSAL:
         return False
+    body = agent.body
     x, y = body.x - point.x, body.y - point.y
     distance = norm(x, y)
     if distance <= body.top_speed * dt:
         return True
+    if agent.route.is_tight:
+        return distance < 0.25 * body.radius
     is_near = distance < 0.5 + body.radius
     is_beyond = distance < 8.0 * body.radius and x * (after.x - point.x) + y * (after.y - point.y) > 0.0
     reach = distance + 2.0 + 2.0 * body.radius

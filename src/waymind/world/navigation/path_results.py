@@ -193,7 +193,7 @@ def _start_route(
     """Follow the waypoints that have been written for a path."""
     body, route, range_ = agent.body, agent.route, agent.range
     lifecycle.drop_route(agent)
-    set_route(route, waypoints, first, count)
+    set_route(route, waypoints, first, count, False)
     start, end = waypoints[first], waypoints[first + count - 1]
     if agent.detour.around_bodies and start.remaining > agent.progress.least_remaining + 8.0 * body.radius:
         measure_from(agent.progress, math.inf)

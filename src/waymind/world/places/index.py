@@ -12,7 +12,7 @@ from waymind.core.arrays import Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined
 from waymind.motion.bodies import NOBODY
 from waymind.world.navigation.place_queries import claims_places, holds_spot, shares_range, spot_of
-from waymind.world.store.places import ON_POINT, OUTSIDE
+from waymind.world.store.places import strength_of
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 NO_CLAIM = -1
@@ -25,7 +25,7 @@ class ClaimRow(Record):
     x: float
     y: float
     radius: float
-    kind: int  # `ON_POINT` too for the ground of one that has no claim, since it will not be displaced
+    kind: int  # see `strength_of`
     next: int  # in its bin
     slot: int  # or `NOBODY`, until it has been dealt
     depth: float  # how far it is from the range, by way of other claims
@@ -72,8 +72,7 @@ def fill_index(index: ClaimIndex, tables: Tables) -> None:
         index.claim_of[slot] = NO_CLAIM
         if holds_spot(agent):
             x, y = spot_of(agent)
-            kind = agent.place.kind + 0 if agent.place.kind >= OUTSIDE else ON_POINT
-            hand_over(index, add_claim(index, x, y, agent.body.radius, kind), slot)
+            hand_over(index, add_claim(index, x, y, agent.body.radius, strength_of(agent.place)), slot)
         if claims_places(agent):
             at = _bin_of(summary, agent.order.x, agent.order.y)
             index.next_bound[slot], index.first_bound[at] = index.first_bound[at], slot

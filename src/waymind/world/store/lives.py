@@ -4,7 +4,7 @@ import math
 
 from waymind.core.arrays import Record, UInt8
 from waymind.core.jit import helper
-from waymind.motion.bodies import BodyRow, is_willing
+from waymind.motion.bodies import BodyRow, is_tracked_by, is_willing
 from waymind.world.status import ARRIVED, UNREACHABLE
 
 # Kinds of order.
@@ -50,4 +50,4 @@ def can_make_way(body: BodyRow, life: LifeRow) -> bool:
 
 @helper
 def makes_way_for(body: BodyRow, life: LifeRow, other: BodyRow) -> bool:
-    return can_make_way(body, life) and is_willing(body, other)
+    return can_make_way(body, life) and is_willing(body, other) and not is_tracked_by(body, other)

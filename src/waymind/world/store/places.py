@@ -34,6 +34,12 @@ class PlaceRow(Record):
 
 
 @helper
+def strength_of(place: PlaceRow) -> int:
+    """The kind of claim that its ground counts as. Nothing displaces a home, or one who is shut out."""
+    return ON_POINT if place.kind < OUTSIDE or place.access == SHUT_OUT else place.kind + 0
+
+
+@helper
 def claim_place(place: PlaceRow, kind: int, x: float, y: float, order: OrderRow, now: float) -> None:
     if place.kind != OUTSIDE:
         place.waiting_since = now

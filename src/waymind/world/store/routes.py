@@ -31,6 +31,7 @@ class RouteRow(Record):
     count: int
     wanted: bool  # whether it is queueing for the planner
     to_place: bool  # whether it was asked for to a place, and not to the goal
+    is_tight: bool  # whether it leads between bodies, so that no corner may be cut
     explores: bool  # whether it is planned on what the agent has seen
     body_options_id: Int32  # the options of its body, with nothing added by an order
     to_x: float  # where it was asked for to
@@ -76,9 +77,9 @@ def note_answer(route: RouteRow, goal_x: float, goal_y: float) -> None:
 
 
 @helper
-def set_route(route: RouteRow, waypoints: Waypoints, first: int, count: int) -> None:
+def set_route(route: RouteRow, waypoints: Waypoints, first: int, count: int, is_tight: bool) -> None:
     """Walk a run of waypoints that has just been written."""
-    route.first, route.count = first, count
+    route.first, route.count, route.is_tight = first, count, is_tight
     _measure(waypoints, first, count)
 
 
