@@ -146,10 +146,12 @@ def free_place_in_range(scene, agent):
     points = points[
         (gaps.min(axis=1, initial=9) > ROOMY) & (depth_in_walls(level, points, agent.radius) == 0)
     ]
-    finder = wm.Pathfinder(level)
+    finder, blocked = wm.Pathfinder(level), np.zeros(level.cell_states.shape, bool)
+    if isinstance(order.goal, wm.Agent):  # who does not make way for its trackers
+        blocked[level.cell_at(order.goal.position)[::-1]] = True
     for point in points:
         if is_in_range(level, agent, order, point, -0.2 * agent.radius):
-            if finder.reachable(agent.position, point, body=agent.body):
+            if finder.reachable(agent.position, point, blocked, body=agent.body):
                 return point
     return None
 

@@ -21,7 +21,7 @@ from waymind.world.navigation.place_queries import (
     spot_of,
 )
 from waymind.world.navigation.route_queries import has_room_to_pass
-from waymind.world.status import ARRIVED
+from waymind.world.status import ARRIVED, STUCK
 from waymind.world.store.lives import YIELDING, can_make_way, is_on_order
 from waymind.world.store.orders import is_escort
 from waymind.world.store.places import (
@@ -34,7 +34,8 @@ from waymind.world.store.places import (
     SHUT_OUT,
     STATION,
     note_setback,
-    release_place, strength_of,
+    release_place,
+    strength_of,
     want_place,
 )
 from waymind.world.store.progress import HOLD_UP_SECONDS
@@ -61,19 +62,21 @@ def try_to_sort_out_places(
         return False
     if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
         return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
-    if is_target or is_at_place(blocker):
+    if is_target or is_at_place(blocker) or agent.life.status == STUCK:
         return _meet_rester(agent, blocker, ground, now)
-    return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker)
+    return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker, ground.states)
 
 
 @helper
-def _try_to_follow(agent: AgentRows, blocker: AgentRows) -> bool:
-    """With only a place outside to go to, press on behind one who goes the same way. It will soon stop."""
+def _try_to_follow(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> bool:
+    """Keep behind one who will soon stop. Only a place in range, or a door, is worth pushing for."""
     body, other = agent.body, blocker.body
+    is_narrow = not has_room_to_pass(states, other.x, other.y, body.radius + other.radius)
     is_same_way = body.desired_vx * other.desired_vx + body.desired_vy * other.desired_vy > 0.0
-    if agent.place.kind != OUTSIDE or not is_same_way or blocker.life.yielding == YIELDING:
+    if is_narrow and not (is_same_way and agent.place.kind == OUTSIDE and blocker.life.yielding != YIELDING):
         return False
-    controls.push_for(body, 2.0 * HOLD_UP_SECONDS)
+    if agent.place.kind != OUTSIDE or agent.route.count > 1 or is_narrow:
+        controls.push_for(body, 2.0 * HOLD_UP_SECONDS)
     return True
 
 

@@ -43,12 +43,15 @@ from waymind.world.places.support import review_support
 from waymind.world.status import ARRIVED
 from waymind.world.store.lives import is_on_order
 from waymind.world.store.places import NO_PLACE, OUTSIDE, note_fellows, note_reorder, want_place
+from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.ranges import is_wide
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 _CONVOY_RADII = 4.0  # how far a convoy may stretch back, times the root of its number
 _ENTRY_SAMPLES = 128
+_CLOSING_RADII = 8.0  # from its place, where a walker is worth waiting for
+_NOTHING, _THE_ABSENT, _ALL_UNFILLED = range(3)  # whose places are dealt again
 
 
 class Deal(NamedTuple):
@@ -124,17 +127,19 @@ def _sort_members(
 ) -> tuple[int, int, float]:
     """List the takers and the reserves among the agent's like. Returns their numbers and widest radius."""
     needy = reserves = 0
-    radius, redeals = site.agent.body.radius, redeals and _is_anyone_kept_waiting(tables, deal, count)
+    radius = site.agent.body.radius
+    redealt = _what_to_redeal(tables, waypoints, deal, count) if redeals else _NOTHING
     for at in range(count):
         agent = rows_of(tables, deal.members[at])
         if not are_alike(site.agent, agent) or agent.body.crossing or needs_bypass(agent):
             continue
         place, radius = agent.place, max(radius, agent.body.radius)
         is_unfilled = place.kind >= OUTSIDE and agent.life.status != ARRIVED
-        if (place.wanted and place.kind >= OUTSIDE) or is_unplaced_walker(agent) or (redeals and is_unfilled):
+        is_redealt = is_unfilled and redealt >= (_ALL_UNFILLED if agent.life.is_parked else _THE_ABSENT)
+        if (place.wanted and place.kind >= OUTSIDE) or is_unplaced_walker(agent) or is_redealt:
             push(deal.heap, needy, _distance_to_go(agent, waypoints, site.where.ground), agent.slot)
             needy += 1
-        if may_move_up(agent) and not (redeals and is_unfilled):
+        if may_move_up(agent) and not is_redealt:
             deal.reserves[reserves] = agent.slot
             reserves += 1
         deal.is_due[agent.slot] = False
@@ -143,12 +148,21 @@ def _sort_members(
 
 
 @helper
-def _is_anyone_kept_waiting(tables: Tables, deal: Deal, count: int) -> bool:
+def _what_to_redeal(tables: Tables, waypoints: Waypoints, deal: Deal, count: int) -> int:
+    """Nothing, unless some have parked short of the rest, and nobody is about to close the gap."""
+    is_anyone_waiting, is_range_filled = False, True
     for at in range(count):
         agent = rows_of(tables, deal.members[at])
-        if agent.life.is_parked and agent.life.status != ARRIVED and agent.order.settles:
-            return True
-    return False
+        if agent.life.is_parked:
+            is_anyone_waiting |= agent.life.status != ARRIVED and agent.order.settles
+        elif agent.place.kind >= OUTSIDE and agent.life.status != ARRIVED:
+            is_near = walk_left(agent, waypoints) <= _CLOSING_RADII * agent.body.radius
+            if is_near and agent.progress.stalled_seconds < 5.0 * HOLD_UP_SECONDS:
+                return _NOTHING
+            is_range_filled &= agent.place.kind == OUTSIDE
+    if not is_anyone_waiting:
+        return _NOTHING
+    return _ALL_UNFILLED if is_range_filled else _THE_ABSENT
 
 
 @helper
