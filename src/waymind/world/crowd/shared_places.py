@@ -62,9 +62,16 @@ def try_to_sort_out_places(
         return False
     if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
         return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
-    if is_target or is_at_place(blocker) or agent.life.status == STUCK:
+    if is_target or is_at_place(blocker) or _are_wedged(agent, blocker):
         return _meet_rester(agent, blocker, ground, now)
     return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker, ground.states)
+
+
+@inlined
+def _are_wedged(agent: AgentRows, blocker: AgentRows) -> bool:
+    """Whether the blocker is as good as at rest, though it is on its way."""
+    is_mutual = blocker.body.blocker == agent.slot and agent.progress.stalled_seconds > 5.0 * HOLD_UP_SECONDS
+    return is_mutual or agent.life.status == STUCK
 
 
 @helper
@@ -132,12 +139,6 @@ def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: floa
     return True
 
 
-@inlined
-def _is_on_bypass(agent: AgentRows) -> bool:
-    """Whether it is getting along one, however slowly."""
-    return agent.route.is_tight and agent.progress.stalled_seconds < 2.0 * HOLD_UP_SECONDS
-
-
 @helper
 def _plugs_a_door(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> bool:
     """Whether by stopping here it would keep the rest from roomy ground that the gathering extends to."""
@@ -145,6 +146,12 @@ def _plugs_a_door(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> boo
     if blocker.place.kind != OUTSIDE or has_room_to_pass(states, body.x, body.y, width):
         return False
     return has_room_to_pass(states, agent.place.x, agent.place.y, width)
+
+
+@inlined
+def _is_on_bypass(agent: AgentRows) -> bool:
+    """Whether it is getting along one, however slowly."""
+    return agent.route.is_tight and agent.progress.stalled_seconds < 2.0 * HOLD_UP_SECONDS
 
 
 @helper

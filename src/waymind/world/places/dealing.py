@@ -28,6 +28,7 @@ from waymind.world.navigation.place_queries import (
     walk_left,
 )
 from waymind.world.navigation.range_survey import RangeMap, would_fulfil
+from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.places.index import (
     CLAIMS_A_SLOT,
     NO_CLAIM,
@@ -38,7 +39,7 @@ from waymind.world.places.index import (
     withdraw,
     withdraw_claim,
 )
-from waymind.world.places.packing import MOST_DEALT, Site, fill_range, surround_range
+from waymind.world.places.packing import MOST_DEALT, Approach, Site, fill_range, surround_range
 from waymind.world.places.support import review_support
 from waymind.world.status import ARRIVED
 from waymind.world.store.lives import is_on_order
@@ -50,6 +51,8 @@ from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 _CONVOY_RADII = 4.0  # how far a convoy may stretch back, times the root of its number
 _ENTRY_SAMPLES = 128
+_LARGE_RANGE_RADII = 4.0
+_SAME_SIDE = 0.75  # a cosine
 _CLOSING_RADII = 8.0  # from its place, where a walker is worth waiting for
 _NOTHING, _THE_ABSENT, _ALL_UNFILLED = range(3)  # whose places are dealt again
 
@@ -105,8 +108,8 @@ def deal_places(
     _hand_out(site, tables, waypoints, deal, 0, moved_up, in_range, now)
     _withdraw_spare(site, moved_up + in_range)
     if is_full:
-        packed, from_x, from_y = state.places, first.body.x, first.body.y
-        surround_range(site, from_x, from_y, min(packed + min(takers - in_range, _room(index)), MOST_DEALT))
+        packed, approach = state.places, _approach(site, tables, waypoints, deal, takers)
+        surround_range(site, approach, min(packed + min(takers - in_range, _room(index)), MOST_DEALT))
         _hand_out(site, tables, waypoints, deal, in_range, packed, state.places - packed, now)
         review_support(site, tables, deal.members, count, deal.queue, now)
     else:
@@ -156,7 +159,9 @@ def _what_to_redeal(tables: Tables, waypoints: Waypoints, deal: Deal, count: int
         if agent.life.is_parked:
             is_anyone_waiting |= agent.life.status != ARRIVED and agent.order.settles
         elif agent.place.kind >= OUTSIDE and agent.life.status != ARRIVED:
-            is_near = walk_left(agent, waypoints) <= _CLOSING_RADII * agent.body.radius
+            is_near = (
+                agent.route.count > 0 and walk_left(agent, waypoints) <= _CLOSING_RADII * agent.body.radius
+            )
             if is_near and agent.progress.stalled_seconds < 5.0 * HOLD_UP_SECONDS:
                 return _NOTHING
             is_range_filled &= agent.place.kind == OUTSIDE
@@ -177,7 +182,7 @@ def _distance_to_go(agent: AgentRows, waypoints: Waypoints, ground: Ground) -> f
 
 @helper
 def _list_takers(tables: Tables, waypoints: Waypoints, deal: Deal, needy: int) -> int:
-    """Take the needy off the heap, nearest first. Walkers who are far behind the last can wait."""
+    """Take the needy off the heap, nearest first. Those far behind, or from another side, can wait."""
     takers, front = 0, -math.inf
     for size in range(needy, 0, -1):
         distance, agent = deal.heap[0].key, rows_of(tables, deal.heap[0].node)
@@ -185,11 +190,25 @@ def _list_takers(tables: Tables, waypoints: Waypoints, deal: Deal, needy: int) -
         is_near = walk_left(agent, waypoints) <= approach_distance(agent)
         is_due = agent.place.wanted or agent.place.kind != NO_PLACE or is_near
         is_in_convoy = distance <= front + _CONVOY_RADII * agent.body.radius * math.sqrt(takers)
+        if takers and _comes_another_way(agent, rows_of(tables, deal.takers[0] + 0), waypoints):
+            continue
         if (is_due or is_in_convoy) and takers < MOST_DEALT:
             deal.takers[takers] = agent.slot
             takers += 1
             front = distance if is_due else front
     return takers
+
+
+@helper
+def _comes_another_way(agent: AgentRows, first: AgentRows, waypoints: Waypoints) -> bool:
+    """Whether a walker will enter a large range far from where the first does."""
+    is_large = agent.range.count > 0 or agent.range.reach > _LARGE_RANGE_RADII * agent.body.radius
+    if agent.place.kind != NO_PLACE or not (is_large and is_wide(agent.range)):
+        return False
+    (x, y), (first_x, first_y) = _unrolled(agent, waypoints), _unrolled(first, waypoints)
+    x, y = with_length(x - agent.order.x, y - agent.order.y, 1.0)
+    first_x, first_y = with_length(first_x - agent.order.x, first_y - agent.order.y, 1.0)
+    return x * first_x + y * first_y < _SAME_SIDE
 
 
 @helper
@@ -217,6 +236,20 @@ def _entry(agent: AgentRows, waypoints: Waypoints, where: RangeMap) -> Pair:
                 return x, y
             index += norm(dx, dy) < 0.999 * stride
     return pulled_into_range(agent, where.ground.edges, body.x, body.y)
+
+
+@helper
+def _approach(site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, takers: int) -> Approach:
+    """Where the takers come from: a door that the gathering could plug, or else where the first is."""
+    for at in range(takers):
+        agent = rows_of(tables, deal.takers[at])
+        if agent.route.count > 1 and is_on_order(agent.life) and not agent.route.is_tight:
+            bend, width = waypoints[agent.route.first + agent.route.count - 2], 2.0 * agent.body.radius
+            is_near = bend.remaining < width * (2.0 + math.sqrt(takers))
+            if is_near and not has_room_to_pass(site.where.ground.states, bend.x, bend.y, width):
+                return Approach(bend.x, bend.y, True)
+    body = tables.bodies[deal.takers[0] + 0 if takers else site.agent.slot]
+    return Approach(body.x, body.y, False)
 
 
 @helper

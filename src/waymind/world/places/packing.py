@@ -40,7 +40,8 @@ MOST_DEALT = 256  # places, to one gathering at one time
 _SPACING = 1.06  # between neighbours, in their radii together: a little more than avoidance keeps
 _WAITING_SPACING = 1.6  # for those who wait their turn, so that one who is done can get out
 _DIRECTIONS = 12
-_NEAR_SIDE_BIAS = 0.3  # what a cell from the walkers costs, in cells from the range
+# What a cell from the walkers costs, in cells from the range. Behind a door, the far side fills first.
+_NEAR_SIDE_BIAS, _WAITING_BIAS, _DOOR_BIAS = 0.3, 0.6, -0.5
 _DOOR_TOLL_RADII = 16.0  # for a place in a door or beyond one
 _FARTHEST_PART_CELLS = 48.0  # of a range that is in parts
 
@@ -91,6 +92,12 @@ def new_packing(slots: int) -> Packing:
     )
 
 
+class Approach(NamedTuple):
+    x: float
+    y: float
+    is_door: bool
+
+
 class Site(NamedTuple):
     """Where places are packed: the range of one agent, who stands for all its like."""
 
@@ -132,11 +139,13 @@ def fill_range(site: Site, radius: float, entry_x: float, entry_y: float, wanted
 
 
 @helper
-def surround_range(site: Site, from_x: float, from_y: float, wanted: int) -> None:
+def surround_range(site: Site, approach: Approach, wanted: int) -> None:
     """After `fill_range`, claim places against those in the range, until there are so many in all."""
     state, claims, settles = site.packing.state[0], site.lookup.claims, site.agent.order.settles
-    state.kind, state.from_x, state.from_y, state.angle = OUTSIDE, from_x, from_y, 0.0
-    state.spacing, state.bias = (_SPACING, _NEAR_SIDE_BIAS) if settles else (_WAITING_SPACING, 0.6)
+    state.kind, state.from_x, state.from_y, state.angle = OUTSIDE, approach.x, approach.y, 0.0
+    state.spacing, state.bias = (_SPACING, _NEAR_SIDE_BIAS) if settles else (_WAITING_SPACING, _WAITING_BIAS)
+    if approach.is_door and settles:
+        state.bias = _DOOR_BIAS
     state.waiting = state.spots = 0
     begin_search(site.lookup)
     for at in range(state.fillers):

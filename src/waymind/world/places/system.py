@@ -76,24 +76,22 @@ class Places(Stateful):
         tick = int((state.time + dt) / _TICK_SECONDS)
         if tick == int(state.time / _TICK_SECONDS):
             return
-        state.waypoints.reserve(8 * LONGEST_BYPASS, state.tables.routes)
-        tables, waypoints, slots = state.tables, state.waypoints.rows, len(state.tables.bodies)
+        tables, arena, slots = state.tables, state.waypoints, len(state.tables.bodies)
         if self._scratch is None or len(self._scratch.deal.is_due) != slots:
             self._scratch = _Scratch(
                 new_index(slots), new_packing(slots), new_deal(slots), new_bypass_scratch()
             )
         scratch, budget = self._scratch, _BUDGET
-        if not _claim_or_queue(tables, waypoints, scratch, state.time):
+        if not _claim_or_queue(tables, arena.rows, scratch, state.time):
             return
         state.has_requests = True
+        arena.reserve(8 * LONGEST_BYPASS, tables.routes)
         slot = _next_due(scratch.deal.is_due, self._next_slot)
         while slot != NOBODY and budget > 0:
             options_id = int(tables.orders["options_id"][slot])
             where = range_map_of(state, state.plan_options.planner, state.plan_options[options_id])
             turn = _Round(options_id, slot, budget, tick % _TICKS_A_REDEAL == 0, state.time)
-            budget -= _CALL_COST + _deal_to_like(
-                tables, waypoints, state.waypoints.used, scratch, where, turn
-            )
+            budget -= _CALL_COST + _deal_to_like(tables, arena.rows, arena.used, scratch, where, turn)
             slot = _next_due(scratch.deal.is_due, slot)
         self._next_slot = max(slot, 0)
 
