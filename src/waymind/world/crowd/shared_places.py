@@ -131,11 +131,7 @@ def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: floa
         note_setback(place, SHUT_OUT)
         _stop_here(agent, ground, now)
     elif not (place.access == CUT_OFF or place.wanted or _is_on_bypass(agent)):
-        is_in_range = place.kind == IN_RANGE and stands_in_range(agent, ground, 0.0)
-        if may_trade and not is_in_range and _try_to_trade(agent, blocker, ground.states, now):
-            note_setback(place, OPEN)
-        else:
-            note_setback(place, CUT_OFF if place.setbacks < 2 * _MOST_SETBACKS else NO_BYPASS)
+        note_setback(place, CUT_OFF if place.setbacks < 2 * _MOST_SETBACKS else NO_BYPASS)
     return True
 
 

@@ -1,86 +1,56 @@
-"""Deals the places of one range among those of one size who need them.
+"""Deals the places of one range among those who need them.
 
-Room in the range goes first to those who have been outside it, and then to the nearest of the newcomers. The
-rest get places round it. Either lot is paired with its places so that the first to come go deepest.
+If all fit with room to spare, they are dealt together. Or else each size is packed tight in turn: room in the
+range goes first to those who have been outside it, and then to the nearest of the newcomers, and the rest get
+places round it. Each lot is paired with its places so that the first to come go deepest.
 """
 
 import math
-from typing import NamedTuple
 
-import numpy as np
-
-from waymind.core.arrays import Flags, Ints, Longs, Points, new_table
+from waymind.core.arrays import Ints
 from waymind.core.assignment import uncross
-from waymind.core.heap import EntryRow, Heap, pop, push
 from waymind.core.jit import helper, inlined
-from waymind.core.planar import Pair, capped, norm, with_length
+from waymind.core.planar import Pair, capped, norm
 from waymind.motion.bodies import NOBODY
 from waymind.paths.records import NO_TRAVERSAL
 from waymind.world import lifecycle
-from waymind.world.navigation.goal_range import Ground, nearest_of_goal, pulled_into_range
+from waymind.world.navigation.goal_range import pulled_into_range
 from waymind.world.navigation.place_queries import (
     OVERLAP_SHARE,
-    approach_distance,
     are_alike,
-    is_unplaced_walker,
-    may_move_up,
-    needs_bypass,
     walk_left,
 )
 from waymind.world.navigation.range_survey import RangeMap, would_fulfil
 from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.places.index import (
-    CLAIMS_A_SLOT,
     NO_CLAIM,
     ClaimIndex,
     find_claims,
     hand_over,
     list_gathering,
+    room_in,
     withdraw,
     withdraw_claim,
 )
-from waymind.world.places.packing import MOST_DEALT, Approach, Site, fill_range, surround_range
+from waymind.world.places.packing import (
+    MOST_DEALT,
+    ROOMY_SPACING,
+    SPACING,
+    Approach,
+    Site,
+    fill_range,
+    surround_range,
+)
 from waymind.world.places.support import review_support
+from waymind.world.places.takers import Call, Deal, list_takers, mark_served, unrolled
 from waymind.world.status import ARRIVED
 from waymind.world.store.lives import is_on_order
-from waymind.world.store.places import NO_PLACE, OUTSIDE, note_fellows, note_reorder, want_place
-from waymind.world.store.progress import HOLD_UP_SECONDS
+from waymind.world.store.places import OUTSIDE, note_fellows, want_place
 from waymind.world.store.ranges import is_wide
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
-_CONVOY_RADII = 4.0  # how far a convoy may stretch back, times the root of its number
 _ENTRY_SAMPLES = 128
-_LARGE_RANGE_RADII = 4.0
-_SAME_SIDE = 0.75  # a cosine
-_CLOSING_RADII = 8.0  # from its place, where a walker is worth waiting for
-_NOTHING, _THE_ABSENT, _ALL_UNFILLED = range(3)  # whose places are dealt again
-
-
-class Deal(NamedTuple):
-    """The working memory of one deal, besides the packing."""
-
-    members: Ints  # the slots of the whole gathering
-    takers: Ints  # of those who need a place, nearest first
-    reserves: Ints  # of those outside, who may move up
-    queue: Ints
-    heap: Heap
-    starts: Points
-    ends: Points
-    pairing: Longs
-    is_due: Flags  # by slot: whether it still awaits a deal
-
-
-def new_deal(slots: int) -> Deal:
-    members, reserves = np.zeros((2, slots), np.int32)
-    starts, ends = np.zeros((2, MOST_DEALT, 2))
-    takers, queue, pairing = (
-        np.zeros(MOST_DEALT, np.int32),
-        np.zeros(CLAIMS_A_SLOT * slots, np.int32),
-        np.zeros(MOST_DEALT, np.int64),
-    )
-    heap, is_due = new_table(EntryRow, slots), np.zeros(slots, np.bool_)
-    return Deal(members, takers, reserves, queue, heap, starts, ends, pairing, is_due)
 
 
 @helper
@@ -88,127 +58,66 @@ def deal_places(
     site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, redeals: bool, now: float
 ) -> None:
     """Serve the site's agent and its like. With `redeals`, those who wait on others may take their places."""
-    index, state = site.lookup, site.packing.state[0]
-    count = list_gathering(index, tables, site.agent, deal.members)
+    count, is_anyone_outside = list_gathering(site.lookup, tables, site.agent, deal.members), False
     for at in range(count):
-        note_fellows(tables.places[deal.members[at]], count)
-    takers, reserves, radius = _sort_members(site, tables, waypoints, deal, count, redeals)
+        place = tables.places[deal.members[at]]
+        note_fellows(place, count)
+        is_anyone_outside |= place.kind == OUTSIDE
+    may_be_roomy = is_wide(site.agent.range) and not is_anyone_outside
+    for attempt in range(0 if may_be_roomy else 1, 2):
+        call = Call(count, attempt == 0, redeals)
+        if _try_to_deal(site, tables, waypoints, deal, call, now):
+            mark_served(site, tables, deal, call)
+            return
+
+
+@inlined
+def _try_to_deal(
+    site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, call: Call, now: float
+) -> bool:
+    """A roomy deal is made only if it gets all its takers into the range."""
+    index, state = site.lookup, site.packing.state[0]
+    takers, near, reserves, radius = list_takers(site, tables, waypoints, deal, call)
     first = rows_of(tables, deal.takers[0] + 0 if takers else site.agent.slot)
     for at in range(takers):
         withdraw(index, deal.takers[at] + 0)
     # The smallest body has the shortest reach, so a place that is in its range is in everyone's.
-    site = Site(
-        rows_of(tables, _smallest(tables, deal, takers, site.agent.slot)), site.where, index, site.packing
-    )
+    smallest = rows_of(tables, _smallest(tables, deal, takers, site.agent.slot))
+    site = Site(smallest, site.where, index, site.packing)
     entry_x, entry_y = _entry(first, waypoints, site.where)
-    is_full = fill_range(site, radius, entry_x, entry_y, min(takers + reserves, _room(index)))
+    spacing = ROOMY_SPACING if call.is_roomy else SPACING
+    is_full = fill_range(site, radius, spacing, entry_x, entry_y, min(takers + reserves, _room(index)))
+    if call.is_roomy and state.places < takers:
+        _withdraw_spare(site, 0)
+        return False
     moved_up = _move_up(site, tables, deal, reserves, now)
-    takers = _drop_served(index, deal, takers)
-    in_range = min(state.places - moved_up, takers)
+    left = _drop_served(index, deal, takers)
+    in_range = min(state.places - moved_up, left)
     _hand_out(site, tables, waypoints, deal, 0, moved_up, in_range, now)
     _withdraw_spare(site, moved_up + in_range)
-    if is_full:
-        packed, approach = state.places, _approach(site, tables, waypoints, deal, takers)
-        surround_range(site, approach, min(packed + min(takers - in_range, _room(index)), MOST_DEALT))
+    if is_full and not call.is_roomy:
+        packed, outside = state.places, max(near - (takers - left) - in_range, 0)
+        approach = _approach(site, tables, waypoints, deal, left)
+        surround_range(site, approach, min(packed + min(outside, _room(index)), MOST_DEALT))
         _hand_out(site, tables, waypoints, deal, in_range, packed, state.places - packed, now)
-        review_support(site, tables, deal.members, count, deal.queue, now)
-    else:
-        for at in range(count):
-            agent = rows_of(tables, deal.members[at])
-            if agent.life.is_parked and agent.life.status == ARRIVED and are_alike(site.agent, agent):
-                want_place(agent.place)
+        review_support(site, tables, deal.members, call.members, deal.queue, now)
+    elif not is_full:
+        _wake_those_outside(site, tables, deal, call.members)
+    return True
+
+
+@helper
+def _wake_those_outside(site: Site, tables: Tables, deal: Deal, count: int) -> None:
+    """One who has moved to a new place outside cannot rest there, since the range has room."""
+    for at in range(count):
+        agent = rows_of(tables, deal.members[at])
+        if agent.life.is_parked and agent.life.status == ARRIVED and are_alike(site.agent, agent):
+            want_place(agent.place)
 
 
 @inlined
 def _room(index: ClaimIndex) -> int:
-    return min(MOST_DEALT, len(index.claims) - index.summary[0].count)
-
-
-@helper
-def _sort_members(
-    site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, count: int, redeals: bool
-) -> tuple[int, int, float]:
-    """List the takers and the reserves among the agent's like. Returns their numbers and widest radius."""
-    needy = reserves = 0
-    radius = site.agent.body.radius
-    redealt = _what_to_redeal(tables, waypoints, deal, count) if redeals else _NOTHING
-    for at in range(count):
-        agent = rows_of(tables, deal.members[at])
-        if not are_alike(site.agent, agent) or agent.body.crossing or needs_bypass(agent):
-            continue
-        place, radius = agent.place, max(radius, agent.body.radius)
-        is_unfilled = place.kind >= OUTSIDE and agent.life.status != ARRIVED
-        is_redealt = is_unfilled and redealt >= (_ALL_UNFILLED if agent.life.is_parked else _THE_ABSENT)
-        if (place.wanted and place.kind >= OUTSIDE) or is_unplaced_walker(agent) or is_redealt:
-            push(deal.heap, needy, _distance_to_go(agent, waypoints, site.where.ground), agent.slot)
-            needy += 1
-        if may_move_up(agent) and not is_redealt:
-            deal.reserves[reserves] = agent.slot
-            reserves += 1
-        deal.is_due[agent.slot] = False
-        note_reorder(place, False)
-    return _list_takers(tables, waypoints, deal, needy), reserves, radius
-
-
-@helper
-def _what_to_redeal(tables: Tables, waypoints: Waypoints, deal: Deal, count: int) -> int:
-    """Nothing, unless some have parked short of the rest, and nobody is about to close the gap."""
-    is_anyone_waiting, is_range_filled = False, True
-    for at in range(count):
-        agent = rows_of(tables, deal.members[at])
-        if agent.life.is_parked:
-            is_anyone_waiting |= agent.life.status != ARRIVED and agent.order.settles
-        elif agent.place.kind >= OUTSIDE and agent.life.status != ARRIVED:
-            is_near = (
-                agent.route.count > 0 and walk_left(agent, waypoints) <= _CLOSING_RADII * agent.body.radius
-            )
-            if is_near and agent.progress.stalled_seconds < 5.0 * HOLD_UP_SECONDS:
-                return _NOTHING
-            is_range_filled &= agent.place.kind == OUTSIDE
-    if not is_anyone_waiting:
-        return _NOTHING
-    return _ALL_UNFILLED if is_range_filled else _THE_ABSENT
-
-
-@helper
-def _distance_to_go(agent: AgentRows, waypoints: Waypoints, ground: Ground) -> float:
-    """To the goal: along its route as far as the last bend, and then straight on."""
-    route, x, y, walk = agent.route, agent.body.x, agent.body.y, 0.0
-    if route.count > 1 and is_on_order(agent.life):
-        bend = waypoints[route.first + route.count - 2]
-        x, y, walk = bend.x, bend.y, walk_left(agent, waypoints) - bend.remaining
-    return walk + nearest_of_goal(agent, ground.edges, x, y)[2]
-
-
-@helper
-def _list_takers(tables: Tables, waypoints: Waypoints, deal: Deal, needy: int) -> int:
-    """Take the needy off the heap, nearest first. Those far behind, or from another side, can wait."""
-    takers, front = 0, -math.inf
-    for size in range(needy, 0, -1):
-        distance, agent = deal.heap[0].key, rows_of(tables, deal.heap[0].node)
-        pop(deal.heap, size)
-        is_near = walk_left(agent, waypoints) <= approach_distance(agent)
-        is_due = agent.place.wanted or agent.place.kind != NO_PLACE or is_near
-        is_in_convoy = distance <= front + _CONVOY_RADII * agent.body.radius * math.sqrt(takers)
-        if takers and _comes_another_way(agent, rows_of(tables, deal.takers[0] + 0), waypoints):
-            continue
-        if (is_due or is_in_convoy) and takers < MOST_DEALT:
-            deal.takers[takers] = agent.slot
-            takers += 1
-            front = distance if is_due else front
-    return takers
-
-
-@helper
-def _comes_another_way(agent: AgentRows, first: AgentRows, waypoints: Waypoints) -> bool:
-    """Whether a walker will enter a large range far from where the first does."""
-    is_large = agent.range.count > 0 or agent.range.reach > _LARGE_RANGE_RADII * agent.body.radius
-    if agent.place.kind != NO_PLACE or not (is_large and is_wide(agent.range)):
-        return False
-    (x, y), (first_x, first_y) = _unrolled(agent, waypoints), _unrolled(first, waypoints)
-    x, y = with_length(x - agent.order.x, y - agent.order.y, 1.0)
-    first_x, first_y = with_length(first_x - agent.order.x, first_y - agent.order.y, 1.0)
-    return x * first_x + y * first_y < _SAME_SIDE
+    return min(MOST_DEALT, room_in(index))
 
 
 @helper
@@ -301,7 +210,7 @@ def _hand_out(
     """Pair a run of the takers with a run of the new places."""
     for at in range(count):
         claim = site.lookup.claims[site.packing.places[first_place + at]]
-        deal.starts[at, 0], deal.starts[at, 1] = _unrolled(
+        deal.starts[at, 0], deal.starts[at, 1] = unrolled(
             rows_of(tables, deal.takers[first_taker + at]), waypoints
         )
         deal.ends[at, 0], deal.ends[at, 1], deal.pairing[at] = claim.x, claim.y, at
@@ -309,17 +218,6 @@ def _hand_out(
     for at in range(count):
         claim = site.packing.places[first_place + deal.pairing[at]] + 0
         _give(site, tables, claim, deal.takers[first_taker + at] + 0, now)
-
-
-@helper
-def _unrolled(agent: AgentRows, waypoints: Waypoints) -> Pair:
-    """Where a body would be if its route had no bends, and ran the way that it ends."""
-    route = agent.route
-    if route.count < 2 or not is_on_order(agent.life):
-        return agent.body.x, agent.body.y
-    bend, end = waypoints[route.first + route.count - 2], waypoints[route.first + route.count - 1]
-    dx, dy = with_length(bend.x - end.x, bend.y - end.y, walk_left(agent, waypoints))
-    return end.x + dx, end.y + dy
 
 
 @helper

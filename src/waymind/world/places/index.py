@@ -17,7 +17,7 @@ from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 NO_CLAIM = -1
 WITHDRAWN = 0  # in place of a claim's kind
-CLAIMS_A_SLOT = 3  # its old one, and one each as a taker and as a reserve
+CLAIMS_A_SLOT = 4  # its old one, one from a roomy deal, and one each as a taker and as a reserve
 _BIN_RADII = 4.0  # the side of a bin, in mean radii
 
 
@@ -76,6 +76,12 @@ def fill_index(index: ClaimIndex, tables: Tables) -> None:
         if claims_places(agent):
             at = _bin_of(summary, agent.order.x, agent.order.y)
             index.next_bound[slot], index.first_bound[at] = index.first_bound[at], slot
+
+
+@inlined
+def room_in(index: ClaimIndex) -> int:
+    """How many more claims can be added."""
+    return len(index.claims) - index.summary[0].count
 
 
 @helper

@@ -37,7 +37,8 @@ from waymind.world.store.ranges import is_wide
 from waymind.world.store.tables import AgentRows
 
 MOST_DEALT = 256  # places, to one gathering at one time
-_SPACING = 1.06  # between neighbours, in their radii together: a little more than avoidance keeps
+SPACING = 1.06  # between neighbours, in their radii together: a little more than avoidance keeps
+ROOMY_SPACING = 1.3  # where there is room for all
 _WAITING_SPACING = 1.6  # for those who wait their turn, so that one who is done can get out
 _DIRECTIONS = 12
 # What a cell from the walkers costs, in cells from the range. Behind a door, the far side fills first.
@@ -118,11 +119,13 @@ def count_work(packing: Packing, work: int) -> None:
 
 
 @helper
-def fill_range(site: Site, radius: float, entry_x: float, entry_y: float, wanted: int) -> bool:
+def fill_range(
+    site: Site, radius: float, spacing: float, entry_x: float, entry_y: float, wanted: int
+) -> bool:
     """Claim up to so many places in range, nearest to an entry first. Returns whether the range is full."""
     agent, state = site.agent, site.packing.state[0]
     state.kind = IN_RANGE if is_wide(agent.range) else ON_POINT
-    state.radius, state.spacing, state.bias = radius, _SPACING, 1.0
+    state.radius, state.spacing, state.bias = radius, spacing, 1.0
     state.from_x, state.from_y = entry_x, entry_y
     state.angle = math.atan2(entry_y - agent.order.y, entry_x - agent.order.x)
     state.waiting = state.spots = state.fillers = state.places = 0
@@ -143,7 +146,7 @@ def surround_range(site: Site, approach: Approach, wanted: int) -> None:
     """After `fill_range`, claim places against those in the range, until there are so many in all."""
     state, claims, settles = site.packing.state[0], site.lookup.claims, site.agent.order.settles
     state.kind, state.from_x, state.from_y, state.angle = OUTSIDE, approach.x, approach.y, 0.0
-    state.spacing, state.bias = (_SPACING, _NEAR_SIDE_BIAS) if settles else (_WAITING_SPACING, _WAITING_BIAS)
+    state.spacing, state.bias = (SPACING, _NEAR_SIDE_BIAS) if settles else (_WAITING_SPACING, _WAITING_BIAS)
     if approach.is_door and settles:
         state.bias = _DOOR_BIAS
     state.waiting = state.spots = 0

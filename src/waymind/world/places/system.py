@@ -22,7 +22,7 @@ from waymind.world.navigation.place_queries import (
 )
 from waymind.world.navigation.range_survey import RangeMap, range_map_of
 from waymind.world.places.bypass import LONGEST_BYPASS, BypassScratch, new_bypass_scratch, seek_bypass
-from waymind.world.places.dealing import Deal, deal_places, displace_lesser, new_deal
+from waymind.world.places.dealing import deal_places, displace_lesser
 from waymind.world.places.index import (
     ClaimIndex,
     add_claim,
@@ -31,8 +31,10 @@ from waymind.world.places.index import (
     hand_over,
     list_gathering,
     new_index,
+    room_in,
 )
 from waymind.world.places.packing import Packing, Site, new_packing, reset_work
+from waymind.world.places.takers import Deal, new_deal
 from waymind.world.store.places import NO_PLACE, ON_POINT, claim_place, want_place
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.ranges import is_wide
@@ -165,7 +167,7 @@ def _deal_to_like(
             site = Site(agent, where, scratch.lookup, scratch.packing)
             if not needs_bypass(agent):
                 deal_places(site, tables, waypoints, scratch.deal, turn.redeals, turn.now)
-            elif used[0] + LONGEST_BYPASS <= len(waypoints):
+            elif used[0] + LONGEST_BYPASS <= len(waypoints) and room_in(scratch.lookup) > 0:
                 seek_bypass(site, tables, scratch.bypass, waypoints, used, turn.now)
             scratch.deal.is_due[agent.slot] = False
             if state.work > turn.budget:
