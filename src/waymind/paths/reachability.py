@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from waymind.core.arrays import Longs
 from waymind.core.jit import helper, inlined
-from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID_BOARD, Lattice
+from waymind.paths.graph.lattice import BARRIER_BOARD, NO_NODE, OPEN, SOLID_BOARD, Lattice
 from waymind.paths.graph.regions import Regions, mark_reachable, region_of
 from waymind.paths.graph.segments import is_clear
 from waymind.paths.graph.snap import snap_to_lattice
@@ -40,3 +40,9 @@ def is_marked(reachability: Reachability, column: int, row: int) -> bool:
 def can_slide(lattice: Lattice, radius: float, x: float, y: float, to_x: float, to_y: float) -> bool:
     """Whether a disc can go straight between two points, on ground that the body's routes may use."""
     return is_clear(lattice, SOLID_BOARD, radius, x, y, to_x, to_y)
+
+
+@inlined
+def can_pass(lattice: Lattice, radius: float, x: float, y: float, to_x: float, to_y: float) -> bool:
+    """The same, with all that the body can cross taken as ground."""
+    return is_clear(lattice, BARRIER_BOARD, radius, x, y, to_x, to_y)

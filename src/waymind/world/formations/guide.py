@@ -7,7 +7,7 @@ import numpy as np
 from waymind.core.arrays import ByteGrid, as_table, new_table
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import Pair, norm, with_length
-from waymind.level.clearance import line_is_clear, sweep_is_clear
+from waymind.level.clearance import sweep_is_clear
 from waymind.paths.planner import UNLIMITED, Planner, Profile
 from waymind.paths.records import NO_TRAVERSAL, RequestRow
 from waymind.world.store.formations import Guide, GuideRow
@@ -73,18 +73,3 @@ def point_along(guide: Guide, along: float) -> tuple[float, float, float]:
         return after.x, after.y, max(along, after.along)
     dx, dy = with_length(after.x - point.x, after.y - point.y, along - point.along)
     return point.x + dx, point.y + dy, along
-
-
-@helper
-def nearest_along(guide: Guide, states: ByteGrid, x: float, y: float) -> float:
-    """How far along the nearest point is that no wall parts from (x, y). If there is none, the start."""
-    along, least = 0.0, math.inf
-    for index in range(len(guide) - 1):
-        point, length = guide[index], guide[index + 1].along - guide[index].along
-        ahead_x, ahead_y = with_length(guide[index + 1].x - point.x, guide[index + 1].y - point.y, 1.0)
-        part = min((x - point.x) * ahead_x + (y - point.y) * ahead_y, 0.0 if point.is_hop else length)
-        part = max(part, 0.0) if index else part
-        near_x, near_y = point.x + ahead_x * part, point.y + ahead_y * part
-        if norm(near_x - x, near_y - y) < least and line_is_clear(states, x, y, near_x, near_y):
-            along, least = point.along + part, norm(near_x - x, near_y - y)
-    return along

@@ -8,17 +8,21 @@ from dataclasses import replace
 import numpy as np
 
 from waymind.core.arrays import Floats, Longs, Points, new_table
+from waymind.core.atomic import atomically
 from waymind.core.planar import Pair
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.body import DEFAULT_BODY
 from waymind.motion.bodies import NOBODY
 from waymind.paths.flow_field import recipe_of
-from waymind.paths.planner import Profile
+from waymind.paths.planner import Lattice, Profile
+from waymind.world.formations.corridor import Shape, survey_corridor
+from waymind.world.formations.escort import escort
 from waymind.world.formations.guide import is_walkable, mean_heading, plan_guide, straight_guide
 from waymind.world.formations.layouts import escort_layout, layout, paired, rotated
-from waymind.world.formations.march import TICK_SECONDS, March, escort, keep_in_shape
+from waymind.world.formations.march import TICK_SECONDS, March, move_stations
+from waymind.world.formations.pacing import set_paces
 from waymind.world.formations.slots import fit_slots
-from waymind.world.store.formations import Arrangement, Formation, GuideRow, MemberRow
+from waymind.world.store.formations import NOT_JOINED, Arrangement, Formation, GuideRow, MemberRow, SectionRow
 from waymind.world.store.legs import Leg
 from waymind.world.store.orders import NO_FORMATION
 from waymind.world.store.plan_options import PlanOptions
@@ -38,8 +42,7 @@ class Formations(Stateful):
         """The leg that takes agents from where they will be to their slots, at a goal or round an agent."""
         self._last_key += 1
         members = new_table(MemberRow, len(slots))
-        members["slot"], members["along"], members["level"] = slots, math.nan, math.nan
-        members["hurries_until"] = -math.inf
+        members["slot"], members["station"], members["level"] = slots, NOT_JOINED, math.nan
         profile, options = _common_profile(state, slots, leg.options)
         formation = Formation(
             self._last_key,
@@ -47,6 +50,7 @@ class Formations(Stateful):
             members,
             0.0,
             new_table(GuideRow, 0),
+            new_table(SectionRow, 0),
             profile,
             options,
             state.grid.version,
@@ -70,21 +74,7 @@ class Formations(Stateful):
             is_active = not math.isnan(heading)
             formation.heading = heading if is_active else formation.heading
         else:
-            if formation.version != state.grid.version:
-                _mend_guide(state, formation)
-            lattice = state.plan_options.planner.lattice(formation.profile)
-            extent, turns = float(np.hypot(members["x"], members["y"]).max()), arrangement.shape != "keep"
-            march = March(
-                formation.key,
-                members,
-                formation.guide,
-                lattice,
-                state.grid.states,
-                formation.heading,
-                turns,
-                extent,
-            )
-            is_active = keep_in_shape(tables, state.waypoints.rows, march, state.time)
+            is_active = _march(state, formation)
         if not is_active:
             state.formations.pop(formation.key, None)
 
@@ -126,6 +116,7 @@ def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg)
     else:
         offsets = rotated(np.array(shape), forward)
     formation.members["x"], formation.members["y"] = offsets.T
+    formation.corridor = survey_corridor(guide, planner.lattice(formation.profile), _shape_of(formation))
     center = (float(guide[-1]["x"]), float(guide[-1]["y"])) if len(guide) else goal
     points = offsets + center
     fit_slots(planner, formation.profile, center, points, bodies["radius"].copy())
@@ -163,20 +154,40 @@ def _spacing(formation: Formation, other_radius: float = 0.0) -> float:
     return formation.arrangement.spacing or _SPACING_RADII * max(formation.profile.radius, other_radius)
 
 
-def _mend_guide(state: State, formation: Formation) -> None:
-    """After an edit that blocks the guide, plan it again from whoever is last."""
-    guide, members = formation.guide, formation.members
-    if not is_walkable(guide, state.grid.states, formation.profile.radius):
-        marching = members[state.tables.orders["formation"][members["slot"]] == formation.key]
-        if len(marching):
-            last = state.tables.bodies[marching["slot"][marching["level"].argmin()]]
-            start, goal = (float(last["x"]), float(last["y"])), (float(guide[-1]["x"]), float(guide[-1]["y"]))
-            guide = plan_guide(
-                state.plan_options.planner, formation.profile, formation.options, start, goal, False
-            )
-            members["along"], members["level"], members["hurries_until"] = math.nan, math.nan, -math.inf
-            formation.guide = guide
-    formation.version = state.grid.version
+def _shape_of(formation: Formation) -> Shape:
+    turns = formation.arrangement.shape != "keep"
+    return Shape(formation.members, formation.profile.radius, _spacing(formation), formation.heading, turns)
+
+
+def _march(state: State, formation: Formation) -> bool:
+    """Returns whether anyone is still on the way."""
+    lattice, members = state.plan_options.planner.lattice(formation.profile), formation.members
+    if formation.version != state.grid.version:
+        _mend_corridor(state, formation, lattice)
+    length = float(formation.guide[-1]["along"]) if len(formation.guide) else 0.0
+    march = March(formation.key, _shape_of(formation), formation.corridor, length, lattice, state.grid.states)
+    is_active = move_stations(state.tables, state.waypoints.rows, march, state.time)
+    set_paces(state.tables, march, np.argsort(-members["along"], kind="stable"))
+    return is_active
+
+
+def _mend_corridor(state: State, formation: Formation, lattice: Lattice) -> None:
+    """Survey it again after an edit. If that has blocked the guide, plan a new one from whoever is last."""
+    guide, members = formation.guide, formation.members.copy()
+    marching = members[state.tables.orders["formation"][members["slot"]] == formation.key]
+    if len(marching) and not is_walkable(guide, state.grid.states, formation.profile.radius):
+        last = state.tables.bodies[marching["slot"][marching["level"].argmin()]]
+        start, goal = (float(last["x"]), float(last["y"])), (float(guide[-1]["x"]), float(guide[-1]["y"]))
+        guide = plan_guide(
+            state.plan_options.planner, formation.profile, formation.options, start, goal, False
+        )
+    corridor = survey_corridor(guide, lattice, _shape_of(formation))
+    members["station"] = np.minimum(members["station"], NOT_JOINED)
+    members["level"] = math.nan
+    atomically(
+        (operator.setitem, formation.members, ..., members),
+        (vars(formation).update, {"guide": guide, "corridor": corridor, "version": state.grid.version}),
+    )
 
 
 def _pair(point: Floats) -> Pair:

@@ -88,8 +88,8 @@ def _head_for(agent: AgentRows, point: WaypointRow, distance: float, dt: float) 
         is_last and is_on_order(agent.life) and agent.order.passing_radii > 0.0 and not agent.route.to_place
     )
     speed = body.top_speed if goes_on and is_on_course else _speed_within(body, distance + point.slack, dt)
-    if is_on_order(agent.life):
-        speed = min(speed, agent.order.pace)
+    if is_on_order(agent.life) and agent.order.pace < body.max_speed:
+        speed = min(speed, body.top_speed * agent.order.pace / body.max_speed)
     if not body.strafes:
         is_lining_up = point.traversal != NO_TRAVERSAL and distance <= 0.25 * body.radius
         speed = 0.0 if is_lining_up else min(speed, _turning_speed(body, x, y))

@@ -8,6 +8,8 @@ from waymind.paths.planner import Profile
 from waymind.world.store.plan_options import PlanOptions
 
 SHAPES = ("keep", "line", "column", "wedge", "box")
+ALL_FILES = 2**30  # on wide ground, where each lane is a file
+NOT_JOINED, OFF_CORRIDOR = -1, -2  # in place of a station, before the march and after it
 
 
 class Arrangement(NamedTuple):
@@ -28,13 +30,32 @@ class GuideRow(Record):
 Guide: TypeAlias = Table[GuideRow]
 
 
+class SectionRow(Record):
+    """A cross-section of the corridor. Distances to the side are from the guide, toward its right."""
+
+    x: float
+    y: float
+    along: float
+    heading: float  # radians
+    low: float  # the sides of the ground that is marched on
+    high: float
+    least_aside: float  # the same for the shape, were there room
+    breadth: float
+    files: int  # that the lanes are merged into
+    is_hop: bool
+
+
+Corridor: TypeAlias = Table[SectionRow]
+
+
 class MemberRow(Record):
     slot: int
     x: float  # its offset from the centre: at the goal, or, for an escort, when the heading is 0
     y: float
-    along: float  # how far along the guide its station is. NaN until it has joined, infinite once it has left
-    level: float  # where the centre would be, going by this member
-    hurries_until: float  # the level before which it does not wait, so as to clear a choke
+    station: int  # the section that its station is in
+    section: int  # that the body is in
+    along: float  # how far along the guide the body is
+    level: float  # where the centre would be, going by this member. NaN until that is known
 
 
 Members: TypeAlias = Table[MemberRow]
@@ -47,6 +68,7 @@ class Formation:
     members: Members
     heading: float  # radians: of the guide's end, or of an escort's leader
     guide: Guide  # empty if there is no way, and for an escort
+    corridor: Corridor
     profile: Profile  # of a body that goes only where all can
     options: PlanOptions
     version: int  # of the level, when the guide was last found clear

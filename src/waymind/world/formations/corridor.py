@@ -1,0 +1,198 @@
+"""The corridor: cross-sections of the room on either side of a guide, and the lanes that fit in it.
+
+A guide hugs the inner corners, so the formation is moved over to where there is room, and is squeezed only
+where there is none. Where its lanes would come too close, they merge into fewer files.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from waymind.core.arrays import Floats, Longs, new_table
+from waymind.core.jit import helper, kernel
+from waymind.core.planar import Pair, turned
+from waymind.paths.planner import Lattice
+from waymind.paths.reachability import can_pass, can_slide
+from waymind.world.formations.guide import point_along
+from waymind.world.store.formations import ALL_FILES, Corridor, Guide, Members, SectionRow
+
+FILE_RADII = 2.25  # between two files
+_LEAST_STEP_CELLS = 0.5  # between sections, so that no wall can lie between two unseen
+_TAPER = 0.5  # how fast a side of the corridor may close in, or open out
+_MERGE_RADII = 6.0  # before a narrowing, where the files have formed
+_MOST_IN_FILE = 128  # sections of wide ground that may be too few to form up on
+_PROBES = 5
+
+
+class Shape(NamedTuple):
+    """What the corridor is fitted to."""
+
+    members: Members
+    radius: float  # of the widest
+    spacing: float
+    heading: float  # of the guide's end
+    turns: bool  # whether the shape turns with the guide
+
+
+def survey_corridor(guide: Guide, lattice: Lattice, shape: Shape) -> Corridor:
+    """It runs on beyond both ends of the guide, for the first and last ranks, as far as that is clear."""
+    if not len(guide) or guide[-1]["along"] == 0.0:
+        return new_table(SectionRow, 0)
+    step = max(_LEAST_STEP_CELLS, shape.radius)
+    extent = np.hypot(shape.members["x"], shape.members["y"]).max()
+    beyond = math.ceil(min(extent, lattice.columns + lattice.rows) / step)
+    alongs = np.arange(-beyond, math.floor(guide[-1]["along"] / step) + beyond + 1) * step
+    corridor = new_table(SectionRow, len(alongs))
+    corridor["along"] = alongs
+    first, stop = _survey(corridor, guide, lattice, shape, step, np.empty(len(alongs)))
+    corridor = corridor[first:stop]
+    corridor["files"] = _merged_in_time(corridor["files"], shape, step)
+    return corridor
+
+
+@helper
+def offset_at(section: SectionRow, shape: Shape, index: int) -> Pair:
+    """How far forward of the centre, and to the side of it, a member marches."""
+    member = shape.members[index]
+    return turned(member.x, member.y, -(shape.heading if shape.turns else section.heading))
+
+
+@helper
+def lane_at(section: SectionRow, aside: float) -> float:
+    """How far to the side of the guide a member walks, who would be so far if there were room."""
+    share = (aside - section.least_aside) / section.breadth if section.breadth > 1e-6 else 0.5
+    if section.files == 1:
+        share = 0.5
+    elif section.files != ALL_FILES:
+        share = min(max(math.floor(share * section.files), 0), section.files - 1) / (section.files - 1)
+    return section.low + share * (section.high - section.low)
+
+
+@helper
+def point_in_lane(section: SectionRow, lane: float) -> Pair:
+    x, y = turned(0.0, lane, section.heading)
+    return section.x + x, section.y + y
+
+
+@kernel
+def _survey(
+    corridor: Corridor, guide: Guide, lattice: Lattice, shape: Shape, step: float, scratch: Floats
+) -> tuple[int, int]:
+    """Fill in the sections. Returns the range of those that are clear."""
+    first, stop = _lay_along(corridor, guide, lattice, shape.radius, step)
+    sections = corridor[first:stop]
+    _measure_shape(sections[:1], shape)
+    _smooth_headings(sections, scratch, int(min(max(0.35 * sections[0].breadth / step, 3.0), 16.0)))
+    _measure_shape(sections, shape)
+    for index in range(len(sections)):
+        _probe(sections[index], lattice, shape.radius)
+    _taper(sections, _TAPER * step)
+    for index in range(len(sections)):
+        _fit_lanes(sections[index], shape)
+    return first, stop
+
+
+@helper
+def _lay_along(
+    corridor: Corridor, guide: Guide, lattice: Lattice, radius: float, step: float
+) -> tuple[int, int]:
+    first, stop, leg, start, end = 0, len(corridor), 0, guide[0], guide[len(guide) - 1]
+    for index in range(len(corridor)):
+        section = corridor[index]
+        while leg < len(guide) - 2 and guide[leg + 1].along <= section.along:
+            section.is_hop |= guide[leg].is_hop
+            leg += 1
+        section.x, section.y, _ = point_along(guide[leg : leg + 2], section.along)
+        section.is_hop |= guide[leg].is_hop
+        section.heading = math.atan2(guide[leg + 1].y - guide[leg].y, guide[leg + 1].x - guide[leg].x)
+        if section.along < 0.0 and not can_slide(lattice, radius, start.x, start.y, section.x, section.y):
+            first = index + 1
+        elif section.along > end.along and not can_slide(lattice, radius, end.x, end.y, section.x, section.y):
+            stop = index
+            break
+    return first, stop
+
+
+@helper
+def _smooth_headings(sections: Corridor, unwound: Floats, reach: int) -> None:
+    """Spread each turn over so many sections on either side, so that the outer lanes wheel round it."""
+    unwound[0] = sections[0].heading
+    for index in range(1, len(sections)):
+        turn = sections[index].heading - sections[index - 1].heading
+        unwound[index] = unwound[index - 1] + (turn + math.pi) % (2.0 * math.pi) - math.pi
+    for index in range(len(sections)):
+        total = 0.0
+        for near in range(index - reach, index + reach + 1):
+            total += unwound[min(max(near, 0), len(sections) - 1)]
+        sections[index].heading = total / (2 * reach + 1)
+
+
+@helper
+def _measure_shape(sections: Corridor, shape: Shape) -> None:
+    least = most = 0.0
+    for index in range(len(sections)):
+        section = sections[index]
+        if index == 0 or not (shape.turns or section.heading == sections[index - 1].heading):
+            least, most = math.inf, -math.inf
+            for member in range(len(shape.members)):
+                aside = offset_at(section, shape, member)[1]
+                least, most = min(least, aside), max(most, aside)
+        section.least_aside, section.breadth = least, most - least
+
+
+@helper
+def _probe(section: SectionRow, lattice: Lattice, radius: float) -> None:
+    """Find the room on each side, up to what the shape could use."""
+    most = max(section.breadth, abs(section.least_aside), abs(section.least_aside + section.breadth))
+    section.low = -_room_toward(section, lattice, radius, -most)
+    section.high = _room_toward(section, lattice, radius, most)
+
+
+@helper
+def _room_toward(section: SectionRow, lattice: Lattice, radius: float, lane: float) -> float:
+    x, y = turned(0.0, lane, section.heading)
+    clear, blocked, share = 0.0, 1.0, 1.0
+    for _ in range(_PROBES + int(math.log2(1.0 + abs(lane) / radius))):
+        if can_pass(lattice, radius, section.x, section.y, section.x + share * x, section.y + share * y):
+            clear = share
+        else:
+            blocked = share
+        if clear == 1.0:
+            break
+        share = 0.5 * (clear + blocked)
+    return clear * abs(lane)
+
+
+@helper
+def _taper(sections: Corridor, slack: float) -> None:
+    """Leave out the nooks: no side moves by more than `slack` from one section to the next."""
+    for index in range(1, len(sections)):
+        _taper_from(sections[index], sections[index - 1], slack)
+    for index in range(len(sections) - 2, -1, -1):
+        _taper_from(sections[index], sections[index + 1], slack)
+
+
+@helper
+def _taper_from(section: SectionRow, other: SectionRow, slack: float) -> None:
+    section.low, section.high = max(section.low, other.low - slack), min(section.high, other.high + slack)
+
+
+@helper
+def _fit_lanes(section: SectionRow, shape: Shape) -> None:
+    """Narrow the room to the part that is used, and count the files that it holds."""
+    width, file = min(section.high - section.low, section.breadth), FILE_RADII * shape.radius
+    section.low = min(max(section.least_aside, section.low), section.high - width)
+    section.high = section.low + width
+    is_wide = width >= section.breadth * min(file / shape.spacing, 1.0) - 0.05 * shape.radius
+    section.files = ALL_FILES if is_wide else 1 + math.floor(width / file)
+
+
+def _merged_in_time(files: Longs, shape: Shape, step: float) -> Longs:
+    """Merge before a narrowing, and stay merged where the next comes too soon to form up for."""
+    merge = math.ceil(_MERGE_RADII * shape.radius / step)
+    span = min(math.ceil(0.8 * FILE_RADII * shape.radius * len(shape.members) / step), _MOST_IN_FILE)
+    padded = np.pad(files, (span + merge // 2, span + merge), constant_values=ALL_FILES)
+    least = sliding_window_view(padded, span + merge // 2 + merge + 1).min(axis=1)
+    return np.asarray(sliding_window_view(least, span + 1).max(axis=1))
