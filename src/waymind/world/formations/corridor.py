@@ -23,6 +23,7 @@ _LEAST_STEP_CELLS = 0.5  # between sections, so that no wall can lie between two
 _TAPER = 0.5  # how fast a side of the corridor may close in, or open out
 _MERGE_RADII = 6.0  # before a narrowing, where the files have formed
 _MOST_IN_FILE = 128  # sections of wide ground that may be too few to form up on
+_LEAD_IN_SECTIONS = 2  # that lanes run straight for, before and after a gap
 _PROBES = 5
 
 
@@ -88,6 +89,8 @@ def _survey(
     _measure_shape(sections, shape)
     for index in range(len(sections)):
         _probe(sections[index], lattice, shape.radius)
+    for _ in range(_LEAD_IN_SECTIONS):
+        _lengthen_narrows(sections)
     _taper(sections, _TAPER * step)
     for index in range(len(sections)):
         _fit_lanes(sections[index], shape)
@@ -163,6 +166,14 @@ def _room_toward(section: SectionRow, lattice: Lattice, radius: float, lane: flo
             break
         share = 0.5 * (clear + blocked)
     return clear * abs(lane)
+
+
+@helper
+def _lengthen_narrows(sections: Corridor) -> None:
+    for index in range(len(sections) - 1):
+        _taper_from(sections[index], sections[index + 1], 0.0)
+    for index in range(len(sections) - 1, 0, -1):
+        _taper_from(sections[index], sections[index - 1], 0.0)
 
 
 @helper

@@ -15,7 +15,7 @@ from waymind.world.status import STUCK
 from waymind.world.store.formations import ALL_FILES
 from waymind.world.store.lives import is_on_order
 from waymind.world.store.orders import set_pace
-from waymind.world.store.progress import forget_stall
+from waymind.world.store.progress import HOLD_UP_SECONDS, forget_stall
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 _IN_LINE_RADII = 2.0  # how far ahead of the last the front may be at full pace
@@ -87,13 +87,14 @@ def _following_pace(tables: Tables, march: March, by_along: Longs, number: int) 
         other = rows_of(tables, ahead.slot)
         if ahead.station < 0 or not (_is_waited_for(other, march.key) and is_on_order(other.life)):
             continue
-        radii = body.radius + other.body.radius
-        if _are_in_one_file(march, index, by_along[before], radii):
-            x, y = other.body.x - body.x, other.body.y - body.y
-            if norm(x, y) < 3.0 * reach:
-                gap = turned(x, y, -march.corridor[member.section].heading)[0]
-                speed = min(other.order.pace, norm(other.body.vx, other.body.vy) + 0.3 * other.body.max_speed)
-                pace = min(pace, max(speed + (gap - _FOLLOWING * radii) / _CLOSING_SECONDS, 0.0))
+        radii, x, y = body.radius + other.body.radius, other.body.x - body.x, other.body.y - body.y
+        if norm(x, y) > 3.0 * reach or not _are_in_one_file(march, index, by_along[before], radii):
+            continue
+        gap, aside = turned(x, y, -march.corridor[member.section].heading)
+        is_pushed_out = other.progress.slow_seconds > HOLD_UP_SECONDS and abs(aside) > 0.5 * radii
+        if not (is_pushed_out or other.body.blocker == member.slot):  # or each would wait for the other
+            speed = min(other.order.pace, norm(other.body.vx, other.body.vy) + 0.3 * other.body.max_speed)
+            pace = min(pace, max(speed + (gap - _FOLLOWING * radii) / _CLOSING_SECONDS, 0.0))
     return pace
 
 
