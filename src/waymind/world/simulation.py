@@ -30,7 +30,7 @@ from waymind.world.crossing.system import Crossings
 from waymind.world.crowd.yielding import YieldSystem
 from waymind.world.exploration import Explorers
 from waymind.world.fog import Fog
-from waymind.world.formations.system import Formations
+from waymind.world.formations.system import Formations, rest_of_march
 from waymind.world.legs.system import Legs
 from waymind.world.locomotion import Locomotion
 from waymind.world.navigation.desired_velocity import (
@@ -234,6 +234,9 @@ class Simulation(Stateful):
 
     def goals_of(self, slot: int) -> list[Any]:
         return self._legs.goals_of(self.state, slot)
+
+    def rest_of_march(self, slot: int) -> Points:
+        return rest_of_march(self.state, slot)
 
     def steer(self, slots: Longs, blend: Sequence[Behaviour], slot_of: SlotOf) -> None:
         """Raises if a behaviour does not suit this world. `slot_of` checks the agents that they name."""

@@ -79,6 +79,16 @@ class Formations(Stateful):
             state.formations.pop(formation.key, None)
 
 
+def rest_of_march(state: State, slot: int) -> Points:
+    """The bends of the guide that lie beyond a member's station, and then its slot."""
+    order = state.tables.orders[slot]
+    formation = state.formations[int(order["formation"])]
+    member, guide = formation.members[formation.members["slot"] == slot][0], formation.guide
+    along = formation.corridor["along"][member["station"]] if member["station"] >= 0 else member["along"]
+    bends = guide[:-1][guide["along"][:-1] > along]
+    return np.column_stack([[*bends["x"], order["x"]], [*bends["y"], order["y"]]])
+
+
 def _common_profile(state: State, slots: Longs, extras: PlanOptions | None) -> tuple[Profile, PlanOptions]:
     """That of the widest, with only the abilities that all have; and its options, with an order's."""
     table = state.plan_options

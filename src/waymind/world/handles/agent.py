@@ -21,6 +21,7 @@ from waymind.world.handles.brains import Brain
 from waymind.world.handles.sensing import Perceiver
 from waymind.world.status import AgentStatus
 from waymind.world.store.lives import GO, NOT_YIELDING
+from waymind.world.store.places import STATION
 
 if TYPE_CHECKING:
     from waymind.world.handles.roster import Roster
@@ -198,6 +199,8 @@ class Agent(Perceiver):
             return np.zeros((0, 2))
         ahead = state.waypoints.rows[route["first"] + row["crossing"] : route["first"] + route["count"]]
         points = np.column_stack([[row["x"], *ahead["x"]], [row["y"], *ahead["y"]]])
+        if state.tables.places[self._slot]["kind"] == STATION:
+            points = np.concatenate([points, self._sim.rest_of_march(self._slot)])
         return state.frame.many_to_world(points)
 
     @property
