@@ -78,7 +78,7 @@ class Playground(Strollers):
     def __init__(self, level: wm.Level, count: int | None, seed: int, title: str, *, y_up: bool) -> None:
         super().__init__(level, count, seed, title, y_up=y_up)
         self.selected = np.zeros(len(self.group), np.bool_)
-        self.shown = set(wm.draw.LAYERS) - {"flow", "velocities", "markers"}
+        self.shown = set(wm.draw.LAYERS) - {"flow", "goals", "velocities", "markers"}
         self.is_paused = False
         self._whole_view = self.camera
         self._pointer = wm.Vec2(0, 0)

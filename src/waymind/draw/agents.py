@@ -18,6 +18,7 @@ from waymind.world.status import AgentStatus
 AGENT = Key("agent", "disc", WHITE)
 STUCK = Key("stuck", "cross", RED)
 VELOCITY = Key("velocity", "line", BLUE)
+TRACKED = Key("cannot strafe", "tracks", WHITE)
 
 MOST_DETAILED = 300  # agents on the screen whose cones, routes and status are drawn
 MOST_OUTLINED = 40  # cones: more are shown by their cells, which costs a tenth as much
@@ -48,8 +49,13 @@ def draw_velocities(pen: Pen, agents: Group) -> None:
     pen.explain(VELOCITY)
 
 
+def most_detailed(pen: Pen, agents: Group) -> Group:
+    """Those whose orders are drawn. One that is off the screen may be bound for it, but comes last."""
+    return agents[np.argsort(~pen.shows(agents.positions), kind="stable")[:MOST_DETAILED]]
+
+
 def draw_routes(pen: Pen, agents: Group, color: Color = ROUTE.color) -> None:
-    in_sight_first = agents[np.argsort(~pen.shows(agents.positions), kind="stable")[:MOST_DETAILED]]
+    in_sight_first = most_detailed(pen, agents)
     routes = [route for agent in in_sight_first if len(route := agent.route)]
     if routes:
         weight = _weight(len(routes))
@@ -137,6 +143,10 @@ def _draw_discs(pen: Pen, agents: Group, color: Color, scale: float) -> None:
         if radius >= pen.pixels(_NOSED_FROM):
             tails, side = centers + 0.05 * ahead, 0.45 * ahead[:, ::-1] * (1, -1)
             pen.fill(np.stack([centers + 0.85 * ahead, tails + side, tails - side], axis=1), NIGHT)
+            is_tracked = np.array([not agent.body.strafes for agent in agents[radii == radius]])
+            if is_tracked.any():
+                pen.tracks(centers[is_tracked], ahead[is_tracked], color)
+                pen.explain(TRACKED)
 
 
 def _weight(count: int) -> float:

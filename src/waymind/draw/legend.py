@@ -82,3 +82,6 @@ def _draw_glyph(pen: Pen, key: Key, x: float, y: float) -> None:
             pen.fill([[across[0], *pen.arc(across[0], 17, -26, 52)]], color)
         case "cross":
             pen.crosses((x, y), 4.5, color)
+        case "tracks":
+            pen.discs((x, y), 7, color)
+            pen.tracks((x, y), (7, 0), color)

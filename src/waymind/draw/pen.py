@@ -13,12 +13,13 @@ from waymind.draw.clipping import clipped_outline, clipped_segments
 from waymind.draw.lettering import text_width
 from waymind.draw.palette import NIGHT, WHITE, faded
 
-Glyph = Literal["square", "disc", "ring", "line", "dashes", "arrow", "diamond", "cone", "cross"]
+Glyph = Literal["square", "disc", "ring", "line", "dashes", "arrow", "diamond", "cone", "cross", "tracks"]
 
 _MARGIN = 8  # pixels round the canvas in which things are still drawn
 _LARGEST_DISC = 48  # pixels of radius, past which one is a polygon
 _DASH, _GAP = 5, 4
 _DIAMOND = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+_TRACK = np.array([(-0.9, 0.58), (0.9, 0.58), (0.9, 1), (-0.9, 1)])  # in radii, ahead and aside
 _CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
 
 
@@ -92,6 +93,14 @@ class Pen:
 
     def crosses(self, centers: ArrayLike, size: float, color: Color, width: float = 2) -> None:
         self.segments(np.reshape(centers, (-1, 1, 1, 2)) + _CROSS * self.pixels(size), color, width)
+
+    def tracks(self, centers: ArrayLike, aheads: ArrayLike, color: Color) -> None:
+        """A tank's, on both sides of each disc. `aheads` lead from the centres to the fronts."""
+        middle, ahead = np.reshape(centers, (-1, 1, 2)), np.reshape(aheads, (-1, 1, 2))
+        along, aside = middle + _TRACK[:, :1] * ahead, _TRACK[:, 1:] * ahead[..., ::-1] * (1, -1)
+        outlines = np.concatenate([along + aside, along - aside])
+        self.fill(outlines, color)
+        self.lines(outlines, NIGHT, closed=True)
 
     def arrows(
         self, tails: ArrayLike, tips: ArrayLike, color: Color, width: float = 1, head: float = 5

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.errors import bad_input
-from waymind.draw import agents, answers, levels
+from waymind.draw import agents, answers, goals, levels
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas
 from waymind.draw.legend import TITLE_HEIGHT, Legend, draw_title
@@ -36,6 +36,7 @@ LAYERS = (
     "cones",
     "firing_points",
     "routes",
+    "goals",
     "velocities",
     "agents",
     "status",
@@ -170,6 +171,8 @@ def draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
         agents.draw_sight(pen, group, cones="cones" in layers, firing_points="firing_points" in layers)
     if "routes" in layers:
         agents.draw_routes(pen, group)
+    if "goals" in layers:
+        goals.draw_goals(pen, group)
     if "velocities" in layers:
         agents.draw_velocities(pen, group)
     if "agents" in layers:

@@ -1,0 +1,107 @@
+"""What agents have been ordered to: the goals in their queues, and the places where they will rest."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from waymind.core.vec2 import Vec2
+from waymind.draw.agents import SMALLEST_BODY, most_detailed
+from waymind.draw.canvas import Coordinates
+from waymind.draw.levels import outline_of
+from waymind.draw.palette import VIOLET, WHITE, faded
+from waymind.draw.pen import Key, Pen
+from waymind.level.obstacles import Obstacle
+from waymind.level.shapes import Link, Shape
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.group import Group
+
+ORDERED = Key("ordered goal", "diamond", VIOLET)
+QUEUE = Key("queued", "line", faded(VIOLET, 0.6))
+PLACE = Key("place or slot", "ring", faded(WHITE, 0.6))
+
+_SAME_POINT = 1e-6  # cells: a goal comes back from cell units with rounding
+_RING_GAP = 4  # pixels between an agent that is a goal and the ring round it
+
+
+class _Errand(NamedTuple):
+    agent: Agent
+    goals: list[Any]
+
+
+def draw_goals(pen: Pen, agents: Group) -> None:
+    errands = [_Errand(agent, goals) for agent in most_detailed(pen, agents) if (goals := agent.goals)]
+    _draw_queues(pen, errands)
+    # What a whole group shares is drawn once, or the faint marks would add up to bright ones.
+    _draw_marks(pen, list(dict.fromkeys(goal for errand in errands for goal in errand.goals)))
+    _draw_places(pen, [errand for errand in errands if len(errand.goals) == 1])
+
+
+def _draw_queues(pen: Pen, errands: Sequence[_Errand]) -> None:
+    legs: dict[tuple[Vec2, Vec2], None] = {}
+    for _, goals in errands:
+        legs |= dict.fromkeys(pairwise(point for goal in goals if (point := _point_of(goal)) is not None))
+    if legs:
+        pen.segments(list(legs), QUEUE.color, 1.5)
+        pen.explain(QUEUE)
+
+
+def _draw_marks(pen: Pen, goals: Sequence[Any]) -> None:
+    points = [goal for goal in goals if isinstance(goal, Vec2)]
+    outlines = [_outline_round(pen, goal) for goal in goals if isinstance(goal, Agent | Shape | Obstacle)]
+    pen.diamonds(points, 4.5, ORDERED.color)
+    pen.lines(outlines, ORDERED.color, 2)
+    if points or outlines:
+        pen.explain(ORDERED)
+
+
+def _draw_places(pen: Pen, errands: Sequence[_Errand]) -> None:
+    # The slot in the middle of a formation can be the goal itself, so one member speaks for the rest.
+    in_formation = {goals[0] for agent, goals in errands if _has_own_goal(agent, goals[0])}
+    by_radius: dict[float, list[Vec2]] = {}
+    for agent, (goal,) in errands:
+        place = agent.goal if goal in in_formation else _end_of_route(agent)
+        if place is not None and not _is_on(goal, place):
+            by_radius.setdefault(max(agent.radius, pen.pixels(SMALLEST_BODY)), []).append(place)
+    for radius, places in by_radius.items():
+        pen.rings(np.unique(places, axis=0), radius, PLACE.color)
+        pen.explain(PLACE)
+
+
+def _has_own_goal(agent: Agent, given: Any) -> bool:
+    """Whether `agent.goal` is a slot, or a place at a shape. On the march, its route ends short of a slot."""
+    own = agent.goal
+    if own is None or not isinstance(given, Vec2):
+        return own is not None and not _is_on(given, own)
+    return own.distance_to(given) > _SAME_POINT * agent.world.level.cell_size
+
+
+def _is_on(goal: Any, point: Vec2) -> bool:
+    """Whether a point is under an agent that is tracked, which is where a route ends until it has a place."""
+    return isinstance(goal, Agent) and point.distance_to(goal.position) <= goal.radius
+
+
+def _end_of_route(agent: Agent) -> Vec2 | None:
+    return Vec2(*route[-1].tolist()) if len(route := agent.route) else None
+
+
+def _point_of(goal: Any) -> Vec2 | None:
+    """Where a line to it ends. A flow field has no one point."""
+    match goal.shape if isinstance(goal, Obstacle) else goal:
+        case Vec2() as point:
+            return point
+        case Agent() as agent:
+            return agent.position
+        case Link() as link:
+            return link.start
+        case shape if isinstance(shape, Shape):
+            return shape.center
+    return None
+
+
+def _outline_round(pen: Pen, goal: Agent | Shape | Obstacle) -> Coordinates:
+    if isinstance(goal, Agent):
+        return pen.arc(goal.position, max(goal.radius, pen.pixels(SMALLEST_BODY)) + pen.pixels(_RING_GAP))
+    shape = goal.shape if isinstance(goal, Obstacle) else goal
+    return np.array([shape.start, shape.end]) if isinstance(shape, Link) else outline_of(pen, shape)
