@@ -21,7 +21,7 @@ def demo(
         typer.Option(help="For how long.", show_default="one showing, or until the window is closed"),
     ] = None,
 ) -> None:
-    """Play a small stealth game, or watch another demo. With no display it is saved as a GIF."""
+    """Play a small stealth game, or try another demo. With no display it is saved as a GIF."""
     if listing:
         output.print_facts({each: scene.summary for each, scene in DEMOS.items()})
         return

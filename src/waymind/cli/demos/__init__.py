@@ -1,5 +1,6 @@
 """The demos, by name."""
 
+from waymind.cli.demos.army.game import ArmyGame
 from waymind.cli.demos.arrive import ArriveDemo
 from waymind.cli.demos.crowd import CrowdDemo
 from waymind.cli.demos.flock import FlockDemo
@@ -15,4 +16,5 @@ DEMOS = {
     "steering": Gallery,
     "flock": FlockDemo,
     "crowd": CrowdDemo,
+    "army": ArmyGame,
 }
