@@ -14,7 +14,7 @@ class Marks:
 
     size = (30 * ZOOM, 20 * ZOOM)
 
-    def __init__(self, subject, show="goals"):
+    def __init__(self, subject, show="routes"):
         self._segments, self._outlines = {}, {}
         wm.draw.paint(self, subject, camera=wm.draw.Camera(zoom=ZOOM), show=show)
 

@@ -8,7 +8,7 @@ import pygame
 
 import waymind as wm
 from waymind.cli.strollers import Strollers
-from waymind.draw import agents, answers, levels
+from waymind.draw import agents, answers, goals, levels
 from waymind.draw.palette import ORANGE, WHITE
 from waymind.draw.pen import Key, Pen
 from waymind.draw.pictures import draw_agents, draw_all
@@ -78,7 +78,7 @@ class Playground(Strollers):
     def __init__(self, level: wm.Level, count: int | None, seed: int, title: str, *, y_up: bool) -> None:
         super().__init__(level, count, seed, title, y_up=y_up)
         self.selected = np.zeros(len(self.group), np.bool_)
-        self.shown = set(wm.draw.LAYERS) - {"flow", "goals", "velocities", "markers"}
+        self.shown = set(wm.draw.LAYERS) - {"flow", "velocities", "markers"}
         self.is_paused = False
         self._whole_view = self.camera
         self._pointer = wm.Vec2(0, 0)
@@ -104,7 +104,7 @@ class Playground(Strollers):
             marks[layer]._replace(label=f"[{number}] {marks[layer].label}", is_lit=layer in self.shown)
             for number, layer in enumerate(_TOGGLES, 1)
         ]
-        return [agents.AGENT, _SELECTED, *cells, *toggles]
+        return [agents.AGENT, _SELECTED, goals.ORDERED, goals.PLACE, *cells, *toggles]
 
     def stage_size(self) -> tuple[int, int]:
         return 1000, 620

@@ -36,7 +36,6 @@ LAYERS = (
     "cones",
     "firing_points",
     "routes",
-    "goals",
     "velocities",
     "agents",
     "status",
@@ -171,7 +170,6 @@ def draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
         agents.draw_sight(pen, group, cones="cones" in layers, firing_points="firing_points" in layers)
     if "routes" in layers:
         agents.draw_routes(pen, group)
-    if "goals" in layers:
         goals.draw_goals(pen, group)
     if "velocities" in layers:
         agents.draw_velocities(pen, group)
