@@ -21,7 +21,8 @@ def test_a_new_body_keeps_the_id_the_order_the_memory_and_all_that_does_not_diff
     world.step(1)
     agent.body = replace(agent.body, radius=0.7)
     assert (agent.radius, agent.max_speed, agent.body.radius) == (0.7, 2, 0.7)
-    assert list(group) == [agent] and agent.sees(enemy)
+    assert list(group) == [agent]
+    assert agent.sees(enemy)
     assert Arrived(agent) in world.step(12)
 
 
@@ -52,7 +53,8 @@ def test_a_body_that_will_not_do_changes_nothing(body):
     agent = wm.World(wm.Level(9, 9)).spawn((4, 4))
     with pytest.raises(wm.InputError):
         agent.body = body
-    assert agent.body == wm.Body() and agent.radius == 0.4
+    assert agent.body == wm.Body()
+    assert agent.radius == 0.4
 
 
 @pytest.mark.parametrize("field", [{"yields_to": "friends"}, {"strafes": "no"}])

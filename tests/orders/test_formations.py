@@ -42,9 +42,9 @@ def out_of_shape(group):
 def march(group, seconds, **options):
     """Play until all have arrived, each once and none stuck, and see that they rest on their slots."""
     events = play(group.world, seconds, have_arrived(group), **options)
-    assert (
-        have_arrived(group)() and len(of_kind(events, Arrived)) == len(group) and not of_kind(events, Stuck)
-    )
+    assert have_arrived(group)()
+    assert len(of_kind(events, Arrived)) == len(group)
+    assert not of_kind(events, Stuck)
     group.world.step(2)
     assert_rest(group.world, 5)
     assert group.positions == pytest.approx(slots_of(group), abs=0.08)
@@ -66,7 +66,7 @@ def test_a_shape_is_centred_on_the_goal_and_faces_the_way_that_they_came(shape, 
     group = world.spawn_many([(4 + number, 15) for number in range(len(offsets))])
     group.go_to((30, 15), formation=shape, spacing=2, facing=facing)
     march(group, 14)
-    expected = [wm.Vec2(*offset).rotated(facing or 0) + (30, 15) for offset in offsets]
+    expected = np.add([wm.Vec2(*offset).rotated(facing or 0) for offset in offsets], (30, 15))
     assert in_order(slots_of(group)) == pytest.approx(in_order(expected))
     assert group.facings == pytest.approx(facing or 0, abs=1e-6)
 
@@ -139,7 +139,8 @@ def test_they_keep_together_on_a_way_that_all_can_take():
 def test_slots_that_fall_in_a_wall_or_beyond_it_move_to_the_goals_side(shape):
     group = squad(divided(40, 31, 30, [0]))
     group.go_to((29, 15), formation=shape, facing=45)
-    assert slots_of(group)[:, 0].max() <= 29.6 and deepest_overlap(slots_of(group), 0.4) < 0
+    assert slots_of(group)[:, 0].max() <= 29.6
+    assert deepest_overlap(slots_of(group), 0.4) < 0
     march(group, 25)
 
 
@@ -181,7 +182,8 @@ def test_a_formation_that_is_ordered_in_every_frame_marches_as_one_that_is_order
     for _ in range(800):
         often.go_to((40, 15), formation=shape)
         assert len(once.world.step(1 / 30)) == len(often.world.step(1 / 30))
-    assert have_arrived(once)() and (once.positions == often.positions).all()
+    assert have_arrived(once)()
+    assert (once.positions == often.positions).all()
 
 
 def test_a_queue_of_formations_is_marched_without_a_halt():
@@ -198,7 +200,8 @@ def test_a_members_route_ends_on_its_slot():
     group.go_to((40, 15), formation="box")
     group.world.step(1)
     for agent in group:
-        assert agent.route[-1] == pytest.approx(agent.goal) and agent.route[:, 1].min() < 5
+        assert agent.route[-1] == pytest.approx(agent.goal)
+        assert agent.route[:, 1].min() < 5
 
 
 def test_a_field_a_shape_or_an_obstacle_may_be_the_goal():
@@ -225,7 +228,8 @@ def test_an_escort_keeps_its_shape_round_a_leader_through_a_door_and_rests_when_
 
     play(group.world, 6, each=check)
     group.world.step(8)
-    assert have_arrived([leader, *group])() and deepest_overlap(group.world.agents.positions, 0.4) < -0.1
+    assert have_arrived([leader, *group])()
+    assert deepest_overlap(group.world.agents.positions, 0.4) < -0.1
     assert_rest(group.world)
     group.world.remove(leader)
     group.world.step(0.1)
@@ -255,7 +259,7 @@ def test_forty_cross_a_game_map_in_little_more_than_the_walk_of_their_slowest(sh
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"formation": "phalanx"}, "'wedge'.*phalanx"),
+        ({"formation": "phalanx"}, "wedge, box, got 'phalanx'"),
         ({"formation": [(0, 0), (1, 1)]}, r"\(12, 2\).*\(2, 2\)"),
         ({"formation": np.zeros((12, 3))}, r"\(12, 2\).*\(12, 3\)"),
         ({"formation": np.full((12, 2), np.nan)}, "formation"),

@@ -16,7 +16,9 @@ def test_a_player_who_is_driven_in_every_frame_gets_an_idler_out_of_a_doorway(ra
     player, idler = world.spawn((2.5, 3.5)), world.spawn((7.5, 3.5))
     rng = np.random.default_rng(0)
     events = play(world, 7, dt=1 / rate, each=lambda: player.drive((3, rng.uniform(-0.02, 0.02))))
-    assert player.position.x > 14 and events == [] and idler.status is Status.IDLE
+    assert player.position.x > 14
+    assert events == []
+    assert idler.status is Status.IDLE
 
 
 @pytest.mark.parametrize("x", [9.5, 12.5])
@@ -56,7 +58,8 @@ def test_a_walker_along_a_wall_goes_round_one_who_stands_near_it(holds, y):
     stander, walker = world.spawn((10.1, y)), world.spawn((2.5, 1.5))
     stander.hold() if holds else stander.drive((0, 0))
     walker.go_to((20.5, 1.5))
-    assert world.step(10) == [Arrived(walker)] and stander.position == (10.1, y)
+    assert world.step(10) == [Arrived(walker)]
+    assert stander.position == (10.1, y)
 
 
 def test_one_who_holds_a_gate_is_not_moved_by_anyone_until_it_is_told_to_stop():
@@ -64,10 +67,11 @@ def test_one_who_holds_a_gate_is_not_moved_by_anyone_until_it_is_told_to_stop():
     guard, player = world.spawn((10.5, 4.5)), world.spawn((14, 4.5))
     mob = world.spawn_many([(4, 2 + row) for row in range(5)], wm.Body(mass=20))
     guard.hold()
-    mob.go_to(mob.positions + (14, 0))
+    mob.go_to(np.add(mob.positions, (14, 0)))
     player.drive((-3, 0))
     world.step(20)
-    assert guard.position == (10.5, 4.5) and guard.status is Status.IDLE
+    assert guard.position == (10.5, 4.5)
+    assert guard.status is Status.IDLE
     assert mob.positions[:, 0].max() < 10
     world.remove(player)
     guard.stop()

@@ -52,14 +52,16 @@ def test_an_order_that_is_not_queued_clears_the_queue(order):
     walker.world.step(0.5)
     order(walker)
     assert len(walker.goals) <= 1
-    assert not of_kind(walker.world.step(20), Reached) and walker.position.x < 8.01
+    assert not of_kind(walker.world.step(20), Reached)
+    assert walker.position.x < 8.01
 
 
 def test_one_who_has_arrived_starts_on_a_queued_leg_at_once():
     walker = walker_with_queue(POINTS[:1])
     walker.world.step(5)
     walker.go_to(POINTS[1], queue=True)
-    assert walker.goals == [POINTS[1]] and walker.world.step(5) == [Arrived(walker)]
+    assert walker.goals == [POINTS[1]]
+    assert walker.world.step(5) == [Arrived(walker)]
 
 
 def test_each_leg_has_its_own_goal_and_options():
@@ -80,7 +82,8 @@ def test_a_leg_with_no_way_is_reported_and_waited_at():
     level = divided(30, 16, 12, [])
     walker = walker_with_queue([(8, 3), (20, 3), (4, 12)], level)
     assert walker.world.step(20) == [Reached(walker, (8, 3)), Unreachable(walker)]
-    assert walker.goals == [(20, 3), (4, 12)] and walker.position.x < 9
+    assert walker.goals == [(20, 3), (4, 12)]
+    assert walker.position.x < 9
     level.set_cells((12, 3))
     assert walker.world.step(20) == [Reached(walker, (20, 3)), Arrived(walker)]
 
@@ -97,7 +100,8 @@ def test_a_leg_whose_agent_or_obstacle_is_removed_is_skipped(seconds):
     world.remove(enemy)
     events += play(world, seconds)
     level.remove(crate)
-    assert enemy not in walker.goals and crate not in walker.goals
+    assert enemy not in walker.goals
+    assert crate not in walker.goals
     assert events + world.step(15) == [Reached(walker, (8, 3)), Arrived(walker)]
     assert walker.position == pytest.approx((2, 12))
 
@@ -105,7 +109,8 @@ def test_a_leg_whose_agent_or_obstacle_is_removed_is_skipped(seconds):
 def test_a_waypoint_that_someone_stands_on_is_passed():
     walker = walker_with_queue(POINTS)
     walker.world.spawn(POINTS[1]).hold()
-    assert len(walker.world.step(13)) == 4 and walker.status is Status.ARRIVED
+    assert len(walker.world.step(13)) == 4
+    assert walker.status is Status.ARRIVED
 
 
 def test_a_crowd_passes_its_waypoints_without_a_jam():
@@ -114,7 +119,8 @@ def test_a_crowd_passes_its_waypoints_without_a_jam():
     for point in (30, 6), (30, 24), (8, 24):
         crowd.go_to(point, queue=True)
     events = play(world, 35, have_arrived(crowd))
-    assert len(of_kind(events, Reached)) == 50 and len(events) == 75
+    assert len(of_kind(events, Reached)) == 50
+    assert len(events) == 75
 
 
 def test_a_queue_outlasts_a_teleport_and_a_crossing():
@@ -131,6 +137,6 @@ def test_a_queue_outlasts_a_teleport_and_a_crossing():
 def test_waypoints_that_are_given_as_one_goal_are_refused_with_advice():
     walker = walker_with_queue(POINTS[:1])
     for who in walker, walker.world.spawn_many(np.array(POINTS[:2])):
-        with pytest.raises(wm.InputError, match="one point.*queue=True"):
+        with pytest.raises(wm.InputError, match=r"one point.*queue=True"):
             who.go_to(POINTS)
     assert walker.goals == POINTS[:1]

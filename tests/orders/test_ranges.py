@@ -113,7 +113,8 @@ def test_haulers_that_do_not_settle_wait_close_by_and_go_in_turn(within):
     haulers.go_to(dock, within, settle=False)
     events = world.step(60)
     waiting = haulers.statuses == Status.WAITING
-    assert 7 <= waiting.sum() == 10 - len(events) and distances(haulers, dock).max() < 4
+    assert 7 <= waiting.sum() == 10 - len(events)
+    assert distances(haulers, dock).max() < 4
     assert (distances(haulers, dock)[~waiting] <= within + 0.1).all()
     while len(served) < 10 and world.time < 150:
         assert not of_kind(events, Stuck)
@@ -142,11 +143,24 @@ def test_a_firing_position_is_out_of_the_smoke_and_is_left_when_it_is_blinded():
     world = wm.World(level)
     archers = world.spawn_many(block(2, 9, 2, 3))
     archers.go_to(target, within=8, in_sight=True)
-    for _ in range(2):
+    for least in 6, 0:
         world.step(20)
-        assert have_arrived(archers)() and distances(archers, target).max() <= 8.1
+        assert have_arrived(archers)()
+        assert least < distances(archers, target).min() < distances(archers, target).max() <= 8.1
         assert all(wm.line_of_sight(level, archer.position, target) for archer in archers)
+        bearings = np.degrees(np.arctan2(*(target - archers.positions).T[::-1]))
+        assert archers.facings == pytest.approx(bearings, abs=10)
         level.move(smoke, (archers[0].position + target) / 2)
+
+
+def test_with_the_goal_in_smoke_there_is_no_firing_position_until_it_clears():
+    level = wm.Level(30, 21)
+    smoke = level.add(wm.Circle((24, 10.5), 2, blocks_movement=False))
+    archer = wm.World(level).spawn((2, 10))
+    archer.go_to((24, 10.5), within=8, in_sight=True)
+    assert archer.world.step(10) == [wm.events.Unreachable(archer)]
+    level.remove(smoke)
+    assert archer.world.step(10) == [Arrived(archer)]
 
 
 def test_a_firing_position_may_be_across_what_can_be_seen_over():
@@ -155,7 +169,8 @@ def test_a_firing_position_may_be_across_what_can_be_seen_over():
     world = wm.World(level)
     archer = world.spawn((2, 5))
     archer.go_to((24, 5), within=8, in_sight=True)
-    assert world.step(7) == [Arrived(archer)] and archer.position.x < 20
+    assert world.step(7) == [Arrived(archer)]
+    assert archer.position.x < 20
 
 
 @pytest.mark.parametrize(
@@ -182,9 +197,11 @@ def test_an_obstacle_is_stood_beside_wherever_it_is_moved_and_given_up_when_it_i
         level.move(cart, center)
         assert len(of_kind(world.step(20), Arrived)) == 6
         gaps = np.hypot(*(np.abs(group.positions - center) - (2, 1)).clip(0).T)
-        assert gaps.min() >= 0.4 - 1e-6 and gaps.max() <= 0.6
+        assert gaps.min() >= 0.4 - 1e-6
+        assert gaps.max() <= 0.6
     level.remove(cart)
-    assert world.step(1) == [] and (group.statuses == Status.IDLE).all()
+    assert world.step(1) == []
+    assert (group.statuses == Status.IDLE).all()
 
 
 def test_a_field_may_lead_to_goals_that_are_solid():
@@ -228,4 +245,5 @@ def test_one_who_is_built_over_stays_in_its_yard():
     world.step(0.1)
     level.add(wm.Box((3.5, 3.5), (3, 3)))
     world.step(0.5)
-    assert min(worker.position) > 2 and max(worker.position) > 5
+    assert min(worker.position) > 2
+    assert max(worker.position) > 5

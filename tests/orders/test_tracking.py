@@ -18,7 +18,8 @@ def test_a_chaser_does_not_arrive_across_a_fence():
     quarry.drive((0, 0))
     chaser.go_to(quarry)
     play(world, 30, have_arrived([chaser]))
-    assert chaser.position.x > 13 and chaser.position.distance_to(quarry.position) < 1
+    assert chaser.position.x > 13
+    assert chaser.position.distance_to(quarry.position) < 1
 
 
 @RATES
@@ -65,7 +66,8 @@ def test_one_who_keeps_pace_arrives_once_however_the_leader_turns_and_stops():
     for point in (34, 4), (30, 26), (8, 26):
         leader.go_to(point)
         events += world.step(35)
-        assert dog.status is Status.ARRIVED and dog.position.distance_to(leader.position) <= 2.1
+        assert dog.status is Status.ARRIVED
+        assert dog.position.distance_to(leader.position) <= 2.1
     assert events.count(Arrived(dog)) == 1
 
 
@@ -79,4 +81,5 @@ def test_a_pack_follows_a_player_who_walks_off_and_surrounds_it_again():
     assert player.position.x > 40
     player.drive((0, 0))
     world.step(8)
-    assert have_arrived(pack)() and np.hypot(*(pack.positions - player.position).T).max() < 1.01
+    assert have_arrived(pack)()
+    assert np.hypot(*(pack.positions - player.position).T).max() < 1.01

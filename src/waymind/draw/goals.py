@@ -21,7 +21,6 @@ ORDERED = Key("ordered goal", "diamond", VIOLET)
 QUEUE = Key("queued", "line", faded(VIOLET, 0.6))
 PLACE = Key("place or slot", "ring", faded(WHITE, 0.6))
 
-_SAME_POINT = 1e-6  # cells: a goal comes back from cell units with rounding
 _RING_GAP = 4  # pixels between an agent that is a goal and the ring round it
 
 
@@ -57,24 +56,14 @@ def _draw_marks(pen: Pen, goals: Sequence[Any]) -> None:
 
 
 def _draw_places(pen: Pen, errands: Sequence[_Errand]) -> None:
-    # The slot in the middle of a formation can be the goal itself, so one member speaks for the rest.
-    in_formation = {goals[0] for agent, goals in errands if _has_own_goal(agent, goals[0])}
     by_radius: dict[float, list[Vec2]] = {}
     for agent, (goal,) in errands:
-        place = agent.goal if goal in in_formation else _end_of_route(agent)
+        place = _end_of_route(agent)
         if place is not None and not _is_on(goal, place):
             by_radius.setdefault(max(agent.radius, pen.pixels(SMALLEST_BODY)), []).append(place)
     for radius, places in by_radius.items():
         pen.rings(np.unique(places, axis=0), radius, PLACE.color)
         pen.explain(PLACE)
-
-
-def _has_own_goal(agent: Agent, given: Any) -> bool:
-    """Whether `agent.goal` is a slot, or a place at a shape. On the march, its route ends short of a slot."""
-    own = agent.goal
-    if own is None or not isinstance(given, Vec2):
-        return own is not None and not _is_on(given, own)
-    return own.distance_to(given) > _SAME_POINT * agent.world.level.cell_size
 
 
 def _is_on(goal: Any, point: Vec2) -> bool:

@@ -233,6 +233,8 @@ def arrive(agent: AgentRows, kind: int, x: float, y: float, now: float) -> None:
     life, order = agent.life, agent.order
     if life.status != ARRIVED and not math.isnan(order.facing):
         controls.aim_facing(agent.body, order.facing)
+    elif life.status != ARRIVED and order.in_sight:
+        controls.aim_facing(agent.body, math.degrees(math.atan2(order.y - y, order.x - x)))
     life.status, life.is_parked = ARRIVED, False
     if order.has_kept_pace:
         life.reported = ARRIVED
@@ -258,6 +260,8 @@ def lose_place(agent: AgentRows, now: float) -> None:
     life = agent.life
     release_place(agent.place, agent.body)
     measure_from(agent.progress, math.inf)
+    if life.status == ARRIVED and agent.order.in_sight:
+        controls.aim_facing(agent.body, math.nan)
     if life.status == ARRIVED or life.is_parked:
         life.status, life.is_parked = MOVING, False
     if life.yielding != YIELDING:

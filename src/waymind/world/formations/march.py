@@ -64,8 +64,8 @@ def _move_on(agent: AgentRows, index: int, waypoints: Waypoints, march: March, n
     if len(march.corridor) == 0 or (place.kind == STATION and has_no_way):
         _leave_corridor(agent, member, now)
     if member.station == OFF_CORRIDOR:
-        if route.count > 0 and not route.wanted:
-            member.level = march.length - walk_left(agent, waypoints)
+        if not route.wanted:  # one with no way is not waited for
+            member.level = march.length - walk_left(agent, waypoints) if route.count > 0 else math.nan
         return
     if member.station == NOT_JOINED or place.kind != STATION:
         member.station, left = _nearest_section(march.corridor, march.states, body), 0.0

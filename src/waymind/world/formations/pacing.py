@@ -12,13 +12,13 @@ from waymind.core.planar import norm, turned
 from waymind.world.formations.corridor import lane_at, offset_at
 from waymind.world.formations.march import March, is_marching
 from waymind.world.status import STUCK
-from waymind.world.store.formations import ALL_FILES
-from waymind.world.store.lives import is_on_order
+from waymind.world.store.formations import ALL_FILES, MemberRow
+from waymind.world.store.lives import NO_TURN, is_on_order
 from waymind.world.store.orders import set_pace
 from waymind.world.store.progress import HOLD_UP_SECONDS, forget_stall
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
-_IN_LINE_RADII = 2.0  # how far ahead of the last the front may be at full pace
+_IN_LINE_RADII = 0.5  # how far ahead of the last the front may be at full pace
 _SLOWING_RADII = 10.0  # and how much farther, before it would stop
 _LEAST_SHARE, _MOST_SHARE = 0.2, 1.25  # of the slowest's speed
 _CLOSING_SECONDS = 0.6  # in which a gap is put right
@@ -44,7 +44,7 @@ def set_paces(tables: Tables, march: March, by_along: Longs) -> None:
         if is_marching(agent, march.key):
             lag = front - member.level if member.level < front else 0.0
             own = min(pace + lag / _CLOSING_SECONDS, _MOST_SHARE * slowest)
-            if member.station >= 0:
+            if _is_in_file(agent, member, march.key):
                 own = min(own, _following_pace(tables, march, by_along, number))
             set_pace(agent.order, own)
             if own < _LEAST_SHARE * slowest:  # it is waiting its turn
@@ -54,6 +54,13 @@ def set_paces(tables: Tables, march: March, by_along: Longs) -> None:
 @inlined
 def _is_waited_for(agent: AgentRows, key: int) -> bool:
     return is_marching(agent, key) and agent.life.status != STUCK and agent.body.max_speed > 0.0
+
+
+@inlined
+def _is_in_file(agent: AgentRows, member: MemberRow, key: int) -> bool:
+    """At a crossing, its queue decides who goes first."""
+    is_free = is_on_order(agent.life) and agent.life.turn == NO_TURN
+    return is_free and member.station >= 0 and _is_waited_for(agent, key)
 
 
 @helper
@@ -85,7 +92,7 @@ def _following_pace(tables: Tables, march: March, by_along: Longs, number: int) 
         if ahead.along - member.along > reach:
             break
         other = rows_of(tables, ahead.slot)
-        if ahead.station < 0 or not (_is_waited_for(other, march.key) and is_on_order(other.life)):
+        if not _is_in_file(other, ahead, march.key):
             continue
         radii, x, y = body.radius + other.body.radius, other.body.x - body.x, other.body.y - body.y
         if norm(x, y) > 3.0 * reach or not _are_in_one_file(march, index, by_along[before], radii):

@@ -5,7 +5,7 @@ import math
 from waymind.core.arrays import ByteGrid
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm, turned, with_length
-from waymind.level.clearance import sweep_is_clear
+from waymind.level.clearance import squared_distance_to_segment, sweep_is_clear
 from waymind.motion import controls
 from waymind.motion.bodies import WALKING, BodyRow
 from waymind.paths.records import NO_TRAVERSAL
@@ -161,6 +161,9 @@ def _has_passed(
         return True
     if agent.route.is_tight:
         return distance < 0.25 * body.radius
+    if agent.detour.around_bodies:  # a short cut may lead back to those that it is going round
+        if squared_distance_to_segment(x, y, after.x - point.x, after.y - point.y) > body.radius**2:
+            return False
     is_near = distance < 0.5 + body.radius
     is_beyond = distance < 8.0 * body.radius and x * (after.x - point.x) + y * (after.y - point.y) > 0.0
     reach = distance + 2.0 + 2.0 * body.radius

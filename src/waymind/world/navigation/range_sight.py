@@ -33,7 +33,7 @@ def _watch(tables: Tables, ground: Ground, occluders: Occluders) -> bool:
 def sees_goal_from(agent: AgentRows, ground: Ground, occluders: Occluders, x: float, y: float) -> bool:
     """Whether the body, standing at a point, would have a sight line to the nearest of its goal."""
     goal_x, goal_y, gap = nearest_of_goal(agent, ground.edges, x, y)
-    if gap <= 0.0:
+    if gap <= 0.0 and agent.range.count > 0:
         return True
     goal_x, goal_y = exposed_point(ground, goal_x, goal_y, x, y)
     return sight_is_clear(occluders, x, y, agent.body.height, goal_x, goal_y, agent.range.goal_height)

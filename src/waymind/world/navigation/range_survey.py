@@ -27,6 +27,8 @@ from waymind.world.store.tables import AgentRows, Tables, rows_of
 # What is to become of a path.
 AS_PLANNED, IN_RANGE_AT_END, AT_NEAREST_FIT, AT_NEAREST_REACHED, NO_WAY, ASK_AGAIN = range(6)
 
+_LAST_BENDS = 3  # of a path, from which a firing position is looked for
+
 
 class RangeMap(NamedTuple):
     """All that it takes to judge a point of a range for one kind of body."""
@@ -72,6 +74,11 @@ def judge_paths(
             continue
         agent, result = rows_of(tables, slots[index]), results[index]
         end = points[result.first + result.count - 1]
+        if agent.order.in_sight and agent.range.spot_kind != SURVEYED:
+            work += _seek_nearer_sight(agent, where, points[result.first : result.first + result.count])
+            if agent.range.spot_kind == SURVEYED:
+                verdicts[index] = ASK_AGAIN
+                continue
         if would_fulfil(agent, where, end.x, end.y):
             verdicts[index] = IN_RANGE_AT_END
             continue
@@ -99,6 +106,32 @@ def _survey(agent: AgentRows, where: RangeMap) -> int:
                     least = distance
                     set_spot(agent.range, SURVEYED, x, y)
     return max(right - left, 0) * max(bottom - top, 0)
+
+
+@helper
+def _seek_nearer_sight(agent: AgentRows, where: RangeMap, path: PathPoints) -> int:
+    """Aim at the nearest firing position that is a straight walk off the end of a path. Returns the work.
+
+    The path itself may lead round a low wall that could be shot over, or on through smoke.
+    """
+    x, y = pulled_into_range(agent, where.ground.edges, path[0].x, path[0].y)
+    if len(path) <= 2 and would_fulfil(agent, where, x, y):
+        return 0
+    lattice, first = where.reachability.lattice, max(len(path) - 1 - _LAST_BENDS, 0)
+    left, top, right, bottom = cells_round_range(agent, where.ground, path[first].x, path[first].y, math.inf)
+    least, walked = math.inf, 0.0
+    for index in range(first, len(path) - 1):
+        bend = path[index]
+        for row in range(top, bottom):
+            for column in range(left, right):
+                x, y = column + lattice.offset, row + lattice.offset
+                walk = walked + norm(x - bend.x, y - bend.y)
+                if walk < least and would_fulfil(agent, where, x, y):
+                    if can_slide(lattice, agent.body.radius, bend.x, bend.y, x, y):
+                        least = walk
+                        set_spot(agent.range, SURVEYED, x, y)
+        walked += norm(path[index + 1].x - bend.x, path[index + 1].y - bend.y)
+    return max(right - left, 0) * max(bottom - top, 0) * (len(path) - 1 - first)
 
 
 @helper
