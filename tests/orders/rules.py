@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 import waymind as wm
-from tests.world.scenes import Status, depth_in_walls, have_arrived
+from tests.world.scenes import Status, depth_in_walls, have_arrived, of_kind
 
 KINDS = ["own points", "point", "range", "sight", "agent", "shape", "obstacle", "field", "mixed"]
 SLACK_RADII = 0.25  # by which a body at rest may be out of its range
@@ -102,9 +102,10 @@ def _connected_cells(level, rng):
     return cells[[finder.reachable(start, cell) for cell in cells]]
 
 
-def no_wall_between(level, a, b):
+def no_wall_between(level, a, b, plainly=False):
+    """A line that grazes a corner has none, but not plainly."""
     points = np.linspace(a, b, 2 + int(20 * np.hypot(*np.subtract(a, b))))
-    return depth_in_walls(level, points, 0.02).max() < 0.02 - 1e-9
+    return depth_in_walls(level, points, 0.02).max() < (1e-9 if plainly else 0.02 - 1e-9)
 
 
 def _outside_by(shape, point):
@@ -134,7 +135,7 @@ def is_in_range(level, agent, order, point, slack):
         return False
     if order.options.get("in_sight"):
         return wm.line_of_sight(level, point, goal)
-    return no_wall_between(level, point, goal)
+    return no_wall_between(level, point, goal, plainly=slack < 0)
 
 
 def free_place_in_range(scene, agent):
@@ -174,9 +175,11 @@ def rests_against_the_range(scene, agent):
 
 
 def fault_of_arrival(scene, agent):
-    """Why an agent has no right to be `ARRIVED` where it is, or `None`."""
+    """Why an agent has no right to be `ARRIVED` where it is, or `None`. It may have begun to make way."""
     level, order = scene.world.level, scene.orders[agent]
-    if is_in_range(level, agent, order, agent.position, SLACK_RADII * agent.radius):
+    if is_in_range(
+        level, agent, order, agent.position, SLACK_RADII * agent.radius + agent.velocity.length * scene.dt
+    ):
         return None
     if not rests_against_the_range(scene, agent):
         return "out of range, and against nobody"
@@ -193,9 +196,10 @@ def play_out(scene, seconds=120, each=None):
     while world.time < still_since + 3 or not have_arrived(group)():
         if world.time > seconds:
             return [*faults, f"no rest: {[agent.status.name for agent in group]}"]
-        for event in world.step(scene.dt):
-            if isinstance(event, wm.events.Arrived) and (fault := fault_of_arrival(scene, event.agent)):
-                faults.append(f"event: {event.agent} at {world.time:.2f} s is {fault}")
+        for _ in range(round(0.2 / scene.dt)):
+            for event in of_kind(world.step(scene.dt), wm.events.Arrived):
+                if fault := fault_of_arrival(scene, event.agent):
+                    faults.append(f"event: {event.agent} at {world.time:.2f} s is {fault}")
         if each:
             each()
         before, positions = positions, world.agents.positions

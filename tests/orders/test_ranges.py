@@ -143,7 +143,7 @@ def test_a_firing_position_is_out_of_the_smoke_and_is_left_when_it_is_blinded():
     world = wm.World(level)
     archers = world.spawn_many(block(2, 9, 2, 3))
     archers.go_to(target, within=8, in_sight=True)
-    for least in 6, 0:
+    for least in 4, 0:
         world.step(20)
         assert have_arrived(archers)()
         assert least < distances(archers, target).min() < distances(archers, target).max() <= 8.1

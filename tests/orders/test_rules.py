@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import waymind as wm
@@ -10,10 +10,11 @@ from tests.orders.rules import KINDS, play_out, random_scene
 from tests.world.scenes import keeps_out_of_walls
 
 SEEDS = st.integers(0, 10**6)
+UNSHRUNK = settings(phases=[Phase.explicit, Phase.generate])  # a smaller seed is no simpler a scene
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=12)
+@settings(UNSHRUNK, max_examples=12)
 @given(SEEDS)
 def test_all_arrive_none_falsely_and_rest_is_rest(kind, seed):
     scene = random_scene(seed, kind)
@@ -22,7 +23,7 @@ def test_all_arrive_none_falsely_and_rest_is_rest(kind, seed):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(max_examples=4)
+@settings(UNSHRUNK, max_examples=4)
 @given(SEEDS)
 def test_repeating_an_order_in_every_frame_changes_nothing(kind, seed):
     once, often = random_scene(seed, kind), random_scene(seed, kind)
@@ -43,7 +44,7 @@ def test_repeating_an_order_in_every_frame_changes_nothing(kind, seed):
         lambda agent: agent.steer(wm.steering.Arrive((6, 6))),
     ],
 )
-@settings(max_examples=3)
+@settings(UNSHRUNK, max_examples=3)
 @given(SEEDS)
 def test_so_it_is_with_the_orders_that_have_no_goal(order, seed):
     once, often = (random_scene(seed, "own points", 8) for _ in range(2))

@@ -45,13 +45,11 @@ from waymind.world.store.yields import (
     NEVER_YIELDED,
     borrow_rank,
     forget_evictions,
+    has_lost_to,
     note_refusal,
     note_yield,
     start_yield,
 )
-
-_MOST_EVICTIONS = 5  # after which a body stays where it is, so that two cannot turn each other out for ever
-
 
 # Orders.
 
@@ -293,7 +291,7 @@ def resume(agent: AgentRows, now: float) -> None:
         life.yielding = NOT_YIELDING
         if life.order == GO:
             ask_for_route(agent, now)
-    elif agent.place.kind == NO_PLACE and agent.yielding.evictions > _MOST_EVICTIONS:
+    elif agent.place.kind == NO_PLACE and has_lost_to(agent.yielding, agent.yielding.yield_to_id):
         _end_yield(agent)
         forget_evictions(agent.yielding)
         release_place(agent.place, body)

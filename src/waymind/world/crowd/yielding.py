@@ -35,12 +35,12 @@ from waymind.world.navigation.detour_doors import avoid_jammed_door
 from waymind.world.navigation.goal_range import ground_of
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
 from waymind.world.navigation.stuck import is_held_up
-from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order, makes_way_for
+from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order, is_resting, makes_way_for
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.routes import Waypoints, set_route, write_waypoint
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, chain_head_of, rows_of
-from waymind.world.store.yields import note_refusal, schedule_ask, set_gate
+from waymind.world.store.yields import has_lost_to, note_refusal, schedule_ask, set_gate
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
 _PUSH_SECONDS = 2.0 * HOLD_UP_SECONDS  # that a body pushes for, each time that it is found to be held up
@@ -119,6 +119,9 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
             return NOBODY, NOBODY
         if is_on_order(life):
             avoid_jammed_door(agent, around.waypoints, around.ground.states, now)
+    if has_lost_to(yielding, blocker.body.id) and is_resting(blocker.life):
+        note_refusal(yielding, now)
+        return NOBODY, NOBODY
     if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
         controls.push_for(body, _PUSH_SECONDS)
     if _must_give_way(blocker, agent):

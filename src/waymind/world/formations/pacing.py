@@ -14,7 +14,7 @@ from waymind.world.formations.march import March, is_marching
 from waymind.world.status import STUCK
 from waymind.world.store.formations import ALL_FILES, MemberRow
 from waymind.world.store.lives import NO_TURN, is_on_order
-from waymind.world.store.orders import set_pace
+from waymind.world.store.orders import is_held_back, set_pace
 from waymind.world.store.progress import HOLD_UP_SECONDS, forget_stall
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
@@ -47,7 +47,7 @@ def set_paces(tables: Tables, march: March, by_along: Longs) -> None:
             if _is_in_file(agent, member, march.key):
                 own = min(own, _following_pace(tables, march, by_along, number))
             set_pace(agent.order, own)
-            if own < _LEAST_SHARE * slowest:  # it is waiting its turn
+            if is_held_back(agent.order, agent.body.max_speed):
                 forget_stall(agent.progress)
 
 

@@ -24,6 +24,7 @@ from waymind.world.store.lives import (
     is_on_order,
     is_resting,
 )
+from waymind.world.store.orders import is_held_back
 from waymind.world.store.places import IN_RANGE, OUTSIDE
 from waymind.world.store.progress import watch_pace
 from waymind.world.store.ranges import is_goal_moving
@@ -120,6 +121,6 @@ def _update_push_priority(agent: AgentRows) -> None:
     rank = agent.order.rank
     if life.yielding == YIELDING:
         rank = agent.yielding.rank
-    elif body.avoid_mode == RESTING and not agent.route.wanted:
+    elif (body.avoid_mode == RESTING and not agent.route.wanted) or is_held_back(agent.order, body.max_speed):
         rank = LOWEST_RANK
     controls.set_push_priority(body, can_make_way(body, life), rank, gathering_of(agent))

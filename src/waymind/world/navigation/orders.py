@@ -57,9 +57,8 @@ def give_order(
     options_ids = tables.routes["body_options_id"][slots]
     if options is not None:
         options_ids = state.plan_options.add_for_order(options_ids, options, tables.orders["options_id"])
-    state.has_requests |= order.kind == GO
     state.has_firing_orders |= order.in_sight
-    _give(tables, slots, order, _Given(points, options_ids, is_same_blend), state.time)
+    state.has_requests |= _give(tables, slots, order, _Given(points, options_ids, is_same_blend), state.time)
 
 
 def teleport(state: State, slots: Longs, points: Points) -> None:
@@ -78,11 +77,13 @@ def _relocate(tables: Tables, slots: Longs, points: Points, now: float) -> None:
 
 @kernel
 @trusting
-def _give(tables: Tables, slots: Longs, new: Order, given: _Given, now: float) -> None:
+def _give(tables: Tables, slots: Longs, new: Order, given: _Given, now: float) -> bool:
+    """Returns whether anyone has asked for a route."""
+    has_asked = False
     for index in range(len(slots)):
         agent, options_id = rows_of(tables, slots[index]), given.options_ids[index] + 0
         x, y = given.points[index % len(given.points), 0], given.points[index % len(given.points), 1]
-        offset_x, offset_y, target_id = x, y, NOBODY
+        offset_x, offset_y, target_id, had_asked = x, y, NOBODY, agent.route.wanted
         if new.target != NOBODY:
             target = tables.bodies[new.target]
             x, y, target_id = target.x + offset_x, target.y + offset_y, target.id
@@ -95,6 +96,7 @@ def _give(tables: Tables, slots: Longs, new: Order, given: _Given, now: float) -
                 is_repeat = _try_to_keep_on(agent, new, x, y)
             if is_repeat:
                 amend_order(agent.order, new, index)
+                has_asked |= agent.route.wanted and not had_asked
                 continue
         write_order(agent.order, new, index, target_id)
         set_goal(agent.order, x, y, options_id)
@@ -104,6 +106,8 @@ def _give(tables: Tables, slots: Longs, new: Order, given: _Given, now: float) -
         set_reach(agent.range, reach_of(agent, tables.bodies))
         controls.hold_ground(agent.body, new.holds)
         lifecycle.begin_order(agent, new.kind, now)
+        has_asked |= agent.route.wanted
+    return has_asked
 
 
 @helper

@@ -86,7 +86,7 @@ def _search(site: Site, tables: Tables, scratch: BypassScratch) -> int:
         current, done = queue[done] + 0, done + 1
         node = nodes[current]
         if _is_room(site, node) or _leads_to_place(site, tables, node):
-            return current
+            return int(current)
         for move in range(8 if node.steps < LONGEST_BYPASS - 2 else 0):
             direction = 2 * (move % 4) + move // 4  # the straight ones first
             column, row = current % _SIDE + DX[direction], current // _SIDE + DY[direction]

@@ -254,7 +254,15 @@ def _can_stand(site: Site, parent: ClaimRow, x: float, y: float) -> bool:
     state, lattice = site.packing.state[0], site.where.reachability.lattice
     if not (can_slide(lattice, state.radius, x, y, x, y) and _are_joined(site, parent, x, y, state.radius)):
         return False
-    return state.kind == OUTSIDE or would_fulfil(site.agent, site.where, x, y)
+    if state.kind == OUTSIDE:  # a wall may have pushed it off its parent
+        return _are_neighbours(state, norm(x - parent.x, y - parent.y) / (state.radius + parent.radius))
+    return would_fulfil(site.agent, site.where, x, y)
+
+
+@inlined
+def _are_neighbours(state: PackingRow, apart: float) -> bool:
+    """`apart` is in their radii together."""
+    return apart <= max(1.0 + 0.5 * TOUCHING_RADII, 1.1 * state.spacing)
 
 
 @inlined
@@ -285,8 +293,9 @@ def _leads_on(site: Site, parent: ClaimRow, other: ClaimRow) -> bool:
         return False
     if state.kind == IN_RANGE:
         return _gap(site, other.x, other.y) < site.agent.range.reach + state.radius + other.radius
-    apart = norm(other.x - parent.x, other.y - parent.y) / (other.radius + parent.radius)
-    return apart <= max(1.0 + 0.5 * TOUCHING_RADII, 1.1 * state.spacing)
+    return _are_neighbours(
+        state, norm(other.x - parent.x, other.y - parent.y) / (other.radius + parent.radius)
+    )
 
 
 @inlined

@@ -103,6 +103,12 @@ def is_escort(order: OrderRow) -> bool:
 
 
 @helper
+def is_held_back(order: OrderRow, max_speed: float) -> bool:
+    """Whether its formation has it all but stand, to wait its turn."""
+    return order.pace < 0.1 * max_speed
+
+
+@helper
 def set_goal(order: OrderRow, x: float, y: float, options_id: int) -> None:
     order.x, order.y, order.options_id = x, y, options_id
 

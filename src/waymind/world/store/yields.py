@@ -5,6 +5,7 @@ from waymind.core.jit import helper
 from waymind.motion.bodies import can_hand_on
 
 NEVER_YIELDED = -1.0
+_MOST_EVICTIONS = 5
 
 
 class YieldRow(Record):
@@ -25,6 +26,12 @@ class YieldRow(Record):
 def start_yield(yielding: YieldRow, slot: int, agent_id: int, is_eviction: bool, now: float) -> None:
     yielding.yield_to, yielding.yield_to_id, yielding.yielded_at = slot, agent_id, now
     yielding.evictions = yielding.evictions + 1 if is_eviction else 0
+
+
+@helper
+def has_lost_to(yielding: YieldRow, agent_id: int) -> bool:
+    """Whether it must leave another be, since the two would otherwise turn each other out for ever."""
+    return yielding.evictions > _MOST_EVICTIONS and yielding.yield_to_id == agent_id
 
 
 @helper
