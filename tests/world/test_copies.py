@@ -5,13 +5,14 @@ import inspect
 import io
 import pickle
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pytest
 
 import waymind as wm
-from tests.world.scenes import play
-from tests.world.test_interrupts import busy_scene
+from tests.world.scenes import divided, play
+from tests.world.test_interrupts import DT, Campaign, busy_scene
 from waymind import steering
 from waymind.core.stateful import Stateful
 
@@ -22,6 +23,8 @@ def world():
     world, _, walkers, _ = busy_scene()
     world.agents[-1].steer(steering.FollowPath([(15, 2), (16, 2)], "loop"))
     play(world, 3)
+    walkers[:2].go_to((3, 7), formation="line")
+    walkers[:2].go_to(world.level.obstacles()[1], queue=True)
     walkers[2:].go_to((28, 12))
     play(world, 1, until=lambda: world._sim.state.plan_options.planner._suspended)
     assert world._sim.state.plan_options.planner._suspended
@@ -88,6 +91,83 @@ def test_an_object_with_other_attributes_is_refused():
     spoiled = pickle.dumps(wm.World(wm.Level(3, 3))).replace(b"has_kinematic", b"had_kinematic")
     with pytest.raises(wm.InputError, match="the attributes of State"):
         pickle.loads(spoiled)
+
+
+def course(scene, frames):
+    """Play on, and return all that a game sees of it."""
+    world, seen = scene.world, []
+    for frame in frames:
+        scene.play_part(frame)
+        seen.append((repr(world.step(DT)), world.agents.positions.tobytes(), world.agents.facings.tobytes()))
+    return seen
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda scene: pickle.loads(pickle.dumps(scene))])
+def test_a_copy_made_at_any_stage_of_queues_and_marches_goes_on_alike(duplicate):
+    scene, end = Campaign(), 400
+    expected = course(Campaign(), range(end))
+    stages = [0, 1, 21, 31, 46, 70, 121, 160, 220, end]
+    for start, stop in pairwise(stages):
+        assert course(duplicate(scene), range(start, end)) == expected[start:]
+        assert course(scene, range(start, stop)) == expected[start:stop]
+
+
+def test_the_goals_of_a_copy_are_its_own_agents_and_obstacles():
+    scene = Campaign()
+    twin = copy.deepcopy(scene)
+    assert twin.porter.goals[2:4] == [twin.cart, twin.crate]
+    assert twin.escort[0].goals == [twin.leader]
+    twin.world.level.remove(twin.cart)
+    twin.world.remove(twin.leader)
+    assert (len(twin.porter.goals), twin.escort[0].goals) == (4, [])
+    assert (len(scene.porter.goals), scene.escort[0].goals) == (5, [scene.leader])
+
+
+def test_an_order_that_is_repeated_in_a_copy_restarts_nothing():
+    scene = Campaign()
+    course(scene, range(10))
+    twin = pickle.loads(pickle.dumps(scene))
+    twin.squad.go_to(twin.squad[0].goals[-1], formation="box", queue=True)
+    twin.escort.go_to(twin.leader, formation="column")
+    twin.porter.go_to((26, 18), queue=True)
+    twin.sentry.hold()
+    assert course(twin, range(10, 60)) == course(scene, range(10, 60))
+
+
+@pytest.mark.parametrize("formation", ["keep", "wedge", [(0, 0), (-1, 1), (-1, -1)]])
+@pytest.mark.parametrize("kind", ["point", "field", "shape", "obstacle", "agent"])
+def test_a_copy_whose_march_is_ordered_in_every_frame_goes_on_alike(kind, formation):
+    world = wm.World(divided(24, 9, 9, doors=[4]))
+    crate, leader = world.level.add(wm.Box((20.5, 2.5), (1, 1))), world.spawn((20, 6))
+    squad, field = world.spawn_many([(2, 2), (2, 4), (2, 6)]), wm.Pathfinder(world.level).flow_field((20, 4))
+    goal = {
+        "point": (20, 4),
+        "field": field,
+        "shape": wm.Circle((20, 4), 1),
+        "obstacle": crate,
+        "agent": leader,
+    }
+    squad.go_to(goal[kind], formation=formation)
+    twins, its_goal = copy.deepcopy((squad, goal[kind]))
+    for _ in range(80):
+        twins.go_to(its_goal, formation=formation)
+        assert repr(twins.world.step(DT)) == repr(world.step(DT))
+        assert twins.positions.tolist() == squad.positions.tolist()
+
+
+def test_a_copy_does_not_grow_with_the_orders_that_are_done():
+    world = wm.World(wm.Level(12, 12))
+    squad, cart = world.spawn_many([(2, 2), (2, 4), (2, 6)]), world.level.add(wm.Box((9, 9), (1, 1)))
+    sizes = []
+    for turn in range(120):
+        squad.go_to((3 + turn % 5, 3), formation="wedge")
+        squad.go_to(wm.Circle((3, 4 + turn / 100), 1), queue=True)
+        world.step(0.25)
+        squad.go_to(cart, within=1)
+        world.level.move(cart, (9, 3 + turn / 20))
+        world.step(0.25)
+        sizes.append(len(pickle.dumps(world._sim._legs)) + len(pickle.dumps(world._sim.state.formations)))
+    assert max(sizes[60:]) < 1.5 * max(sizes[:10])
 
 
 class Game(wm.World):

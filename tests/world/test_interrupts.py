@@ -10,6 +10,8 @@ import signal
 import sys
 import threading
 from collections import defaultdict
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -18,7 +20,7 @@ import waymind as wm
 from tests.world.scenes import Status, divided, keeps_out_of_walls, of_kind, play
 from waymind import steering
 from waymind.core.atomic import see_through
-from waymind.events import Arrived, Heard, Lost, PhaseChanged, Spotted
+from waymind.events import Arrived, Heard, Lost, PhaseChanged, Reached, Spotted
 from waymind.level.shapes import Matter
 from waymind.level.stacks import WALL, Stack, Stacks
 
@@ -129,6 +131,123 @@ def test_a_step_may_be_interrupted_at_any_line(times):
         assert phases == ["run_up", "airborne", "land", None] * (len(phases) // 4)
     assert walkers[1].brain.events == [event for event in events if event.agent is walkers[1]]
     assert [agent.crouching for agent in world.agents if agent.cover] == [True]
+
+
+class Campaign:
+    """A scene with every kind of order under way, and things that happen to it in mid-march."""
+
+    def __init__(self):
+        level = divided(36, 20, 16, doors=[3, 4, 10, 16])
+        level.add(wm.Box((22.5, 4), (1, 8), traversal="jump", height=1))
+        self.cart, self.crate = (level.add(wm.Box((x, 18.5), (1, 1))) for x in (12.5, 30.5))
+        self.world = world = wm.World(level, planning_budget=2000)
+        self.squad = world.spawn_many([(x, y) for x in (2.5, 4.5) for y in (2.5, 4.5, 6.5)])
+        self.squad.go_to((11, 4), formation="wedge")
+        self.squad.go_to(wm.Pathfinder(level).flow_field((30, 4)), formation="box", queue=True)
+        self.leader, self.escort = world.spawn((4, 10.5)), world.spawn_many([(2, 9), (2, 12)])
+        self.leader.go_to((30, 10.5))
+        self.escort.go_to(self.leader, formation="column")
+        self.porter = world.spawn((2, 18), wm.Body(strafes=False))
+        for goal in (4, 18), wm.Circle((7, 18), 1), self.cart, self.crate, (26, 18):
+            self.porter.go_to(goal, queue=True)
+        self.crowd = world.spawn_many([(x, y) for x in (19.5, 20.5) for y in (13.5, 14.5, 15.5)])
+        self.crowd.go_to((33, 15), within=0.5, in_sight=True)
+        self.sentry = world.spawn((26, 14.5))
+        self.sentry.hold()
+
+    def play_part(self, frame):
+        level = self.world.level
+        if frame == 20:
+            self.squad[0].body = replace(self.squad[0].body, radius=0.3, max_speed=2)
+            self.world.remove(self.squad[-1])
+        elif frame == 30:
+            level.set_cells(wm.Box((9, 4), (1, 2)), True)
+        elif self.porter.goals[:1] == [self.cart] and self.cart.shape.center.y > 16:
+            level.move(self.cart, (13.5, 15.5))
+        elif self.porter.goals[:1] == [self.crate]:
+            level.remove(self.crate)
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+def test_a_step_with_queues_and_formations_may_be_interrupted_at_any_line(times):
+    wm.warm_up(progress=False)
+    scene, interrupter, events = Campaign(), Interrupter(times), []
+    world, legs = scene.world, scene.porter.goals
+    for frame in range(200):
+        scene.play_part(frame)
+        while (new := interrupter.attempt(lambda: world.step(DT))) is None:
+            assert scene.porter.goals[-1:] in ([], legs[-1:])
+        events += new
+        keeps_out_of_walls(world)()
+    events += play(world, 40, dt=DT)
+
+    def passed(agent):
+        return [event.goal for event in of_kind(events, Reached) if event.agent is agent]
+
+    assert len(interrupter.raised) > 500
+    assert passed(scene.porter) == legs[:3]
+    assert all(passed(agent) == [(11, 4)] for agent in scene.squad)
+    for agent in *scene.squad, scene.porter, scene.leader:
+        assert events.count(Arrived(agent)) == 1
+        assert agent.position == pytest.approx(agent.goal, abs=0.21)
+    assert scene.porter.goal == legs[-1]
+    assert np.abs(scene.squad.positions - (30, 4)).max() < 2
+    assert np.abs(scene.escort.positions - (30, 10.5)).max() < 3
+    assert {*scene.escort.statuses, *scene.crowd.statuses} == {Status.ARRIVED}
+    assert (scene.sentry.position, scene.sentry.status) == ((26, 14.5), Status.IDLE)
+
+
+@pytest.mark.parametrize(
+    ("before", "order"),
+    [
+        ("idle", "queue"),
+        ("walking", "queue"),
+        ("queued", "obstacle"),
+        ("walking", "formation"),
+        ("marching", "queued formation"),
+        ("idle", "escort"),
+        ("queued", "hold"),
+        ("marching", "body"),
+    ],
+)
+def test_an_order_is_given_whole_or_not_at_all(before, order):
+    wm.warm_up(progress=False)
+    world = wm.World(wm.Level(12, 9))
+    world.level.add(wm.Box((9.5, 1.5), (1, 1)))
+    squad = world.spawn_many([(1, 3), (1, 5), (8, 7)])[:2]
+    if before != "idle":
+        squad.go_to((5, 4), formation="line" if before == "marching" else None)
+    if before == "queued":
+        squad.go_to(wm.Circle((5, 7), 1), queue=True)
+    world.step(0.3)
+
+    def give(world):
+        squad, (crate,) = world.agents[:2], world.level.obstacles()
+        {
+            "queue": lambda: squad.go_to((9, 4), queue=True),
+            "obstacle": lambda: squad.go_to(crate),
+            "formation": lambda: squad.go_to((9, 4), formation="column"),
+            "queued formation": lambda: squad.go_to((9, 4), formation="column", queue=True),
+            "escort": lambda: squad.go_to(world.agents[2], formation="wedge"),
+            "hold": squad.hold,
+            "body": lambda: setattr(squad[0], "body", wm.Body(radius=0.7, max_speed=2)),
+        }[order]()
+        return world
+
+    def future(world):
+        now = repr([(agent.goals, agent.body, agent.radius) for agent in world.agents])
+        events = sorted((event.agent.id, type(event).__name__) for event in world.step(5))
+        return now, events, world.agents.positions.ravel().tolist()
+
+    saved, interrupter = pickle.dumps(world), Interrupter(1)
+    futures = future(pickle.loads(saved)), future(give(pickle.loads(saved)))
+    outcomes = [(now, events, pytest.approx(ends, abs=0.2)) for now, events, ends in futures]
+    was_whole = None
+    while not was_whole:
+        world = pickle.loads(saved)
+        was_whole = interrupter.attempt(partial(give, world))
+        assert future(world) in outcomes[bool(was_whole) :]
+    assert len(interrupter.raised) > 20
 
 
 class Breeder:
