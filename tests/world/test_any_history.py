@@ -3,6 +3,7 @@
 import copy
 import math
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 import waymind as wm
 from tests.world.scenes import Status, depth_in_walls, of_kind, play
 from waymind import steering
-from waymind.events import PhaseChanged
+from waymind.events import Arrived, PhaseChanged, Reached
 from waymind.world.store.lives import NO_TURN, NOT_YIELDING, REST, STEER, TAKING
 
 SIDE = 16
@@ -29,12 +30,20 @@ bodies = st.builds(
     max_acceleration=st.sampled_from([None, 1, math.inf]),
     mass=st.sampled_from([1, 5, math.inf]),
     avoids=st.booleans(),
+    strafes=st.booleans(),
+    yields_to=st.sampled_from(["anyone", "team"]),
 )
 traversals = st.sampled_from([None, "jump", "climb", "crouch"])
 sizes = st.tuples(st.floats(0, 8), st.floats(0, 2))
 boxes = st.builds(
     wm.Box, points, sizes, st.sampled_from([0, 90, 30]), traversal=traversals, height=st.just(1)
 )
+shapes = st.one_of(
+    boxes,
+    st.builds(wm.Circle, points, st.sampled_from([0, 0.3, 2, 30])),
+    st.builds(wm.Polygon, st.lists(points, min_size=3, max_size=5), closed=st.booleans()),
+)
+steps = st.sampled_from([1e-7, 1 / 240, 1 / 60, 0.051, 0.37, 0.37, 1.3, 1.3])
 
 
 def snapshot(world):
@@ -98,6 +107,7 @@ class AnyGame(RuleBasedStateMachine):
         if start != end:
             self.level.add(wm.Link(start, end, cost=1, traversal=traversal))
 
+    @precondition(lambda self: self.level.obstacles())
     @rule(which=picks)
     def toggle(self, which):
         obstacle = self.level.obstacles()[which % len(self.level.obstacles())]
@@ -107,16 +117,20 @@ class AnyGame(RuleBasedStateMachine):
     def paint(self, shape, cost):
         self.level.paint("bog", shape, cost, speed=0.5)
 
-    @rule(dt=st.sampled_from([1e-7, 1 / 240, 1 / 60, 0.051, 0.37, 0.37, 1.3, 1.3]), pickled=st.booleans())
+    @rule(dt=steps, pickled=st.booleans())
     def step(self, dt, pickled):
         twin = pickle.loads(pickle.dumps(self.world)) if pickled else copy.deepcopy(self.world)
-        events = self.world.step(dt)
+        events = self.advance(dt)
         assert repr(twin.step(dt)) == repr(events)
         assert snapshot(twin) == snapshot(self.world)
+
+    def advance(self, dt):
+        events = self.world.step(dt)
         for event in of_kind(events, PhaseChanged):
             (self.open.remove if event.phase is None else self.open.add)(event.agent)
         assert self.open == {agent for agent in self.world.agents if agent.phase}
         self.check_walls()
+        return events
 
     def check_walls(self):
         group, states = self.world.agents, self.level.cell_states
@@ -147,6 +161,260 @@ class AnyGame(RuleBasedStateMachine):
 
 TestAnyGame = AnyGame.TestCase
 TestAnyGame.settings = settings(max_examples=60, stateful_step_count=40)
+
+squads = st.lists(picks, min_size=1, max_size=6)
+goals = st.one_of(
+    st.tuples(st.sampled_from(["point", "field"]), points),
+    st.tuples(st.sampled_from(["agent", "obstacle"]), picks),
+    st.tuples(st.just("shape"), shapes),
+)
+options = st.fixed_dictionaries(
+    {
+        "within": st.sampled_from([0, 0, 0.3, 3]),
+        "partial": st.sampled_from([False, False, True]),
+        "settle": st.booleans(),
+        "in_sight": st.sampled_from([False, False, True]),
+        "keep_pace": st.booleans(),
+        "queue": st.booleans(),
+    }
+)
+arrangements = st.fixed_dictionaries(
+    {
+        "formation": st.sampled_from(["keep", "line", "column", "wedge", "box", "offsets"]),
+        "facing": st.sampled_from([None, None, 0, 200]),
+        "spacing": st.sampled_from([None, None, 0.1, 9]),
+    }
+)
+
+
+def gaps_to(goal, positions):
+    """How far each of some points is from an agent, a point, a box or a circle. Zero inside."""
+    goal = goal.position if isinstance(goal, wm.Agent) else goal
+    if isinstance(goal, wm.Box):
+        turn = np.exp(-1j * math.radians(goal.angle))
+        offsets = (positions - goal.center) @ [1, 1j] * turn
+        return np.hypot(*(np.abs([offsets.real, offsets.imag]).T - np.divide(goal.size, 2)).clip(0).T)
+    center, radius = (goal.center, goal.radius) if isinstance(goal, wm.Circle) else (goal, 0)
+    return (np.hypot(*(positions - center).T) - radius).clip(0)
+
+
+def plans(agents):
+    return [(agent.status, agent.goal, agent.goals, agent.route.tolist()) for agent in agents]
+
+
+class AnyCampaign(AnyGame):
+    """The same with ranges, queues, formations and changes of body. Time passes after each of its rules."""
+
+    def __init__(self):
+        super().__init__()
+        self.holders = set()
+        self.strict = {}  # by agent: the goal and `within` of a plain order with `settle=False`
+
+    def squad(self, numbers):
+        return self.world.group(dict.fromkeys(map(self.pick, numbers)))
+
+    def forget(self, agents):
+        for agent in agents:
+            self.holders.discard(agent)
+            self.strict.pop(agent, None)
+
+    def goal_of(self, kind, value):
+        if kind == "obstacle":
+            obstacles = self.level.obstacles() or [self.level.add(wm.Box((3.5, 3.5), (1, 1)))]
+            return obstacles[value % len(obstacles)]
+        if kind == "field":
+            return wm.Pathfinder(self.level).flow_field(value)
+        return self.pick(value) if kind == "agent" else value
+
+    @rule(who=picks, whom=picks, point=points, order=st.integers(0, 11))
+    def order(self, who, whom, point, order):
+        super().order(who, whom, point, order)
+        self.forget(self.world.agents if order == 1 else [self.pick(who)])
+
+    @rule(who=squads, goal=goals, options=options, dt=steps)
+    def go(self, who, goal, options, dt):
+        self.command(self.squad(who), self.goal_of(*goal), options, dt)
+
+    @rule(who=squads, goal=goals, options=options, arrangement=arrangements, seed=picks, dt=steps)
+    def march(self, who, goal, options, arrangement, seed, dt):
+        squad = self.squad(who)
+        if arrangement["formation"] == "offsets":
+            offsets = np.random.default_rng(seed).integers(-3, 4, (len(squad), 2))
+            arrangement = arrangement | {"formation": offsets}
+        self.command(squad, self.goal_of(*goal), options | arrangement, dt)
+
+    @rule(who=squads, legs=st.lists(st.tuples(goals, options), min_size=2, max_size=4), dt=steps)
+    def tour(self, who, legs, dt):
+        for goal, options in legs:
+            self.command(self.squad(who), self.goal_of(*goal), options | {"queue": True}, 0)
+        self.advance(dt)
+
+    def command(self, squad, goal, options, dt):
+        """Give an order, and again at once and after a while, which must change nothing."""
+        before = [agent.goals if options["queue"] else [] for agent in squad]
+        squad.go_to(goal, **options)
+        for agent, old in zip(squad, before, strict=True):
+            expected = old if old[-1:] == [goal] else [*old, goal]
+            is_done = not old and agent.status in (Status.ARRIVED, Status.CROSSING)
+            assert agent.goals == expected or (is_done and agent.goals == [])
+        self.forget(squad)
+        if "formation" not in options and not any(
+            map(options.get, ["settle", "partial", "queue", "in_sight"])
+        ):
+            self.strict |= dict.fromkeys(squad, (goal, options["within"]))
+        self.repeat(squad, goal, options)
+        if dt:
+            self.advance(dt)
+            self.repeat(squad, goal, options)
+
+    def repeat(self, squad, goal, options):
+        before = plans(squad)
+        squad.go_to(goal, **options)
+        assert plans(squad) == before
+
+    @rule(who=squads, dt=steps)
+    def hold(self, who, dt):
+        squad = self.squad(who)
+        squad.hold()
+        self.forget(squad)
+        self.holders |= set(squad)
+        self.advance(dt)
+
+    @rule(who=picks, body=bodies, team=st.sampled_from([None, "red"]), only_speed=st.booleans(), dt=steps)
+    def change_body(self, who, body, team, only_speed, dt):
+        agent = self.pick(who)
+        body = replace(agent.body, max_speed=body.max_speed) if only_speed else body
+        before = agent.id, agent.position, agent.goals
+        agent.body, agent.team = body, team
+        assert (agent.body, agent.id, agent.position, agent.goals) == (body, *before)
+        assert agent.radius == pytest.approx(0.4 if body.radius is None else body.radius, abs=0.02)
+        self.advance(dt)
+
+    @precondition(lambda self: self.level.obstacles())
+    @rule(which=picks, point=st.none() | points, dt=steps)
+    def move_or_remove(self, which, point, dt):
+        obstacle = self.goal_of("obstacle", which)
+        if point is None or isinstance(obstacle.shape, wm.Link):
+            self.level.remove(obstacle)
+        else:
+            self.level.move(obstacle, point)
+        self.advance(dt)
+
+    @rule(frames=st.sampled_from([3, 20, 60]))
+    def play_frames(self, frames):
+        for _ in range(frames):
+            self.advance(0.05)
+
+    def advance(self, dt):
+        group = self.world.agents
+        queues, starts = {agent: agent.goals for agent in group}, group.positions
+        is_undisturbed = (depth_in_walls(self.level, starts, group.radii) == 0) & (
+            group.statuses != Status.CROSSING
+        )
+        is_still = is_undisturbed & ~group.velocities.any(axis=1)
+        events = super().advance(dt)
+        for index, (agent, queue) in enumerate(queues.items()):
+            self.check_queue(agent, queue, [event for event in events if event.agent is agent])
+            if agent in self.holders and is_still[index]:
+                assert (agent.status, *agent.position) == (Status.IDLE, *starts[index])
+        if dt <= 0.05:
+            if not (self.wraps or self.open or of_kind(events, PhaseChanged)):
+                self.check_tanks(starts, is_undisturbed)
+            for event in of_kind(events, Arrived):
+                self.check_arrival(event.agent)
+        return events
+
+    def check_queue(self, agent, queue, events):
+        """Each goal is passed once and in its turn, and the last is not passed but arrived at."""
+        passed = [event.goal for event in of_kind(events, Reached)]
+        assert passed == queue[:-1][: len(passed)]
+        if queue and agent.goals:
+            assert agent.goals == queue[len(passed) :]
+        elif queue:
+            assert passed == queue[:-1]
+            assert agent.status in (Status.ARRIVED, Status.CROSSING) or Arrived(agent) in events
+        elif not agent.goals and agent.goal is not None:
+            assert agent.status in (Status.ARRIVED, Status.CROSSING)
+
+    def check_tanks(self, starts, is_undisturbed):
+        """One that nothing has thrown out of a wall or a body has moved only the way that it faces."""
+        group = self.world.agents
+        gaps = np.linalg.norm(starts - starts[:, None], axis=2) - group.radii - group.radii[:, None]
+        np.fill_diagonal(gaps, np.inf)
+        is_clear = is_undisturbed & (gaps.min(axis=1) > 0)
+        for agent, start in zip(group[is_clear], starts[is_clear], strict=True):
+            if not agent.body.strafes:
+                ahead, aside = (agent.position - start).rotated(-agent.facing)
+                assert ahead > -1e-6
+                assert aside == pytest.approx(0, abs=1e-6)
+
+    def check_arrival(self, agent):
+        """With `settle=False` it is in range, if a cell that it can get to plainly is."""
+        goal, reach = self.strict.get(agent, (None, 0))
+        if isinstance(goal, wm.Obstacle):
+            goal, reach, slack = goal.shape, max(reach, 1.25 * agent.radius), 1.5  # its cells stand for it
+        elif isinstance(goal, wm.Agent):
+            slack = 1.125 * (agent.radius + goal.radius) + 0.05 * (goal.max_speed + goal.velocity.length)
+        else:
+            slack = 0
+        if not isinstance(goal, tuple | wm.Agent | wm.Box | wm.Circle):
+            return
+        slack += 0.25 * agent.radius + 0.05 * agent.velocity.length + 0.01
+        if gaps_to(goal, np.array([agent.position]))[0] > reach + slack:
+            cells = np.argwhere(self.level.cell_states == 0)[:, ::-1] + 0.5
+            cells = cells[gaps_to(goal, cells) <= reach]
+            finder = wm.Pathfinder(self.level)
+            for cell in cells[depth_in_walls(self.level, cells, agent.radius) == 0]:
+                assert not finder.reachable(agent.position, cell, body=agent.body)
+
+    @invariant()
+    def has_no_goal_that_is_gone(self):
+        for agent in self.world.agents:
+            for goal in agent.goals:
+                assert not isinstance(goal, wm.Obstacle) or goal in self.level.obstacles()
+                assert not isinstance(goal, wm.Agent) or not goal.removed
+            assert np.isfinite([*(agent.goal or ()), *agent.route.ravel()]).all()
+
+
+TestAnyCampaign = AnyCampaign.TestCase
+TestAnyCampaign.settings = settings(max_examples=40, stateful_step_count=25)
+
+
+def campaign_at_a_fence(goal):
+    """A game whose first agent is in the air over the fence, next to a wall, on its way to a goal beyond."""
+    game = AnyCampaign()
+    game.start(0, "stop", [(x + 0.5, 15.5) for x in range(4)])
+    game.level.set_cells(wm.Box((8, 8), (SIDE, SIDE)))
+    game.level.set_cells((8, 3), True)
+    game.level.add(wm.Box((13.5, 4.5), (1, 1)))
+    game.pick(0).teleport((5.5, 4.5))
+    game.command(game.squad([0]), game.goal_of(*goal), {"queue": False, "within": 0}, 0)
+    for _ in range(100):
+        if game.pick(0).phase != "airborne":
+            game.advance(0.05)
+    assert game.pick(0).phase == "airborne"
+    return game
+
+
+def test_one_whose_obstacle_is_removed_in_mid_crossing_lands_and_is_idle():
+    game = campaign_at_a_fence(("obstacle", 1))
+    game.move_or_remove(1, None, 3)
+    assert game.pick(0).status is Status.IDLE
+    assert 9 < game.pick(0).position.x < 11
+
+
+def test_a_body_that_grows_in_mid_crossing_enters_no_wall():
+    game = campaign_at_a_fence(("point", (13.5, 7.5)))
+    game.change_body(0, wm.Body(radius=0.9), None, False, 0.01)
+    game.play_frames(200)
+    assert game.pick(0).status is Status.ARRIVED
+
+
+def test_a_leg_is_the_last_once_all_after_it_are_gone():
+    game = campaign_at_a_fence(("point", (11.5, 7.5)))
+    game.go([0], ("obstacle", 1), {"queue": True}, 0.05)
+    game.move_or_remove(1, None, 5)
+    assert (game.pick(0).status, game.pick(0).position) == (Status.ARRIVED, (11.5, 7.5))
 
 
 def busy_world(threads, count, side=200):
