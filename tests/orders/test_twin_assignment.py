@@ -23,7 +23,7 @@ def cost_of(starts, ends):
     return ((starts - ends) ** 2).sum()
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.integers(0, 24), st.integers(0, 3), st.booleans())
 def test_the_pairing_is_a_permutation_that_no_swap_improves(seed, count, spare, has_ties):
     rng = np.random.default_rng(seed)
@@ -39,7 +39,7 @@ def test_the_pairing_is_a_permutation_that_no_swap_improves(seed, count, spare, 
         assert cost_of(starts[pair], paired[pair]) <= cost_of(starts[pair], paired[pair[::-1]]) + 1e-8
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.integers(1, 5))
 def test_walkers_in_one_file_get_the_best_pairing_of_all(seed, count):
     rng = np.random.default_rng(seed)

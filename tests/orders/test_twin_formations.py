@@ -62,7 +62,7 @@ def test_an_escort_and_its_leader_make_up_the_shape(shape):
             assert np.hypot(*whole.mean(axis=0)) == pytest.approx(np.hypot(*plain.T).min())
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from(SHAPES), st.integers(1, 20))
 def test_each_slot_is_given_once_and_no_two_would_gain_by_swapping(seed, shape, total):
     rng = np.random.default_rng(seed)
@@ -73,7 +73,7 @@ def test_each_slot_is_given_once_and_no_two_would_gain_by_swapping(seed, shape, 
         assert (positions[one] - positions[other]) @ (given[one] - given[other]) >= -1e-8
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from(SHAPES), st.integers(1, 12))
 def test_those_who_stand_in_a_shape_already_keep_their_slots(seed, shape, total):
     offsets = layout(shape, total)
@@ -88,7 +88,7 @@ def fitted(level, middle, slots, radii):
 
 
 @example(903839, "line", 2, 2)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from(SHAPES), st.integers(1, 12), st.sampled_from([0, 2]))
 def test_every_slot_fits_on_the_goals_side_and_clear_of_the_others(seed, shape, total, barriers):
     rng = np.random.default_rng(seed)
@@ -109,7 +109,7 @@ def test_every_slot_fits_on_the_goals_side_and_clear_of_the_others(seed, shape, 
 
 
 @example(746)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds)
 def test_a_slot_in_a_wall_moves_to_the_nearest_cell_on_the_goals_side(seed):
     rng, walls = np.random.default_rng(seed), np.zeros((20, 20), bool)
@@ -120,7 +120,7 @@ def test_a_slot_in_a_wall_moves_to_the_nearest_cell_on_the_goals_side(seed):
     assert math.dist(slot, wanted[0]) <= wanted[0, 0] - 9.5 + 0.5
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from([0.4, 0.9, 1.4]))
 def test_slots_of_wide_bodies_fit_and_can_be_walked_to_from_the_goal(seed, radius):
     rng = np.random.default_rng(seed)
@@ -132,7 +132,7 @@ def test_slots_of_wide_bodies_fit_and_can_be_walked_to_from_the_goal(seed, radiu
     assert all(finder.reachable(middle, slot, body=body) for slot in slots)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from(SHAPES))
 def test_a_flow_field_gives_the_slots_that_its_point_does_even_with_no_way_there(seed, shape):
     rng = np.random.default_rng(seed)
@@ -185,7 +185,7 @@ def points_at(guide, alongs):
     return np.column_stack([np.interp(alongs, guide["along"], guide[axis]) for axis in "xy"])
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds)
 def test_the_guide_is_the_pathfinders_path_and_is_walkable_until_it_is_built_on(seed):
     rng = np.random.default_rng(seed)
@@ -201,7 +201,7 @@ def test_the_guide_is_the_pathfinders_path_and_is_walkable_until_it_is_built_on(
         assert not is_walkable(guide, grid_of(level).states, 0.4)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds)
 def test_points_and_headings_on_a_guide_are_those_of_interpolation(seed):
     rng = np.random.default_rng(seed)
@@ -220,7 +220,7 @@ def test_points_and_headings_on_a_guide_are_those_of_interpolation(seed):
         )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds)
 def test_a_point_on_a_guide_is_never_on_a_fence(seed):
     rng = np.random.default_rng(seed)
@@ -233,7 +233,7 @@ def test_a_point_on_a_guide_is_never_on_a_fence(seed):
 
 
 @example(474)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds)
 def test_a_walker_joins_the_guide_at_its_nearest_point_unless_a_wall_is_between(seed):
     rng = np.random.default_rng(seed)

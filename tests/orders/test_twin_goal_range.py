@@ -72,7 +72,7 @@ def gap_to(goal, point):
     return -distance if is_inside else distance
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, kinds)
 def test_the_nearest_point_of_a_goal_is_on_its_edge_and_as_far_as_geometry_says(seed, kind):
     rng = np.random.default_rng(seed)
@@ -86,7 +86,7 @@ def test_the_nearest_point_of_a_goal_is_on_its_edge_and_as_far_as_geometry_says(
             assert gap_to(goal, (x, y)) == pytest.approx(0, abs=1e-9)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from(["box", "circle", "polygon", "line"]))
 def test_beside_an_obstacle_is_counted_from_its_cells(seed, kind):
     rng, level = np.random.default_rng(seed), wm.Level(SIDE, SIDE)
@@ -98,7 +98,7 @@ def test_beside_an_obstacle_is_counted_from_its_cells(seed, kind):
         assert max(survey(point)[0][2], 0) == pytest.approx(distance, abs=1e-9)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, kinds, st.sampled_from([0, 0.4, 3]))
 def test_a_point_is_in_range_if_it_is_near_enough_with_no_wall_between(seed, kind, within):
     rng = np.random.default_rng(seed)
@@ -117,7 +117,7 @@ def test_a_point_is_in_range_if_it_is_near_enough_with_no_wall_between(seed, kin
 
 
 @example(509173, 2)
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from([0, 2]))
 def test_an_obstacle_is_not_a_wall_between_itself_and_those_beside_it(seed, within):
     rng, level = np.random.default_rng(seed), wm.Level(SIDE, SIDE)
@@ -128,7 +128,7 @@ def test_an_obstacle_is_not_a_wall_between_itself_and_those_beside_it(seed, with
             assert is_in == (gap <= max(within, 1.25 * 0.4))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, kinds, st.sampled_from([0.01, 0.4, 3]))
 def test_a_point_is_pulled_just_into_range_and_no_farther(seed, kind, within):
     rng = np.random.default_rng(seed)

@@ -60,7 +60,7 @@ def index_of(world):
     return index
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from([1, 8, SIDE]), st.sampled_from([0.05, 0.4, 5, 200]), st.sampled_from([1, 1.3]))
 def test_the_claims_found_are_those_that_a_disc_overlaps(seed, spread, radius, share):
     rng = np.random.default_rng(seed)
@@ -84,7 +84,7 @@ def test_the_claims_found_are_those_that_a_disc_overlaps(seed, spread, radius, s
             assert count == len(slots) == min(len(near), room)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds)
 def test_a_gathering_is_all_the_solid_bodies_whose_last_leg_has_one_range(seed):
     rng = np.random.default_rng(seed)

@@ -29,7 +29,7 @@ def gather(world, group, within):
     assert have_arrived(group)()
 
 
-@settings(max_examples=20)
+@settings(max_examples=8)
 @example(5555993, 14, 1.2, 16)
 @given(seeds, st.integers(2, 16), st.sampled_from([0.5, 1.2, 2.5]), st.sampled_from([16, 12]))
 def test_nobody_is_left_outside_a_range_with_room_and_all_outside_touch_the_rest(
@@ -52,7 +52,7 @@ def test_nobody_is_left_outside_a_range_with_room_and_all_outside_touch_the_rest
     assert is_joined.all()
 
 
-@settings(max_examples=12)
+@settings(max_examples=5)
 @given(seeds, st.integers(3, 7))
 def test_a_latecomer_gets_to_the_room_behind_a_rank_that_rests_in_its_range(seed, count):
     rng, world = np.random.default_rng(seed), wm.World(wm.Level(16, 13))

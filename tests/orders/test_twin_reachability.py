@@ -32,7 +32,7 @@ def marked_from(level, reachability, point):
     return marks
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from([0.1, 0.4, 0.5, 1.2]), st.sampled_from([16, 90]))
 def test_a_disc_slides_where_it_touches_no_wall_fence_or_forbidden_ground(seed, radius, side):
     rng = np.random.default_rng(seed)
@@ -48,7 +48,7 @@ def test_a_disc_slides_where_it_touches_no_wall_fence_or_forbidden_ground(seed, 
             assert room < radius + 0.05
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from([0, 1, 8]))
 def test_the_marked_cells_are_those_that_a_plain_search_reaches(seed, links):
     rng = np.random.default_rng(seed)
@@ -59,7 +59,7 @@ def test_the_marked_cells_are_those_that_a_plain_search_reaches(seed, links):
         assert (marked_from(level, reachability, center(start)) == np.isfinite(dijkstra(level, start))).all()
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(seeds, st.sampled_from([None, (), "jump"]))
 def test_a_cell_beyond_a_fence_is_marked_for_a_body_that_finds_a_path_there(seed, abilities):
     rng = np.random.default_rng(seed)

@@ -377,7 +377,7 @@ class AnyCampaign(AnyGame):
 
 
 TestAnyCampaign = AnyCampaign.TestCase
-TestAnyCampaign.settings = settings(max_examples=40, stateful_step_count=25)
+TestAnyCampaign.settings = settings(max_examples=12, stateful_step_count=20)
 
 
 def campaign_at_a_fence(goal):

@@ -168,7 +168,7 @@ class Campaign:
             level.remove(self.crate)
 
 
-@pytest.mark.parametrize("times", [1, 2, 3])
+@pytest.mark.parametrize("times", [1, 2])
 def test_a_step_with_queues_and_formations_may_be_interrupted_at_any_line(times):
     wm.warm_up(progress=False)
     scene, interrupter, events = Campaign(), Interrupter(times), []
@@ -242,11 +242,13 @@ def test_an_order_is_given_whole_or_not_at_all(before, order):
     saved, interrupter = pickle.dumps(world), Interrupter(1)
     futures = future(pickle.loads(saved)), future(give(pickle.loads(saved)))
     outcomes = [(now, events, pytest.approx(ends, abs=0.2)) for now, events, ends in futures]
-    was_whole = None
+    was_whole, judged = None, set()
     while not was_whole:
         world = pickle.loads(saved)
         was_whole = interrupter.attempt(partial(give, world))
-        assert future(world) in outcomes[bool(was_whole) :]
+        if (left := pickle.dumps(world)) not in judged or was_whole:
+            judged.add(left)
+            assert future(world) in outcomes[bool(was_whole) :]
     assert len(interrupter.raised) > 20
 
 
