@@ -7,7 +7,8 @@ import numpy as np
 import waymind as wm
 from tests.world.scenes import Status, depth_in_walls, have_arrived, of_kind
 
-KINDS = ["own points", "point", "range", "sight", "agent", "shape", "obstacle", "field", "mixed"]
+KINDS = ["own points", "point", "range", "sight", "agent", "shape", "obstacle", "field", "mixed", "formation"]
+SHAPES = ["keep", "line", "column", "wedge", "box"]
 SLACK_RADII = 0.25  # by which a body at rest may be out of its range
 TOUCHING = 1.3  # times two radii together: the farthest apart that bodies rest against each other
 ROOMY = 1.25  # the same: how far from all others a place must be to count as plainly free
@@ -27,6 +28,10 @@ class Scene:
     dt: float
 
     def give_orders(self):
+        first = next(iter(self.orders.values()))
+        if "formation" in first.options:
+            self.world.group(self.orders).go_to(first.goal, **first.options)
+            return
         for agent, order in self.orders.items():
             agent.go_to(order.goal, **order.options)
 
@@ -85,10 +90,12 @@ def random_scene(seed, kind=None, count=None):
         if kind == "field":
             points = [point, tuple(next(spots).tolist())]
             return Order(wm.Pathfinder(level).flow_field(points), {"within": rng.choice([0, 1.2])}, points)
+        if kind == "formation":
+            return Order(point, {"formation": str(rng.choice(SHAPES))})
         return Order(point)
 
     if kind == "mixed":
-        orders = [new_order(other) for other in rng.choice(KINDS[:-1], 3)]
+        orders = [new_order(other) for other in rng.choice(KINDS[:-2], 3)]
     else:
         orders = [new_order(kind) for _ in range(count if kind == "own points" else 1)]
     by_agent = {agent: orders[number % len(orders)] for number, agent in enumerate(agents)}
@@ -128,6 +135,8 @@ def is_in_range(level, agent, order, point, slack):
         return _outside_by(goal, point) <= slack
     if isinstance(goal, wm.Agent):
         within, goal = max(within, 1.125 * (agent.radius + goal.radius)), goal.position
+    elif "formation" in order.options:
+        goal = agent.goal
     elif order.points:
         goal = agent.goal
         assert goal in order.points

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 import waymind as wm
 from tests.paths.twins import center, clearance, dijkstra, free_cells, random_level, seeds
 from tests.world.scenes import depth_in_walls
-from waymind.core.arrays import ByteGrid
+from waymind.core.arrays import new_table
 from waymind.core.jit import kernel
 from waymind.level.level import grid_of
 from waymind.paths.planner import Planner
-from waymind.world.formations.guide import is_walkable, mean_heading, nearest_along, plan_guide, point_along
+from waymind.world.formations.corridor import Shape, survey_corridor
+from waymind.world.formations.guide import is_walkable, mean_heading, plan_guide, point_along
 from waymind.world.formations.layouts import escort_layout, layout, paired, rotated
 from waymind.world.formations.slots import fit_slots
-from waymind.world.store.formations import Guide
+from waymind.world.store.formations import Guide, MemberRow
 from waymind.world.store.plan_options import PlanOptions
 
 SHAPES = ["line", "column", "wedge", "box"]
@@ -168,11 +169,6 @@ def compiled_point(guide: Guide, along: float):
     return point_along(guide, along)
 
 
-@kernel
-def compiled_nearest(guide: Guide, states: ByteGrid, x: float, y: float) -> float:
-    return nearest_along(guide, states, x, y)
-
-
 def random_guide(rng, **features):
     """A level, a guide on it, and the pathfinder's path between the same points."""
     level = random_level(rng, side=20, **features)
@@ -232,17 +228,34 @@ def test_a_point_on_a_guide_is_never_on_a_fence(seed):
         assert depth_in_walls(level, (x, y), 0.39) == 0
 
 
-@example(474)
-@settings(max_examples=15)
+@settings(max_examples=20)
 @given(seeds)
-def test_a_walker_joins_the_guide_at_its_nearest_point_unless_a_wall_is_between(seed):
+def test_a_corridor_is_the_room_that_is_found_by_inching_out_from_the_guide(seed):
     rng = np.random.default_rng(seed)
-    level, guide, _ = random_guide(rng, walls=0.15)
+    level, guide, _ = random_guide(rng, walls=rng.choice([0, 0.02, 0.1]))
     assume(guide["along"].max(initial=0))
-    samples, solid = points_at(guide, np.linspace(0, guide["along"][-1], 2000)), level.cell_states != 0
-    for point in np.add(free_cells(level, rng, 6), rng.uniform(0.1, 0.9, (6, 2))):
-        along = compiled_nearest(guide, grid_of(level).states, *point)
-        joined, nearest = compiled_point(guide, along)[:2], samples[np.hypot(*(samples - point).T).argmin()]
-        assert along == 0 or clearance(solid, point, joined) > 0
-        if clearance(solid, point, nearest) > 0.1:
-            assert math.dist(point, joined) <= math.dist(point, nearest) + 1e-9
+    planner, members = Planner(grid_of(level)), new_table(MemberRow, 4)
+    members["y"] = -1.8, -0.6, 0.6, 1.8
+    corridor = survey_corridor(
+        guide, planner.lattice(planner.profile(wm.Body())), Shape(members, 0.4, 1.2, 0, True)
+    )
+
+    def room(section, side):
+        steps = np.arange(0, 3.61, 0.02)
+        across = side * np.array([-math.sin(section["heading"]), math.cos(section["heading"])])
+        points = np.add((section["x"], section["y"]), steps[:, None] * across)
+        is_on_level = ((points >= 0) & (points < 20)).all(axis=1)
+        is_clear = is_on_level & (depth_in_walls(level, points.clip(0, 19.99), 0.4) < 1e-6)
+        return steps[np.logical_and.accumulate(is_clear)].max(initial=0)
+
+    # Each section is held to its neighbours: level for two steps, and then by a slope of a half.
+    apart = np.abs(corridor["along"] - corridor["along"][:, None])
+    low, high = (
+        (np.array([room(section, side) for section in corridor]) + 0.5 * (apart - 1).clip(0)).min(axis=1)
+        for side in (-1, 1)
+    )
+    assert (corridor["low"] >= -low - 0.03).all()
+    assert (corridor["high"] <= high + 0.03).all()
+    widths = corridor["high"] - corridor["low"]
+    assert widths == pytest.approx(np.minimum(low + high, 3.6), abs=0.1)
+    assert (0.9 * (np.minimum(corridor["files"], 4) - 1) <= widths + 0.03).all()

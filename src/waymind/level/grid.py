@@ -43,6 +43,7 @@ class Grid(Stateful):
     opacity: Saved[ByteGrid]
     links: Saved[Links]  # the enabled ones, by id; a new array after each change
     version: Saved[int]
+    moves: Saved[int]  # of obstacles to other cells, which is no edit while one is switched off
     _journal: Saved[deque[Rect]]
 
     def __init__(self, frame: Frame) -> None:
@@ -52,7 +53,7 @@ class Grid(Stateful):
         self.states = np.zeros(frame.shape, np.uint8)
         self.opacity = np.zeros(frame.shape, np.uint8)
         self.links = new_table(LinkRow, 0)
-        self.version = 0
+        self.version = self.moves = 0
         self._journal = deque(maxlen=JOURNAL_LENGTH)
 
     def changes_since(self, version: int) -> list[Rect]:

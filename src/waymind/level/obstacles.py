@@ -84,9 +84,11 @@ class Obstacle:
         patch = rasterize(shape, self._grid.frame).trimmed()
         old = self._patch
         # A move within the same cells is no edit, so that nothing has to catch up with it.
-        relay = self._enabled and not (old and old.rect == patch.rect and (old.mask == patch.mask).all())
+        is_elsewhere = not (old and old.rect == patch.rect and (old.mask == patch.mask).all())
+        relay = self._enabled and is_elsewhere
 
         def move() -> None:
+            self._grid.moves += is_elsewhere
             if relay:
                 self._lift()
             self._shape, self._angle, self._patch = shape, angle, patch

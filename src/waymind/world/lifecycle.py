@@ -87,8 +87,9 @@ def lose_goal(agent: AgentRows) -> None:
         life.leg = SKIPPED
         return
     life.order, life.status, life.is_parked = REST, IDLE, False
-    if is_on_order(life) and life.turn != TAKING:
+    if is_on_order(life):  # even in mid-crossing, or it would walk on from the other side
         drop_route(agent)
+        leave_queue(agent.turn)
     release_place(agent.place, agent.body)
 
 

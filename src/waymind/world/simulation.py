@@ -117,7 +117,7 @@ class Simulation(Stateful):
             catch_up_with_level(state, self._level_version)
             self._level_version = state.grid.version
         if self._legs.watched:
-            self._legs.watch_obstacles(state)
+            self._legs.watch_obstacles(state, self._formations.arrange)
         if state.has_kinematic:
             state.has_kinematic = controls.infer_kinematic_velocities(state.tables.bodies, dt)
         if self._hearing.noises:
@@ -197,7 +197,12 @@ class Simulation(Stateful):
         self._legs.make_room(slots)
 
     def change_body(self, slot: int, body: Body) -> None:
-        change_body(self.state, slot, body)
+        def change() -> None:
+            change_body(self.state, slot, body)
+            if slot in self._crossings.active:  # it may have outgrown its lane
+                self._crossings.abort_the_walled_up(self.state)
+
+        see_through(change)
 
     def remove(self, slots: list[int]) -> None:
         see_through(lambda: self._clear(slots))
@@ -226,7 +231,7 @@ class Simulation(Stateful):
                 state, slots, legs.starts_of(state, slots, queue), leg, arrangement
             )
         if queue:
-            see_through(lambda: legs.append(state, slots, leg))
+            legs.append(state, slots, leg)
         else:
             see_through(lambda: legs.start(state, slots, np.arange(len(slots)), leg))
         if leg.formation:

@@ -45,11 +45,6 @@ def is_walkable(guide: Guide, states: ByteGrid, radius: float) -> bool:
 
 @kernel
 def mean_heading(guide: Guide, start: float, stop: float, otherwise: float) -> float:
-    return heading_between(guide, start, stop, otherwise)
-
-
-@helper
-def heading_between(guide: Guide, start: float, stop: float, otherwise: float) -> float:
     """The mean direction of a stretch, in radians. Beyond its ends the guide runs straight on."""
     x = y = 0.0
     for index in range(len(guide) - 1):

@@ -49,6 +49,8 @@ def set_paces(tables: Tables, march: March, by_along: Longs) -> None:
             set_pace(agent.order, own)
             if is_held_back(agent.order, agent.body.max_speed):
                 forget_stall(agent.progress)
+        elif agent.order.formation == march.key:  # it is there, and would go back at its own pace
+            set_pace(agent.order, math.inf)
 
 
 @inlined

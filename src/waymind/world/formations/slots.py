@@ -22,7 +22,7 @@ class _Walks(NamedTuple):
     costs: FloatGrid
     left: float  # where its first node is
     top: float
-    center_x: float
+    center_x: float  # the node that the walks start from
     center_y: float
 
 
@@ -36,17 +36,25 @@ def fit_slots(planner: Planner, profile: Profile, center: Pair, slots: Points, r
     # Were they all in one file, the walk would still reach to its end.
     farthest = np.hypot(*(slots - center).T).max()
     limit = _GRID_SHARE * farthest + 3.0 * radii[~is_placed].sum() ** 0.75 + 4.0
-    profile = profile._replace(costs=tuple(c for c in profile.costs if c[1] == math.inf))
+    profile = _by_distance(planner, profile)
     cells, costs = planner.spread(profile, *center, limit * planner.lattice(profile).least_cost)
     if len(cells):
         low, offset = cells.min(axis=0), planner.lattice(profile).offset
         grid = np.full((cells.max(axis=0) - low + 1)[::-1], math.inf)
         grid[cells[:, 1] - low[1], cells[:, 0] - low[0]] = costs / planner.lattice(profile).least_cost
         left, top = (low + offset).tolist()
-        walks = _Walks(grid, left, top, *center)
+        walks = _Walks(grid, left, top, *(cells[costs.argmin()] + offset).tolist())
         _fit(planner.lattice(profile), walks, slots, radii, is_placed)
     else:
         slots[~is_placed] = center
+
+
+def _by_distance(planner: Planner, profile: Profile) -> Profile:
+    """The profile to which all ground that it may use costs the same, so that a cost is a length."""
+    own, terrains = dict(profile.costs), planner.grid.stacks.terrains
+    barred = {terrain.name for terrain in terrains if own.get(terrain.name, terrain.cost) == math.inf}
+    even = {t.name: 1.0 for t in terrains if t.name not in barred and own.get(t.name, t.cost) != 1.0}
+    return profile._replace(costs=tuple(sorted((own | even).items())))
 
 
 @kernel

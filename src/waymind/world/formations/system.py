@@ -108,6 +108,9 @@ def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg)
     goal, start = _pair(leg.points[0]), _pair(starts[np.hypot(*(starts - middle).T).argmin()])
     if is_walkable(straight_guide(start, _pair(middle)), state.grid.states, formation.profile.radius):
         start = _pair(middle)
+    if leg.options and leg.options.flow_field:  # in case the field has no way to any, and so chooses none
+        goals = recipe_of(leg.options.flow_field).goals
+        goal = _pair(goals[np.hypot(*(goals - middle).T).argmin()])
     partial = leg.order.partial or leg.order.within > 0 or not isinstance(leg.goal, np.ndarray)
     guide = formation.guide = plan_guide(planner, formation.profile, formation.options, start, goal, partial)
     stance = math.atan2(

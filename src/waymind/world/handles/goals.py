@@ -18,7 +18,7 @@ from waymind.paths import FlowField
 from waymind.paths.finder import checked_overlays
 from waymind.paths.flow_field import recipe_of
 from waymind.world.store.formations import SHAPES, Arrangement
-from waymind.world.store.legs import Leg
+from waymind.world.store.legs import Leg, center_of
 from waymind.world.store.orders import NO_POINTS, Order
 from waymind.world.store.plan_options import PlanOptions
 from waymind.world.store.state import State
@@ -67,15 +67,9 @@ def checked_leg(roster: "Roster", goal: Any, order: Order, extra_cost: Any, coun
 def _middle_of(state: State, goal: Shape | Obstacle) -> Points:
     """The point of the level that is nearest to a goal's centre. Some of the goal must be on the level."""
     shape = own_obstacle(state.level, goal).shape if isinstance(goal, Obstacle) else goal
-    center = shape.start if isinstance(shape, Link) else shape.center
-    middle = np.array([state.frame.to_cells(center, "goal")])
-    on_level: Points = middle.clip(0, np.subtract(state.frame.shape[::-1], 1e-6))
-    if (
-        (on_level != middle).any()
-        and not isinstance(shape, Link)
-        and not rasterize(shape, state.frame).mask.any()
-    ):
-        state.frame.locate(center, "the goal's center")
+    on_level, is_center = center_of(state.frame, shape)
+    if not is_center and not isinstance(shape, Link) and not rasterize(shape, state.frame).mask.any():
+        state.frame.locate(shape.center, "the goal's center")
     return on_level
 
 

@@ -7,7 +7,7 @@ that they have replaced it.
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,34 +21,32 @@ from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Link, Shape
 from waymind.motion.bodies import NOBODY
 from waymind.world import lifecycle
+from waymind.world.legs.moved_goals import Arrange, arranged_anew
 from waymind.world.legs.outlines import store_outline
 from waymind.world.navigation.goal_range import BESIDE_RADII
 from waymind.world.navigation.orders import give_order
 from waymind.world.status import ARRIVED
 from waymind.world.store.formations import Arrangement
-from waymind.world.store.legs import Leg
+from waymind.world.store.legs import Leg, Part, Queues
 from waymind.world.store.lives import GO, REACHED, REST
 from waymind.world.store.orders import PASSING_RADII, Order, set_passing
 from waymind.world.store.places import OUTSIDE
-from waymind.world.store.ranges import POINT_GOAL
 from waymind.world.store.reports import LegReport
 from waymind.world.store.state import State
 from waymind.world.store.tables import Tables, rows_of
 
 _PACKING_RADII = 1.1  # what each further root of their number adds to the ground that passers take up
 
-_Part: TypeAlias = tuple[Leg, int]  # a leg, and an agent's row in it
-
 
 class Legs(Stateful):
-    watched: Saved[dict[int, tuple[Obstacle, Shape | Link]]]  # by outline key: a goal, and its shape then
+    watched: Saved[dict[int, tuple[Obstacle, Shape | Link]]]  # by id: a goal, and its shape then
     _current: Saved[NDArray[np.object_]]  # by slot
     _rows: Saved[Longs]
-    _queued: Saved[dict[int, tuple[_Part, ...]]]
-    _level_seen: Saved[tuple[int, int]]
+    _queued: Saved[Queues]
+    _level_seen: Saved[tuple[int, int, int]]
 
     def __init__(self) -> None:
-        self.watched, self._queued, self._level_seen = {}, {}, (0, 0)
+        self.watched, self._queued, self._level_seen = {}, {}, (0, 0, 0)
         self._current, self._rows = np.zeros(0, object), np.zeros(0, np.int64)
 
     def make_room(self, slots: int) -> None:
@@ -73,8 +71,8 @@ class Legs(Stateful):
                 starts[index] = part[0].points[part[1] % len(part[0].points)]
         return starts
 
-    def _last_part(self, state: State, slot: int) -> _Part | None:
-        return (self._parts(state, slot) or (None,))[-1]
+    def _last_part(self, state: State, slot: int) -> Part | None:
+        return next((part for part in self._parts(state, slot)[::-1] if not _is_gone(state, part[0])), None)
 
     def repeat_formation(
         self, state: State, slots: Longs, leg: Leg, arrangement: Arrangement, queue: bool
@@ -95,7 +93,9 @@ class Legs(Stateful):
             or has_it.sum() != len(slots)
         ):
             return False
-        self.start(state, slots, self._rows[slots], replace(old, options=leg.options or old.options))
+        if not leg.order.follows_field:  # whose members keep only its costs
+            old = replace(old, options=leg.options)
+        see_through(partial(self.start, state, slots, self._rows[slots], old))
         return True
 
     def start(
@@ -109,8 +109,7 @@ class Legs(Stateful):
             beside = order.within <= BESIDE_RADII * state.tables.bodies["radius"][slots].max(initial=0)
             outline, points = store_outline(state, leg.goal, beside)
             order = order._replace(outline=outline)
-            if isinstance(leg.goal, Obstacle):
-                self.watched[outline.key] = leg.goal, leg.goal.shape
+        self._watch(leg)
         if leg.formation:
             state.formations[leg.formation.key] = leg.formation
         give_order(state, slots, order, points, leg.options)
@@ -118,53 +117,74 @@ class Legs(Stateful):
 
     def append(self, state: State, slots: Longs, leg: Leg) -> None:
         """Add a leg to each queue that does not end on its goal. One with nothing left to do starts on it."""
-        free, busy, radii = [], [], []
+        free, queues, radii = [], {}, []
         for row, slot in enumerate(slots.tolist()):
-            parts = self._parts(state, slot)
-            if parts and _are_one_goal(parts[-1][0].goal_of(parts[-1][1]), leg.goal_of(row)):
+            parts, last = self._parts(state, slot), self._last_part(state, slot)
+            if slot in queues or (last and _are_one_goal(last[0].goal_of(last[1]), leg.goal_of(row))):
                 continue
-            if not parts or state.tables.lives[slot]["status"] == ARRIVED:
+            if not last or state.tables.lives[slot]["status"] == ARRIVED:
                 free.append(row)
             else:
-                self._queued[slot] = (*parts[1:], (leg, row))
-                busy.append(slot)
+                queues[slot] = (*parts[1:], (leg, row))
                 radii.append(_passing_radii(parts[0][0]))
-        if busy:
-            state.has_requests = True
-            _go_on_after(state.tables, np.array(busy, np.int64), np.array(radii), state.time)
-        if free:
-            self.start(state, slots[free], np.array(free, np.int64), leg, afresh=True)
+
+        def add() -> None:
+            self._watch(leg)
+            if queues:
+                state.has_requests = True
+                self._queued.update(queues)
+                _go_on_after(state.tables, np.array(list(queues), np.int64), np.array(radii), state.time)
+            if free:
+                self.start(state, slots[free], np.array(free, np.int64), leg, afresh=True)
+
+        see_through(add)
 
     def advance(self, state: State) -> None:
         """Start all who are done with a leg on the next whose goal is still there."""
         for slot in state.tables.lives["leg"].nonzero()[0].tolist():
             (leg, row), *rest = self._parts(state, slot)
-            is_reached = state.tables.lives[slot]["leg"] == REACHED
-            reports = (
-                [LegReport(int(state.tables.bodies[slot]["id"]), leg.goal_of(row))] if is_reached else []
-            )
-            left = tuple(part for part in rest if not _is_gone(state, part[0]))
+            left, reports = tuple(part for part in rest if not _is_gone(state, part[0])), []
+            if state.tables.lives[slot]["leg"] == REACHED and not _is_gone(state, leg):
+                if left:
+                    reports.append(LegReport(int(state.tables.bodies[slot]["id"]), leg.goal_of(row)))
+                else:  # all after it are gone, so it is the last, and one to stop at
+                    left = ((leg, row),)
             see_through(partial(self._turn_to, state, slot, left, reports))
 
-    def watch_obstacles(self, state: State) -> None:
+    def watch_obstacles(self, state: State, arrange: Arrange) -> None:
         """Follow those that have been moved, and give up those that have been removed."""
-        seen = state.grid.version, obstacle_count(state.level)
+        seen = state.grid.version, state.grid.moves, obstacle_count(state.level)
         if seen == self._level_seen:
             return
-        keys = np.where(state.tables.lives["order"] == GO, state.tables.ranges["key"], POINT_GOAL)
-        in_use = set(np.unique(keys).tolist())
-        for key, (obstacle, shape) in list(self.watched.items()):
+        for obstacle, shape in list(self.watched.values()):
             is_removed = obstacle_of(state.level, obstacle.id) is None
-            if key in in_use and is_removed:
-                _lose_goals(state.tables, np.flatnonzero(keys == key))
-            elif key in in_use and obstacle.shape is not shape:
-                for slot in np.flatnonzero(keys == key).tolist():
-                    see_through(partial(self._turn_to, state, slot, self._parts(state, slot), []))
-            if key not in in_use or is_removed:
-                del self.watched[key]
+            if not is_removed and obstacle.shape is shape:
+                continue
+            going = np.flatnonzero(state.tables.lives["order"] == GO).tolist()
+            queues = {slot: self._parts(state, slot) for slot in going}
+            queues = {s: parts for s, parts in queues.items() if any(p[0].goal is obstacle for p in parts)}
+            if is_removed:
+                bound = [slot for slot, parts in queues.items() if parts[0][0].goal is obstacle]
+                _lose_goals(state.tables, np.array(bound, np.int64))
+            if is_removed or not queues:
+                del self.watched[obstacle.id]
+            else:
+                queues = arranged_anew(state, queues, obstacle, arrange)
+                see_through(partial(self._follow, state, obstacle, queues))
         self._level_seen = seen
 
-    def _turn_to(self, state: State, slot: int, parts: tuple[_Part, ...], reports: list[LegReport]) -> None:
+    def _watch(self, leg: Leg) -> None:
+        if isinstance(leg.goal, Obstacle):
+            self.watched.setdefault(leg.goal.id, (leg.goal, leg.goal.shape))
+
+    def _follow(self, state: State, obstacle: Obstacle, queues: Queues) -> None:
+        for slot, parts in queues.items():
+            if parts[0][0].goal is obstacle:
+                self._turn_to(state, slot, parts, [])
+            self._queued[slot] = parts[1:]
+        self.watched[obstacle.id] = obstacle, obstacle.shape
+
+    def _turn_to(self, state: State, slot: int, parts: tuple[Part, ...], reports: list[LegReport]) -> None:
         """It may be repeated from any point."""
         slots = np.array([slot], np.int64)
         if parts:
@@ -174,7 +194,7 @@ class Legs(Stateful):
         self._queued[slot] = parts[1:]
         atomically((state.reports.extend, reports), (reports.clear,))
 
-    def _parts(self, state: State, slot: int) -> tuple[_Part, ...]:
+    def _parts(self, state: State, slot: int) -> tuple[Part, ...]:
         """The leg that it is on, and those after it."""
         order, leg = state.tables.orders[slot], self._current[slot]
         if state.tables.lives[slot]["order"] != GO:

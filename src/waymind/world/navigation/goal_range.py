@@ -22,6 +22,7 @@ SLACK_RADII = 0.2  # how far out of its range one that has arrived may be, so th
 _ARMS_LENGTH = 1.125  # how near a tracked agent is reached, in the two radii together
 BESIDE_RADII = 1.25  # how near an obstacle is reached
 _STRIDE_CELLS = 0.125
+_OVERHANG_CELLS = 0.75  # by which an obstacle's cells may jut out of its shape: less than a wall is thick
 
 
 class Ground(NamedTuple):
@@ -100,6 +101,10 @@ def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: flo
         return False
     if gap <= 0.0 or agent.order.in_sight or agent.range.through_walls:
         return True
+    if agent.range.is_obstacle:  # its own cells are no wall between
+        dx, dy = with_length(x - goal_x, y - goal_y, min(gap, _OVERHANG_CELLS))
+        if line_is_clear(ground.states, x, y, goal_x + dx, goal_y + dy):
+            return True
     goal_x, goal_y = exposed_point(ground, goal_x, goal_y, x, y)
     return line_is_clear(ground.states, x, y, goal_x, goal_y)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from waymind.core.arrays import Record, Table
+from waymind.core.stateful import Saved, Stateful
 from waymind.paths.planner import Profile
 from waymind.world.store.plan_options import PlanOptions
 
@@ -62,14 +63,14 @@ Members: TypeAlias = Table[MemberRow]
 
 
 @dataclass(eq=False)
-class Formation:
-    key: int
-    arrangement: Arrangement
-    members: Members
-    heading: float  # radians: of the guide's end, or of an escort's leader
-    guide: Guide  # empty if there is no way, and for an escort
-    corridor: Corridor
-    profile: Profile  # of a body that goes only where all can
-    options: PlanOptions
-    version: int  # of the level, when the guide was last found clear
-    is_escort: bool = False
+class Formation(Stateful):
+    key: Saved[int]
+    arrangement: Saved[Arrangement]
+    members: Saved[Members]
+    heading: Saved[float]  # radians: of the guide's end, or of an escort's leader
+    guide: Saved[Guide]  # empty if there is no way, and for an escort
+    corridor: Saved[Corridor]
+    profile: Saved[Profile]  # of a body that goes only where all can
+    options: Saved[PlanOptions]
+    version: Saved[int]  # of the level, when the guide was last found clear
+    is_escort: Saved[bool] = False
