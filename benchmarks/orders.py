@@ -1,13 +1,14 @@
 """Formations and chases: how long they take in the world's seconds, and what they cost in ours."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 import waymind as wm
-from benchmarks.maps import GAME_MAPS
-from benchmarks.measuring import Row, race, seconds_for
+from benchmarks.maps import GAME_MAPS, free_points
+from benchmarks.measuring import Row, duration, race, seconds_for
 
 ARMY = [
     wm.Body(radius=0.3, max_speed=4),
@@ -27,9 +28,11 @@ def formations(maps):
         ]
         job = f"40 in formation cross {name}, worst of 8"
         yield Row(job, f"median {np.median(ratios):.2f}x", "the lone walk", max(ratios), at_most=1.5)
-    yield Row(
-        "ordering 200 into formation", result=1e3 * _ordering(maps.level("den520d")), unit=" ms", at_most=5
-    )
+    for shapes in ["box", "wedge", "keep"], ["line", "column"]:
+        seconds = _ordering(maps.level("den520d"), shapes)
+        yield Row(
+            f"ordering 200 into formation: {', '.join(shapes)}", result=1e3 * seconds, unit=" ms", at_most=5
+        )
 
 
 def _far_apart(level, clearance):
@@ -67,15 +70,13 @@ def _seconds_until_there(group):
     return group.world.time
 
 
-def _ordering(level):
-    """The slowest of several goals and shapes. Each order is a new one, as the last had another goal."""
+def _ordering(level, shapes):
+    """The slowest of eight goals. Each order is a new one, as the last had another goal."""
     pairs, world = _far_apart(level, 11), wm.World(level)
     group = world.spawn_many(_block(pairs[0][0], 14, 15, 1)[:200])
     orders = [
-        lambda goal=goal, shape=shape: group.go_to(goal, formation=shape)
-        for (_, goal), shape in zip(
-            pairs, itertools.cycle(["box", "wedge", "keep", "line", "column"]), strict=False
-        )
+        partial(group.go_to, goal, formation=shape)
+        for (_, goal), shape in zip(pairs, itertools.cycle(shapes))
     ]
     seconds = max(race(*orders))
     assert len({agent.goal for agent in group}) == 200
@@ -83,17 +84,21 @@ def _ordering(level):
 
 
 def chase(maps):
-    """The target walks across the map at two thirds of their speed, and then stands."""
+    """They start all over the map. The target walks for ten seconds, and then stands."""
     level, rng = maps.level("den520d"), np.random.default_rng(0)
-    (start, goal), world = _far_apart(level, 8)[0], wm.World(level)
-    target = world.spawn(start, wm.Body(max_speed=2, mass=100))
+    (start, goal), starts = _far_apart(level, 8)[0], free_points(level, 1000, rng)
+    world, others = wm.World(level), wm.World(level)
+    target, pack = world.spawn(start, wm.Body(max_speed=2)), world.spawn_many(starts)
     target.go_to(goal)
-    pack = world.spawn_many(
-        rng.choice(np.argwhere(level.cell_states == 0), 1000, replace=False)[:, ::-1] + 0.5
-    )
     pack.go_to(target)
-    times = np.array([seconds_for(lambda: world.step(1 / 60)) for _ in range(180 * 60)]) * 1e3
-    assert np.median(np.hypot(*(pack.positions - target.position).T)) < 25
-    means = times.reshape(-1, 600).mean(axis=1)
-    yield Row("1,000 chase one target: mean step", result=times.mean(), unit=" ms", at_most=1)
-    yield Row("in their busiest ten seconds", result=means.max(), unit=" ms")
+    others.spawn_many(starts).go_to(free_points(level, 1000, rng))
+    times = [[seconds_for(partial(each.step, 1 / 60)) for each in (world, others)] for _ in range(600)]
+    ours, plain = np.median(times, axis=0)
+    beside = f"1,000 walkers {duration(plain)}"
+    yield Row("1,000 chase one target: median step", "", beside, 1e3 * ours, " ms", at_most=1)
+    target.stop()
+    times = [seconds_for(partial(world.step, 1 / 60)) for _ in range(150 * 60)]
+    assert np.mean(pack.statuses == wm.AgentStatus.ARRIVED) > 0.99
+    medians = 1e3 * np.median(np.reshape(times, (-1, 600)), axis=1)
+    yield Row("as they crowd round it, in the worst ten seconds", result=medians.max(), unit=" ms", at_most=1)
+    yield Row("at rest round it", result=medians[-1], unit=" ms", at_most=1)

@@ -237,7 +237,7 @@ def test_a_corridor_is_the_room_that_is_found_by_inching_out_from_the_guide(seed
     planner, members = Planner(grid_of(level)), new_table(MemberRow, 4)
     members["y"] = -1.8, -0.6, 0.6, 1.8
     corridor = survey_corridor(
-        guide, planner.lattice(planner.profile(wm.Body())), Shape(members, 0.4, 1.2, 0, True)
+        guide, planner.lattice(planner.profile(wm.Body())), Shape(members, 0.4, 1.2, 1.0, 0.0, True)
     )
 
     def room(section, side):

@@ -1,5 +1,7 @@
 """Pairs walkers with places so that their paths do not cross."""
 
+import numpy as np
+
 from waymind.core.arrays import Longs, Points
 from waymind.core.jit import helper
 
@@ -15,11 +17,12 @@ def uncross(starts: Points, ends: Points, pairing: Longs, count: int) -> None:
     for _ in range(_MOST_PAIRS // max(count * count // 2, 1)):
         has_swapped = False
         for one in range(count):
-            for other in range(one + 1, count):
-                apart_x, apart_y = starts[one, 0] - starts[other, 0], starts[one, 1] - starts[other, 1]
-                end, other_end = pairing[one], pairing[other]
-                dx, dy = ends[end, 0] - ends[other_end, 0], ends[end, 1] - ends[other_end, 1]
-                if apart_x * dx + apart_y * dy < -1e-9:
-                    pairing[one], pairing[other], has_swapped = other_end, end, True
+            x, y, end_x, end_y = starts[one, 0], starts[one, 1], ends[pairing[one], 0], ends[pairing[one], 1]
+            for other in range(np.uint64(one + 1), np.uint64(count)):  # which spares the tests for negatives
+                end = np.uint64(pairing[other])
+                dx, dy = end_x - ends[end, 0], end_y - ends[end, 1]
+                if (x - starts[other, 0]) * dx + (y - starts[other, 1]) * dy < -1e-9:
+                    pairing[one], pairing[other], has_swapped = end, pairing[one], True
+                    end_x, end_y = ends[end, 0], ends[end, 1]
         if not has_swapped:
             return

@@ -13,7 +13,7 @@ from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.core.stateful import Scratch, Stateful
 from waymind.motion import controls
-from waymind.motion.bodies import NOBODY, WALKING, BodyRow, are_one_chain, is_willing
+from waymind.motion.bodies import LONGEST_CHAIN, NOBODY, WALKING, BodyRow, are_one_chain, is_willing
 from waymind.world import lifecycle
 from waymind.world.crowd.pocket_search import (
     HORIZON_RADII,
@@ -81,17 +81,18 @@ def _make_way(tables: Tables, around: Surroundings, pockets: PocketScratch, used
         if not agent.body.alive or agent.body.crossing:
             continue
         if agent.life.yielding == YIELDING:
-            if _may_go_on(agent, rows_of(tables, agent.yielding.yield_to), around.waypoints, now):
+            asker = rows_of(tables, agent.yielding.yield_to)
+            if _may_go_on(agent, asker, around.waypoints, now) or _waits_for_itself(tables, slot):
                 lifecycle.resume(agent, now)
         if not is_held_up(agent) or now < agent.yielding.next_ask_at:
             continue
         if searches == _MOST_SEARCHES or used[0] + MOST_NODES > len(around.waypoints):
             continue
         schedule_ask(agent.yielding, now + HOLD_UP_SECONDS)
-        yielder, asker = _act_on_hold_up(tables, around, agent, now)
+        yielder, asker_slot = _act_on_hold_up(tables, around, agent, now)
         if yielder != NOBODY:
             searches += 1
-            other = rows_of(tables, asker)
+            other = rows_of(tables, asker_slot)
             request = YieldRequest(rows_of(tables, yielder), other, rows_of(tables, chain_head_of(other)))
             _send_to_pocket(request, around, pockets, used, now)
 
@@ -227,3 +228,16 @@ def _may_go_on(agent: AgentRows, asker: AgentRows, waypoints: Waypoints, now: fl
     has_stopped = asker.route.count == 0 and other.desired_vx == 0.0 and other.desired_vy == 0.0
     has_passed = gap > 1.5 * (radius + other.radius) or (has_stopped and waited > _RETRY_SECONDS)
     return has_passed or (is_overdue and asker.progress.slow_seconds > _LONG_WAIT_SECONDS)
+
+
+@helper
+def _waits_for_itself(tables: Tables, slot: int) -> bool:
+    """Whether it is one of a ring who all stand in their pockets, each for the next."""
+    other = slot
+    for _ in range(LONGEST_CHAIN):
+        if tables.lives[other].yielding != YIELDING or tables.routes[other].count > 0:
+            return False
+        other = tables.yields[other].yield_to
+        if other == slot:
+            return True
+    return False

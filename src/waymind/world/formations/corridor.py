@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from waymind.core.arrays import Floats, Longs, new_table
 from waymind.core.jit import helper, kernel
-from waymind.core.planar import Pair, turned
+from waymind.core.planar import Pair
 from waymind.paths.planner import Lattice
 from waymind.paths.reachability import can_pass, can_slide
 from waymind.world.formations.guide import point_along
@@ -33,7 +33,8 @@ class Shape(NamedTuple):
     members: Members
     radius: float  # of the widest
     spacing: float
-    heading: float  # of the guide's end
+    ahead_x: float  # the direction of the guide's end
+    ahead_y: float
     turns: bool  # whether the shape turns with the guide
 
 
@@ -57,7 +58,19 @@ def survey_corridor(guide: Guide, lattice: Lattice, shape: Shape) -> Corridor:
 def offset_at(section: SectionRow, shape: Shape, index: int) -> Pair:
     """How far forward of the centre, and to the side of it, a member marches."""
     member = shape.members[index]
-    return turned(member.x, member.y, -(shape.heading if shape.turns else section.heading))
+    if shape.turns:
+        return _in_frame(member.x, member.y, shape.ahead_x, shape.ahead_y)
+    return along_and_aside(section, member.x, member.y)
+
+
+@helper
+def along_and_aside(section: SectionRow, x: float, y: float) -> Pair:
+    return _in_frame(x, y, section.ahead_x, section.ahead_y)
+
+
+@helper
+def _in_frame(x: float, y: float, ahead_x: float, ahead_y: float) -> Pair:
+    return x * ahead_x + y * ahead_y, y * ahead_x - x * ahead_y
 
 
 @helper
@@ -73,8 +86,7 @@ def lane_at(section: SectionRow, aside: float) -> float:
 
 @helper
 def point_in_lane(section: SectionRow, lane: float) -> Pair:
-    x, y = turned(0.0, lane, section.heading)
-    return section.x + x, section.y + y
+    return section.x - lane * section.ahead_y, section.y + lane * section.ahead_x
 
 
 @kernel
@@ -82,7 +94,7 @@ def _survey(
     corridor: Corridor, guide: Guide, lattice: Lattice, shape: Shape, step: float, scratch: Floats
 ) -> tuple[int, int]:
     """Fill in the sections. Returns the range of those that are clear."""
-    first, stop = _lay_along(corridor, guide, lattice, shape.radius, step)
+    first, stop = _lay_along(corridor, guide, lattice, shape.radius)
     sections = corridor[first:stop]
     _measure_shape(sections[:1], shape)
     _smooth_headings(sections, scratch, int(min(max(0.35 * sections[0].breadth / step, 3.0), 16.0)))
@@ -98,10 +110,8 @@ def _survey(
 
 
 @helper
-def _lay_along(
-    corridor: Corridor, guide: Guide, lattice: Lattice, radius: float, step: float
-) -> tuple[int, int]:
-    first, stop, leg, start, end = 0, len(corridor), 0, guide[0], guide[len(guide) - 1]
+def _lay_along(corridor: Corridor, guide: Guide, lattice: Lattice, radius: float) -> tuple[int, int]:
+    first, leg, end = 0, 0, guide[len(guide) - 1]
     for index in range(len(corridor)):
         section = corridor[index]
         while leg < len(guide) - 2 and guide[leg + 1].along <= section.along:
@@ -109,13 +119,14 @@ def _lay_along(
             leg += 1
         section.x, section.y, _ = point_along(guide[leg : leg + 2], section.along)
         section.is_hop |= guide[leg].is_hop
-        section.heading = math.atan2(guide[leg + 1].y - guide[leg].y, guide[leg + 1].x - guide[leg].x)
-        if section.along < 0.0 and not can_slide(lattice, radius, start.x, start.y, section.x, section.y):
-            first = index + 1
-        elif section.along > end.along and not can_slide(lattice, radius, end.x, end.y, section.x, section.y):
-            stop = index
-            break
-    return first, stop
+        _set_heading(section, math.atan2(guide[leg + 1].y - guide[leg].y, guide[leg + 1].x - guide[leg].x))
+        before = corridor[max(index - 1, 0)]
+        if section.along <= 0.0 or section.along > end.along:
+            if not can_slide(lattice, radius, before.x, before.y, section.x, section.y):
+                if section.along > 0.0:
+                    return first, index
+                first = index
+    return first, len(corridor)
 
 
 @helper
@@ -129,7 +140,12 @@ def _smooth_headings(sections: Corridor, unwound: Floats, reach: int) -> None:
         total = 0.0
         for near in range(index - reach, index + reach + 1):
             total += unwound[min(max(near, 0), len(sections) - 1)]
-        sections[index].heading = total / (2 * reach + 1)
+        _set_heading(sections[index], total / (2 * reach + 1))
+
+
+@helper
+def _set_heading(section: SectionRow, radians: float) -> None:
+    section.heading, section.ahead_x, section.ahead_y = radians, math.cos(radians), math.sin(radians)
 
 
 @helper
@@ -155,10 +171,10 @@ def _probe(section: SectionRow, lattice: Lattice, radius: float) -> None:
 
 @helper
 def _room_toward(section: SectionRow, lattice: Lattice, radius: float, lane: float) -> float:
-    x, y = turned(0.0, lane, section.heading)
     clear, blocked, share = 0.0, 1.0, 1.0
     for _ in range(_PROBES + int(math.log2(1.0 + abs(lane) / radius))):
-        if can_pass(lattice, radius, section.x, section.y, section.x + share * x, section.y + share * y):
+        x, y = point_in_lane(section, share * lane)
+        if can_pass(lattice, radius, section.x, section.y, x, y):
             clear = share
         else:
             blocked = share

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid
 from waymind.core.jit import helper, inlined, kernel, trusting
-from waymind.core.planar import Pair, norm, turned
+from waymind.core.planar import Pair, norm
 from waymind.level.clearance import line_is_clear
 from waymind.motion.bodies import BodyRow
 from waymind.paths.planner import Lattice
 from waymind.paths.reachability import can_slide
 from waymind.world import lifecycle
-from waymind.world.formations.corridor import Shape, lane_at, offset_at, point_in_lane
+from waymind.world.formations.corridor import Shape, along_and_aside, lane_at, offset_at, point_in_lane
 from waymind.world.navigation.place_queries import walk_left
 from waymind.world.store.formations import NOT_JOINED, OFF_CORRIDOR, Corridor, MemberRow, SectionRow
 from waymind.world.store.lives import GO, NO_TURN, is_on_order, is_resting
@@ -82,12 +82,16 @@ def _move_on(agent: AgentRows, index: int, waypoints: Waypoints, march: March, n
 @helper
 def _nearest_section(corridor: Corridor, states: ByteGrid, body: BodyRow) -> int:
     """The nearest that no wall parts from a body. If there is none, the first."""
-    nearest, least = 0, math.inf
-    for index in range(len(corridor)):
-        section = corridor[index]
-        distance = norm(section.x - body.x, section.y - body.y)
-        if distance < least and line_is_clear(states, body.x, body.y, section.x, section.y):
-            nearest, least = index, distance
+    nearest = 0
+    for checks_each in (False, True):  # the nearest of all will mostly do
+        nearest, least = 0, math.inf
+        for index in range(len(corridor)):
+            x, y = corridor[index].x, corridor[index].y
+            squared = (x - body.x) ** 2 + (y - body.y) ** 2
+            if squared < least and (not checks_each or line_is_clear(states, body.x, body.y, x, y)):
+                nearest, least = index, squared
+        if line_is_clear(states, body.x, body.y, corridor[nearest].x, corridor[nearest].y):
+            break
     return nearest
 
 
@@ -103,7 +107,7 @@ def _locate(member: MemberRow, body: BodyRow, corridor: Corridor, left: float) -
 
 @inlined
 def _in_frame_of(section: SectionRow, body: BodyRow) -> Pair:
-    return turned(body.x - section.x, body.y - section.y, -section.heading)
+    return along_and_aside(section, body.x - section.x, body.y - section.y)
 
 
 @helper

@@ -8,8 +8,8 @@ import math
 
 from waymind.core.arrays import Longs
 from waymind.core.jit import helper, inlined, kernel, trusting
-from waymind.core.planar import norm, turned
-from waymind.world.formations.corridor import lane_at, offset_at
+from waymind.core.planar import norm
+from waymind.world.formations.corridor import along_and_aside, lane_at, offset_at
 from waymind.world.formations.march import March, is_marching
 from waymind.world.status import STUCK
 from waymind.world.store.formations import ALL_FILES, MemberRow
@@ -99,7 +99,7 @@ def _following_pace(tables: Tables, march: March, by_along: Longs, number: int) 
         radii, x, y = body.radius + other.body.radius, other.body.x - body.x, other.body.y - body.y
         if norm(x, y) > 3.0 * reach or not _are_in_one_file(march, index, by_along[before], radii):
             continue
-        gap, aside = turned(x, y, -march.corridor[member.section].heading)
+        gap, aside = along_and_aside(march.corridor[member.section], x, y)
         is_pushed_out = other.progress.slow_seconds > HOLD_UP_SECONDS and abs(aside) > 0.5 * radii
         if not (is_pushed_out or other.body.blocker == member.slot):  # or each would wait for the other
             speed = min(other.order.pace, norm(other.body.vx, other.body.vy) + 0.3 * other.body.max_speed)
@@ -107,7 +107,7 @@ def _following_pace(tables: Tables, march: March, by_along: Longs, number: int) 
     return pace
 
 
-@helper
+@inlined
 def _are_in_one_file(march: March, index: int, ahead: int, radii: float) -> bool:
     """On wide ground, only those of a rank in front are followed, so that the others are overtaken."""
     corridor, here = march.corridor, march.shape.members[ahead].section

@@ -39,8 +39,8 @@ def fit_slots(planner: Planner, profile: Profile, center: Pair, slots: Points, r
     profile = _by_distance(planner, profile)
     cells, costs = planner.spread(profile, *center, limit * planner.lattice(profile).least_cost)
     if len(cells):
-        low, offset = cells.min(axis=0), planner.lattice(profile).offset
-        grid = np.full((cells.max(axis=0) - low + 1)[::-1], math.inf)
+        low, offset = np.array([axis.min() for axis in cells.T]), planner.lattice(profile).offset
+        grid = np.full(([axis.max() for axis in cells.T] - low + 1)[::-1], math.inf)
         grid[cells[:, 1] - low[1], cells[:, 0] - low[0]] = costs / planner.lattice(profile).least_cost
         left, top = (low + offset).tolist()
         walks = _Walks(grid, left, top, *(cells[costs.argmin()] + offset).tolist())
@@ -110,7 +110,7 @@ def _nearest_room(walks: _Walks, slots: Points, radii: Floats, is_placed: Flags,
             for column in range(
                 own_column - ring, own_column + ring + 1, 1 if abs(row - own_row) == ring else 2 * ring
             ):
-                if 0 <= column < columns:
+                if 0 <= column < columns and walks.costs[row, column] < math.inf:
                     x, y = walks.left + column, walks.top + row
                     cost = norm(x - from_x, y - from_y) + 2.0 * _detour(walks, column, row)
                     if cost < least and _has_room(slots, radii, is_placed, index, x, y):

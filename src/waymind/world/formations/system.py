@@ -104,35 +104,26 @@ def _common_profile(state: State, slots: Longs, extras: PlanOptions | None) -> t
 
 def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg) -> Leg:
     planner, (shape, facing, _) = state.plan_options.planner, formation.arrangement
-    bodies, middle = state.tables.bodies[formation.members["slot"]], starts.mean(axis=0)
-    goal, start = _pair(leg.points[0]), _pair(starts[np.hypot(*(starts - middle).T).argmin()])
-    if is_walkable(straight_guide(start, _pair(middle)), state.grid.states, formation.profile.radius):
-        start = _pair(middle)
-    if leg.options and leg.options.flow_field:  # in case the field has no way to any, and so chooses none
-        goals = recipe_of(leg.options.flow_field).goals
-        goal = _pair(goals[np.hypot(*(goals - middle).T).argmin()])
+    bodies, slots = state.tables.bodies, formation.members["slot"]
+    start, goal = _ends_of_march(state, formation, starts, leg)
     partial = leg.order.partial or leg.order.within > 0 or not isinstance(leg.goal, np.ndarray)
     guide = formation.guide = plan_guide(planner, formation.profile, formation.options, start, goal, partial)
-    stance = math.atan2(
-        np.sin(np.radians(bodies["facing"])).sum(), np.cos(np.radians(bodies["facing"])).sum()
-    )
+
+    facings = np.radians(bodies["facing"][slots])
+    stance = math.atan2(np.sin(facings).sum(), np.cos(facings).sum())
     length, reach = float(guide["along"].max(initial=0)), _APPROACH_TILES * state.frame.cells_per_tile
     straight = math.atan2(goal[1] - start[1], goal[0] - start[0]) if goal != start else stance
     formation.heading = mean_heading(guide, max(length - reach, 0.0), length, straight)
+    outset = mean_heading(guide, 0.0, min(reach, length), formation.heading)
     forward = formation.heading if facing is None else math.radians(facing)
-    if shape == "keep":
-        offsets = rotated(starts - middle, 0.0 if facing is None else forward - stance)
-    elif isinstance(shape, str):
-        offsets = rotated(layout(shape, len(starts)) * _spacing(formation), forward - formation.heading)
-        outset = mean_heading(guide, 0.0, min(reach, length), formation.heading)
-        offsets = rotated(paired(rotated(starts - middle, -outset), offsets), formation.heading)
-    else:
-        offsets = rotated(np.array(shape), forward)
+
+    offsets = _offsets_at_goal(formation, starts - starts.mean(axis=0), stance, outset, forward)
     formation.members["x"], formation.members["y"] = offsets.T
     formation.corridor = survey_corridor(guide, planner.lattice(formation.profile), _shape_of(formation))
     center = (float(guide[-1]["x"]), float(guide[-1]["y"])) if len(guide) else goal
     points = offsets + center
-    fit_slots(planner, formation.profile, center, points, bodies["radius"].copy())
+    fit_slots(planner, formation.profile, center, points, bodies["radius"][slots])
+
     keeps_facing = shape == "keep" and facing is None
     order = leg.order._replace(
         follows_field=False, facing=math.nan if keeps_facing else math.degrees(forward)
@@ -142,6 +133,30 @@ def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg)
         recipe = recipe_of(options.flow_field)
         options = PlanOptions(DEFAULT_BODY, recipe.extra_cost, recipe.closed)
     return replace(leg, order=order, points=points, options=options)
+
+
+def _ends_of_march(state: State, formation: Formation, starts: Points, leg: Leg) -> tuple[Pair, Pair]:
+    """It starts from their middle, or from the member nearest to that if a wall is between."""
+    middle = starts.mean(axis=0)
+    start = _nearest(starts, middle)
+    if is_walkable(straight_guide(start, _pair(middle)), state.grid.states, formation.profile.radius):
+        start = _pair(middle)
+    if leg.options and leg.options.flow_field:  # in case the field has no way to any, and so chooses none
+        return start, _nearest(recipe_of(leg.options.flow_field).goals, middle)
+    return start, _pair(leg.points[0])
+
+
+def _offsets_at_goal(
+    formation: Formation, around: Points, stance: float, outset: float, forward: float
+) -> Points:
+    """For members who stand `around` their middle and face `stance`, and who will set out toward `outset`."""
+    shape, facing, _ = formation.arrangement
+    if shape == "keep":
+        return rotated(around, 0.0 if facing is None else forward - stance)
+    if not isinstance(shape, str):
+        return rotated(np.array(shape), forward)
+    on_march = rotated(layout(shape, len(around)) * _spacing(formation), forward - formation.heading)
+    return rotated(paired(rotated(around, -outset), on_march), formation.heading)
 
 
 def _arrange_escort(state: State, formation: Formation, starts: Points, leg: Leg) -> Leg:
@@ -169,7 +184,8 @@ def _spacing(formation: Formation, other_radius: float = 0.0) -> float:
 
 def _shape_of(formation: Formation) -> Shape:
     turns = formation.arrangement.shape != "keep"
-    return Shape(formation.members, formation.profile.radius, _spacing(formation), formation.heading, turns)
+    ahead = math.cos(formation.heading), math.sin(formation.heading)
+    return Shape(formation.members, formation.profile.radius, _spacing(formation), *ahead, turns)
 
 
 def _march(state: State, formation: Formation) -> bool:
@@ -205,3 +221,7 @@ def _mend_corridor(state: State, formation: Formation, lattice: Lattice) -> None
 
 def _pair(point: Floats) -> Pair:
     return float(point[0]), float(point[1])
+
+
+def _nearest(points: Points, to: Floats) -> Pair:
+    return _pair(points[np.hypot(*(points - to).T).argmin()])

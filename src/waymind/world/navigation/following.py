@@ -24,6 +24,8 @@ from waymind.world.store.routes import WaypointRow, Waypoints, advance_route, mo
 from waymind.world.store.tables import AgentRows
 
 _CHECK_SECONDS = 0.25  # between two looks at whether the route is still in reach
+_KEEP_UP_SECONDS = 0.125
+_CLOSE_RADII = 8.0
 _QUEUE_RADII = 6.0  # how far from a crossing a body waits for its turn
 _STRAIGHT_AHEAD = 0.95  # a cosine
 
@@ -34,7 +36,7 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
     body, life, order, route, states = agent.body, agent.life, agent.order, agent.route, ground.states
     is_bound_for_goal = is_on_order(life) and not route.to_place
     if is_bound_for_goal and not (route.wanted or order.follows_field):
-        if order.x != route.aim_x or order.y != route.aim_y:
+        if (order.x != route.aim_x or order.y != route.aim_y) and _is_time_to_keep_up(agent, now, dt):
             _keep_up_with_goal(agent, waypoints[route.first], states, now)
     elif route.count == 1 and life.yielding == RETURNING and agent.place.kind == ON_POINT:
         _try_to_move_end(agent, waypoints[route.first], agent.place.x, agent.place.y, states)  # it may creep
@@ -126,6 +128,15 @@ def _regain_route(agent: AgentRows, now: float) -> None:
 
 
 @inlined
+def _is_time_to_keep_up(agent: AgentRows, now: float, dt: float) -> bool:
+    """Those who are far from a target under way all do so in the same steps, and are planned for at once."""
+    body, order = agent.body, agent.order
+    if not is_goal_moving(agent.range) or int((now + dt) / _KEEP_UP_SECONDS) != int(now / _KEEP_UP_SECONDS):
+        return True
+    return max(abs(order.x - body.x), abs(order.y - body.y)) < agent.range.reach + _CLOSE_RADII * body.radius
+
+
+@inlined
 def _keep_up_with_goal(agent: AgentRows, point: WaypointRow, states: ByteGrid, now: float) -> None:
     """Bend the last leg to a goal that has drifted. From afar, a drift is not worth a change of mind."""
     body, order, route, kind = agent.body, agent.order, agent.route, agent.range.spot_kind
@@ -139,7 +150,7 @@ def _keep_up_with_goal(agent: AgentRows, point: WaypointRow, states: ByteGrid, n
             plan_for_goal(agent, now)
 
 
-@helper
+@inlined
 def _try_to_move_end(agent: AgentRows, end: WaypointRow, x: float, y: float, states: ByteGrid) -> bool:
     is_clear = sweep_is_clear(states, end.x, end.y, x, y, agent.body.radius)
     if is_clear:

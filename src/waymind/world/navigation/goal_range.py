@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from waymind.core.arrays import ByteGrid, IntGrid
-from waymind.core.jit import helper
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, norm, with_length
 from waymind.level.clearance import is_solid, line_is_clear
 from waymind.level.grid import Grid
@@ -109,11 +109,13 @@ def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: flo
     return line_is_clear(ground.states, x, y, goal_x, goal_y)
 
 
-@helper
+@inlined
 def stands_in_range(agent: AgentRows, ground: Ground, slack: float) -> bool:
     """Whether the body is in its wide range, with the goal in sight if it must be."""
-    is_blind = agent.order.in_sight and not agent.range.has_sight
-    return not is_blind and is_in_range(agent, ground, agent.body.x, agent.body.y, slack)
+    body, order, range_ = agent.body, agent.order, agent.range
+    if range_.count == 0 and (body.x - order.x) ** 2 + (body.y - order.y) ** 2 > (range_.reach + slack) ** 2:
+        return False  # as for most, in every step
+    return (range_.has_sight or not order.in_sight) and is_in_range(agent, ground, body.x, body.y, slack)
 
 
 @helper

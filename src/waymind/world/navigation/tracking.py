@@ -3,7 +3,7 @@
 import math
 
 from waymind.core.arrays import ByteGrid
-from waymind.core.jit import helper
+from waymind.core.jit import helper, inlined
 from waymind.core.planar import capped, norm, with_length
 from waymind.motion import controls
 from waymind.motion.bodies import WALKING, Bodies, eye_height
@@ -29,7 +29,7 @@ _FALLEN_BEHIND_RADII = 3.0  # out of range, from where one that keeps pace has t
 _TRAILING_SHARE = 0.85  # of the reach, at which one that keeps pace follows
 
 
-@helper
+@inlined
 def track(agent: AgentRows, bodies: Bodies, now: float) -> None:
     """Move the goal to where the target is now. One that has no way there, or no nearer, tries again."""
     body, order, route, target = agent.body, agent.order, agent.route, bodies[agent.order.target]
@@ -61,7 +61,7 @@ def plan_for_goal(agent: AgentRows, now: float) -> None:
     request_route(agent.route, agent.order.x, agent.order.y, False, now)
 
 
-@helper
+@inlined
 def chase(agent: AgentRows, states: ByteGrid, dt: float) -> None:
     """Desire the velocity that closes on a moving goal at a constant bearing, and meets it at its speed."""
     body, order, range_ = agent.body, agent.order, agent.range
@@ -76,7 +76,10 @@ def chase(agent: AgentRows, states: ByteGrid, dt: float) -> None:
     speed = min(receding + closing, math.sqrt(body.top_speed**2 - aside_x**2 - aside_y**2))
     speed = speed if is_escort(order) else max(speed, 0.0)
     vx, vy = capped(aside_x + speed * to_x, aside_y + speed * to_y, body.top_speed)
-    if not can_head_for(body, states, body.x + vx, body.y + vy, min(gap, 2.0 * body.radius + 0.5)):
+    is_by_a_wall = body.clearance < 2.0 * body.top_speed * dt
+    if is_by_a_wall and not can_head_for(
+        body, states, body.x + vx, body.y + vy, min(gap, 2.0 * body.radius + 0.5)
+    ):
         speed = min(max(receding, 0.0) + closing, body.top_speed)
         vx, vy = speed * to_x, speed * to_y
     controls.desire(body, vx, vy, WALKING)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import Flags, Longs
-from waymind.core.jit import helper, kernel, trusting
+from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.motion.bodies import NOBODY
@@ -35,6 +35,7 @@ from waymind.world.places.index import (
 )
 from waymind.world.places.packing import Packing, Site, new_packing, reset_work
 from waymind.world.places.takers import Deal, new_deal
+from waymind.world.status import ARRIVED
 from waymind.world.store.places import NO_PLACE, ON_POINT, claim_place, want_place
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.ranges import is_wide
@@ -83,8 +84,8 @@ class Places(Stateful):
             self._scratch = _Scratch(
                 new_index(slots), new_packing(slots), new_deal(slots), new_bypass_scratch()
             )
-        scratch, budget = self._scratch, _BUDGET
-        if not _claim_or_queue(tables, arena.rows, scratch, state.time):
+        scratch, budget, redeals = self._scratch, _BUDGET, tick % _TICKS_A_REDEAL == 0
+        if not _claim_or_queue(tables, arena.rows, scratch, redeals, state.time):
             return
         state.has_requests = True
         arena.reserve(8 * LONGEST_BYPASS, tables.routes)
@@ -92,7 +93,7 @@ class Places(Stateful):
         while slot != NOBODY and budget > 0:
             options_id = int(tables.orders["options_id"][slot])
             where = range_map_of(state, state.plan_options.planner, state.plan_options[options_id])
-            turn = _Round(options_id, slot, budget, tick % _TICKS_A_REDEAL == 0, state.time)
+            turn = _Round(options_id, slot, budget, redeals, state.time)
             budget -= _CALL_COST + _deal_to_like(tables, arena.rows, arena.used, scratch, where, turn)
             slot = _next_due(scratch.deal.is_due, slot)
         self._next_slot = max(slot, 0)
@@ -105,14 +106,18 @@ def _next_due(is_due: Flags, start: int) -> int:
 
 @kernel
 @trusting
-def _claim_or_queue(tables: Tables, waypoints: Waypoints, scratch: _Scratch, now: float) -> bool:
+def _claim_or_queue(
+    tables: Tables, waypoints: Waypoints, scratch: _Scratch, redeals: bool, now: float
+) -> bool:
     """Serve those who need no deal, and mark the rest as due. Returns whether there are any."""
     fill_index(scratch.lookup, tables)
     is_anyone_due = False
     for slot in range(len(tables.bodies)):
         agent = rows_of(tables, slot)
         is_due = not agent.body.crossing and may_need_place(agent, waypoints)
-        if is_due and agent.place.kind == NO_PLACE:
+        if is_due and not redeals and _only_watches_for_room(agent):
+            is_due = False
+        elif is_due and agent.place.kind == NO_PLACE:
             if _comes_up_to_its_gathering(agent, tables):
                 want_place(agent.place)
             is_due = agent.place.wanted or walk_left(agent, waypoints) <= approach_distance(agent)
@@ -120,6 +125,16 @@ def _claim_or_queue(tables: Tables, waypoints: Waypoints, scratch: _Scratch, now
         scratch.deal.is_due[slot] = is_due
         is_anyone_due |= is_due
     return is_anyone_due
+
+
+@inlined
+def _only_watches_for_room(agent: AgentRows) -> bool:
+    """Such a one is looked at less often, so that a great gathering at rest costs little."""
+    return (
+        agent.life.status == ARRIVED
+        and is_at_place(agent)
+        and not (agent.life.is_parked or agent.place.wanted)
+    )
 
 
 @helper

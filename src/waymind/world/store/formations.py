@@ -38,6 +38,8 @@ class SectionRow(Record):
     y: float
     along: float
     heading: float  # radians
+    ahead_x: float  # the same, as a unit vector
+    ahead_y: float
     low: float  # the sides of the ground that is marched on
     high: float
     least_aside: float  # the same for the shape, were there room
