@@ -247,3 +247,18 @@ def test_one_who_is_built_over_stays_in_its_yard():
     world.step(0.5)
     assert min(worker.position) > 2
     assert max(worker.position) > 5
+
+
+@pytest.mark.parametrize("is_agent", [False, True])
+def test_nobody_who_has_arrived_in_a_great_gathering_is_shoved_by_the_rest(is_agent):
+    world = wm.World(divided(60, 40, 30, range(18, 22)))
+    crowd, target = world.spawn_many(block(2, 8, 12, 25)), (36, 14)
+    crowd.go_to(world.spawn(target) if is_agent else target)
+    shoved = []
+
+    def count():
+        shoved.append((np.hypot(*crowd.velocities.T)[crowd.statuses == Status.ARRIVED] > 0.1).sum())
+
+    assert len(of_kind(play(world, 120, have_arrived(crowd), 0.05, count), Arrived)) == 300
+    assert max(shoved) < 15
+    assert_rest(world, 5)

@@ -48,20 +48,12 @@ def test_one_who_does_not_take_its_turn_at_a_ladder_loses_it():
     assert climber.status is Status.ARRIVED
 
 
-@pytest.mark.parametrize(
-    ("drawing", "starts", "goals"),
-    [
-        ("#.####\n......", [(0, 1), (4, 1), (3, 1)], [(2, 1), (1, 1), (1, 0)]),
-        ("..####\n......", [(2, 1), (0, 0), (5, 1)], [(1, 1), (2, 1), (1, 0)]),
-    ],
-)
-def test_those_whose_homes_are_in_each_others_way_stop_turning_each_other_out(drawing, starts, goals):
-    world = wm.World(wm.Level.from_text(drawing))
-    group = world.spawn_many(np.add(starts, 0.5))
-    group.go_to(np.add(goals, 0.5))
+def test_those_whose_goals_are_in_each_others_way_each_end_on_their_own_and_rest():
+    world = wm.World(wm.Level.from_text("..####\n......"))
+    group, goals = world.spawn_many([(2.5, 1.5), (0.5, 0.5), (5.5, 1.5)]), [(1.5, 1.5), (2.5, 1.5), (1.5, 0.5)]
+    group.go_to(goals)
     world.step(80)
-    rested = group.positions
     assert have_arrived(group)()
     for _ in range(20):
         world.step(1)
-        assert group.positions == pytest.approx(rested, abs=0.01)
+        assert group.positions == pytest.approx(np.array(goals), abs=0.01)

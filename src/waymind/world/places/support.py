@@ -19,7 +19,6 @@ from waymind.world.places.index import (
 )
 from waymind.world.places.packing import Site, count_work
 from waymind.world.status import ARRIVED
-from waymind.world.store.lives import RETURNING
 from waymind.world.store.places import OUTSIDE, want_place
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
@@ -29,12 +28,11 @@ _AT_PLACE_RADII = 0.25
 @helper
 def review_support(site: Site, tables: Tables, members: Ints, count: int, queue: Ints, now: float) -> None:
     """Those who have parked, and do, have arrived. Those who have arrived, and do not, need another place."""
-    index, has_parked, has_settled, is_shifting = site.lookup, False, False, False
+    index, has_parked, has_settled = site.lookup, False, False
     for at in range(count):
         agent = rows_of(tables, members[at])
         has_parked |= _awaits_support(site, agent)
         has_settled |= _has_settled(site, agent)
-        is_shifting |= agent.life.status == ARRIVED and agent.life.yielding == RETURNING
     if has_settled:
         _flood(site, tables, queue, False)
         for at in range(count):
@@ -43,7 +41,7 @@ def review_support(site: Site, tables: Tables, members: Ints, count: int, queue:
                 lifecycle.arrive(agent, OUTSIDE, agent.place.x, agent.place.y, now)
             elif _has_settled(site, agent):
                 want_place(agent.place)
-    if has_parked and not is_shifting and _is_filled(site, tables):
+    if has_parked and _is_filled(site, tables):
         _flood(site, tables, queue, True)
         for at in range(count):
             agent = rows_of(tables, members[at])
