@@ -70,7 +70,7 @@ def random_scene(seed, kind=None, count=None):
     level = random_level(rng)
     crate = level.add(wm.Box(rng.integers(3, 9, 2) + 0.5, rng.choice([1, 3], 2)))
     cells = _connected_cells(level, rng)
-    if len(cells) < 6 * count:
+    if len(cells) < 6 * count or min(_outside_by(crate.shape, cell) for cell in cells) > 0.5:
         return random_scene(seed + 10**6 * len(KINDS), kind, count)
     world, spots, like = wm.World(level), iter(rng.permutation(cells)), rng.random() < 0.5
     agents = [world.spawn(next(spots), None if like else random_body(rng)) for _ in range(count)]

@@ -244,8 +244,7 @@ def test_a_corridor_is_the_room_that_is_found_by_inching_out_from_the_guide(seed
         steps = np.arange(0, 3.61, 0.02)
         across = side * np.array([-math.sin(section["heading"]), math.cos(section["heading"])])
         points = np.add((section["x"], section["y"]), steps[:, None] * across)
-        is_on_level = ((points >= 0) & (points < 20)).all(axis=1)
-        is_clear = is_on_level & (depth_in_walls(level, points.clip(0, 19.99), 0.4) < 1e-6)
+        is_clear = depth_in_walls(level, points.clip(0, (level.columns - 0.1, level.rows - 0.1)), 0.4) < 1e-6
         return steps[np.logical_and.accumulate(is_clear)].max(initial=0)
 
     # Each section is held to its neighbours: level for two steps, and then by a slope of a half.

@@ -50,7 +50,10 @@ def test_one_who_does_not_take_its_turn_at_a_ladder_loses_it():
 
 def test_those_whose_goals_are_in_each_others_way_each_end_on_their_own_and_rest():
     world = wm.World(wm.Level.from_text("..####\n......"))
-    group, goals = world.spawn_many([(2.5, 1.5), (0.5, 0.5), (5.5, 1.5)]), [(1.5, 1.5), (2.5, 1.5), (1.5, 0.5)]
+    group, goals = (
+        world.spawn_many([(2.5, 1.5), (0.5, 0.5), (5.5, 1.5)]),
+        [(1.5, 1.5), (2.5, 1.5), (1.5, 0.5)],
+    )
     group.go_to(goals)
     world.step(80)
     assert have_arrived(group)()

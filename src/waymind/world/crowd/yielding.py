@@ -232,12 +232,15 @@ def _may_go_on(agent: AgentRows, asker: AgentRows, waypoints: Waypoints, now: fl
 
 @helper
 def _waits_for_itself(tables: Tables, slot: int) -> bool:
-    """Whether it is one of a ring who all stand in their pockets, each for the next."""
+    """Whether it is one of a ring who all stand in their pockets, each for the next.
+
+    One who has swapped with the next is left to wait, or the swap would be undone.
+    """
     other = slot
     for _ in range(LONGEST_CHAIN):
         if tables.lives[other].yielding != YIELDING or tables.routes[other].count > 0:
             return False
         other = tables.yields[other].yield_to
         if other == slot:
-            return True
+            return not tables.yields[slot].swaps
     return False

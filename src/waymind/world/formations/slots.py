@@ -31,13 +31,15 @@ def fit_slots(planner: Planner, profile: Profile, center: Pair, slots: Points, r
     is_placed = np.zeros(len(slots), np.bool_)
     if _mark_plain(planner.lattice(profile), *center, slots, radii, is_placed):
         return
-    if len(planner.lattice(profile).hops):
-        profile = profile._replace(abilities=0)
     # Were they all in one file, the walk would still reach to its end.
     farthest = np.hypot(*(slots - center).T).max()
     limit = _GRID_SHARE * farthest + 3.0 * radii[~is_placed].sum() ** 0.75 + 4.0
-    profile = _by_distance(planner, profile)
-    cells, costs = planner.spread(profile, *center, limit * planner.lattice(profile).least_cost)
+    crossing = _by_distance(planner, profile)
+    walking = crossing._replace(abilities=0) if len(planner.lattice(profile).hops) else crossing
+    for profile in dict.fromkeys([walking, crossing]):  # beyond a fence, only if this side is too small
+        cells, costs = planner.spread(profile, *center, limit * planner.lattice(profile).least_cost)
+        if len(cells) >= (np.ceil(2.0 * _SPACING * radii) ** 2).sum():
+            break
     if len(cells):
         low, offset = np.array([axis.min() for axis in cells.T]), planner.lattice(profile).offset
         grid = np.full(([axis.max() for axis in cells.T] - low + 1)[::-1], math.inf)

@@ -6,7 +6,7 @@ from waymind.core.planar import norm
 from waymind.level.clearance import line_is_clear
 from waymind.motion.bodies import BodyRow
 from waymind.world import lifecycle
-from waymind.world.navigation.place_queries import TOUCHING_RADII, are_alike, is_at_place
+from waymind.world.navigation.place_queries import TOUCHING_RADII, are_alike, is_at_place, shares_range
 from waymind.world.places.index import (
     NO_CLAIM,
     WITHDRAWN,
@@ -94,13 +94,25 @@ def _is_there(tables: Tables, claim: ClaimRow) -> bool:
 
 
 @helper
+def _is_fellow_outside(site: Site, tables: Tables, claim: ClaimRow) -> bool:
+    """One who is shut out keeps others from the rim, but must rest against someone itself."""
+    if claim.kind == WITHDRAWN:
+        return False
+    agent = rows_of(tables, claim.slot)
+    return agent.place.kind == OUTSIDE and shares_range(site.agent, agent)
+
+
+@helper
 def _flood(site: Site, tables: Tables, queue: Ints, only_present: bool) -> None:
     """Visit the claims that are joined to the range's by touch: all, or those whose bodies are there."""
-    index, nearby, count = site.lookup, site.packing.nearby, site.packing.state[0].fillers
+    index, nearby, count = site.lookup, site.packing.nearby, 0
     begin_search(index)
-    for at in range(count):
-        queue[at] = site.packing.fillers[at]
-        visit(index, queue[at] + 0, 0.0)
+    for at in range(site.packing.state[0].fillers):
+        filler = site.packing.fillers[at] + 0
+        if not _is_fellow_outside(site, tables, index.claims[filler]):
+            queue[count] = filler
+            visit(index, filler, 0.0)
+            count += 1
     done = 0
     while done < count:
         claim, done = index.claims[queue[done]], done + 1
