@@ -62,8 +62,11 @@ def try_to_sort_out_places(
         return False
     if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
         return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
-    if is_target or is_at_place(blocker) or _are_wedged(agent, blocker):
+    is_wedged = _are_wedged(agent, blocker)
+    if is_target or is_at_place(blocker) or (is_wedged and agent.place.kind == OUTSIDE):
         return _meet_rester(agent, blocker, ground, now)
+    if is_wedged:
+        return False
     return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker, ground.states)
 
 
