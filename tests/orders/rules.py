@@ -147,11 +147,21 @@ def is_in_range(level, agent, order, point, slack):
     return no_wall_between(level, point, goal, plainly=slack < 0)
 
 
+def _extent_of_range(agent, order):
+    """No point of it is farther from `agent.goal`, which for a shape or an obstacle is a place near it."""
+    within = order.options.get("within", 0)
+    if isinstance(order.goal, wm.Obstacle | wm.Box | wm.Circle):
+        shape = getattr(order.goal, "shape", order.goal)
+        return shape.center.distance_to(agent.goal) + 2.2 + max(within, 1)
+    return max(within, 1.1)
+
+
 def free_place_in_range(scene, agent):
     """A point of the range that the agent can get to and that is plainly free, if there is one."""
     level, order, others = scene.world.level, scene.orders[agent], scene.world.agents
     others = others[others.ids != agent.id]
     points = np.mgrid[: 4 * level.columns, : 4 * level.rows].reshape(2, -1).T / 4
+    points = points[np.hypot(*(points - agent.goal).T) <= _extent_of_range(agent, order)]
     gaps = np.linalg.norm(points[:, None] - others.positions, axis=2) / (others.radii + agent.radius)
     points = points[
         (gaps.min(axis=1, initial=9) > ROOMY) & (depth_in_walls(level, points, agent.radius) == 0)

@@ -60,3 +60,19 @@ def test_those_whose_goals_are_in_each_others_way_each_end_on_their_own_and_rest
     for _ in range(20):
         world.step(1)
         assert group.positions == pytest.approx(np.array(goals), abs=0.01)
+
+
+def test_two_who_would_turn_each_other_out_for_ever_stop_and_the_one_that_is_off_its_goal_is_stuck():
+    world = wm.World(wm.Level.from_text("##.##\n....."))
+    group, goals = (
+        world.spawn_many([(2.5, 1.5), (4.5, 1.5), (1.5, 1.5)]),
+        [(1.5, 1.5), (2.5, 0.5), (3.5, 1.5)],
+    )
+    group.go_to(goals)
+    world.step(100)
+    rested = group.positions
+    for _ in range(20):
+        world.step(1)
+        assert group.positions == pytest.approx(rested, abs=0.01)
+    for agent, goal in zip(group, goals, strict=True):
+        assert agent.status is (Status.ARRIVED if agent.position.distance_to(goal) < 0.06 else Status.STUCK)

@@ -66,7 +66,7 @@ def try_to_sort_out_places(
     if is_target or is_at_place(blocker) or (is_wedged and agent.place.kind == OUTSIDE):
         return _meet_rester(agent, blocker, ground, now)
     if is_wedged:
-        return False
+        return _try_to_stop_in_range(agent, ground, now)
     return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker, ground.states)
 
 
@@ -125,7 +125,7 @@ def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: floa
         is_plug = may_trade and _plugs_a_door(agent, blocker, ground.states)
         if is_plug and _try_to_trade(agent, blocker, ground.states, now):
             note_setback(place, OPEN)
-        else:
+        elif not _is_worth_going_round(agent):
             _park_against(agent, blocker, ground, now)
     elif place.access == NO_BYPASS:
         if may_trade and blocker.place.access != SHUT_OUT:
@@ -136,6 +136,14 @@ def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: floa
     elif not (place.access == CUT_OFF or place.wanted or _is_on_bypass(agent)):
         note_setback(place, CUT_OFF if place.setbacks < 2 * _MOST_SETBACKS else NO_BYPASS)
     return True
+
+
+@helper
+def _is_worth_going_round(agent: AgentRows) -> bool:
+    """Whether it is getting on toward a place far better than here. Or else a file would end as a tail."""
+    body, place, order = agent.body, agent.place, agent.order
+    excess = norm(body.x - order.x, body.y - order.y) - norm(place.x - order.x, place.y - order.y)
+    return excess > 3.0 * body.radius and agent.progress.stalled_seconds < 3.0 * HOLD_UP_SECONDS
 
 
 @helper
@@ -164,12 +172,18 @@ def _park_against(agent: AgentRows, blocker: AgentRows, ground: Ground, now: flo
 
 @helper
 def _stop_here(agent: AgentRows, ground: Ground, now: float) -> None:
-    body = agent.body
-    if is_wide(agent.range) and stands_in_range(agent, ground, 0.0):
-        lifecycle.arrive(agent, IN_RANGE, body.x, body.y, now)
-    else:
-        lifecycle.park(agent, body.x, body.y, now)
-    controls.halt(body)
+    if not _try_to_stop_in_range(agent, ground, now):
+        lifecycle.park(agent, agent.body.x, agent.body.y, now)
+        controls.halt(agent.body)
+
+
+@helper
+def _try_to_stop_in_range(agent: AgentRows, ground: Ground, now: float) -> bool:
+    is_in_range = is_wide(agent.range) and stands_in_range(agent, ground, 0.0)
+    if is_in_range:
+        lifecycle.arrive(agent, IN_RANGE, agent.body.x, agent.body.y, now)
+        controls.halt(agent.body)
+    return is_in_range
 
 
 @helper
