@@ -14,7 +14,7 @@ TREES = {path.relative_to(SOURCE).as_posix(): ast.parse(path.read_bytes()) for p
 MAY_WRITE = {
     "motion/": ["BodyRow", "HalfPlaneRow", "NeighbourRow"],
     "world/behaviours/": ["BehaviourRow"],
-    "world/formations/": ["GuideRow", "MemberRow"],
+    "world/formations/": ["GuideRow", "MemberRow", "SectionRow"],
     "world/handles/roster.py": ["_last_team"],  # of a handle, not of a table
     "world/lifecycle.py": ["LifeRow"],
     "world/navigation/path_queue.py": ["RequestRow"],

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 import waymind as wm
@@ -91,6 +92,40 @@ def tactics(path: Path) -> None:
     )
 
 
+def orders(path: Path) -> None:
+    world = wm.World(wm.Level(40, 16))
+    ogre, knight = world.spawn((10, 6), wm.Body(radius=0.9), team="foe"), world.spawn((22, 8), team="foe")
+    dock = world.level.add(wm.Box((34.5, 7.5), (1, 1)))
+    block = np.mgrid[:4, :5].reshape(2, -1).T
+    world.spawn_many(block + np.array([1, 11]), team="archers").go_to(ogre, within=5, in_sight=True)
+    world.spawn_many(block[:10] + np.array([16, 1]), team="infantry").go_to(knight)
+    world.spawn_many(block[:12] + np.array([27, 11]), team="haulers").go_to(dock, settle=False)
+    world.step(20)
+    title = "In range of an ogre, round a knight, and taking turns beside a crate"
+    wm.draw.image(world, show=["obstacles", "agents"], size=(880, 352), title=title).save(path)
+
+
+def formations(path: Path) -> None:
+    level = wm.Level(72, 32)
+    for center, size in ((22, 10), (2, 20)), ((22, 27.5), (2, 9)), ((46, 23), (2, 18)):
+        level.add(wm.Box(center, size))
+    squad, picture = (
+        wm.World(level).spawn_many(1.2 * np.mgrid[:5, :5].reshape(2, -1).T + (2, 19)),
+        wm.World(level),
+    )
+    squad.go_to((64, 24), formation="box")
+    for seconds in 1.5, 4.5, 5, 5, 14:
+        squad.world.step(seconds)
+        for member in squad:
+            picture.spawn(member.position, team=f"{squad.world.time:.3g} s", facing=member.facing)
+    wm.draw.image(
+        picture,
+        show=["obstacles", "agents"],
+        size=(864, 384),
+        title="One box of 25, at five moments of its march",
+    ).save(path)
+
+
 def senses(path: Path) -> None:
     game = DEMOS["stealth"]()
     while not any(0.6 < guard.awareness_of(game.heist.thief) < 1 for guard in game.heist.guards):
@@ -130,6 +165,8 @@ PICTURES = {
     "traversals.png": demo_at("obstacles", 5),
     "steering.png": demo_at("steering", 5.6),
     "crowds.png": demo_at("crowd", 10),
+    "orders.png": orders,
+    "formations.png": formations,
     "senses.png": senses,
     "tactics.png": tactics,
     "level-files.png": level_files,
