@@ -102,7 +102,7 @@ def orders(path: Path) -> None:
     world.spawn_many(block[:12] + np.array([27, 11]), team="haulers").go_to(dock, settle=False)
     world.step(20)
     title = "In range of an ogre, round a knight, and taking turns beside a crate"
-    wm.draw.image(world, show=["obstacles", "agents"], size=(880, 352), title=title).save(path)
+    wm.draw.image(world, show=["cells", "obstacles", "agents"], size=(880, 352), title=title).save(path)
 
 
 def formations(path: Path) -> None:
@@ -120,7 +120,7 @@ def formations(path: Path) -> None:
             picture.spawn(member.position, team=f"{squad.world.time:.3g} s", facing=member.facing)
     wm.draw.image(
         picture,
-        show=["obstacles", "agents"],
+        show=["cells", "obstacles", "agents"],
         size=(864, 384),
         title="One box of 25, at five moments of its march",
     ).save(path)

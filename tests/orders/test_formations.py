@@ -275,3 +275,22 @@ def test_a_wrong_formation_is_refused_and_the_old_order_stands(options, message)
     with pytest.raises(wm.InputError, match=message):
         group.go_to(**{"goal": (20, 20), **options})
     assert all(agent.goals == [(20, 5)] for agent in group)
+
+
+def test_a_leader_cannot_be_of_its_own_escort():
+    group = squad(wm.Level(30, 30))
+    with pytest.raises(wm.InputError, match="outside the group"):
+        group.go_to(group[0], formation="wedge")
+
+
+def test_a_goal_that_trembles_is_marched_to_as_one_that_keeps_still():
+    group, rng = squad(divided(50, 31, 24, [14, 15])), np.random.default_rng(0)
+    events = play(group.world, 16, each=lambda: group.go_to((40, rng.uniform(15, 15.02)), formation="box"))
+    assert len(events) == 12
+    assert have_arrived(group)()
+
+
+def test_slots_are_never_closer_than_the_bodies_allow():
+    group = squad(wm.Level(30, 30))
+    group.go_to((20, 15), formation="box", spacing=0.01)
+    march(group, 15)

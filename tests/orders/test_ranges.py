@@ -262,3 +262,13 @@ def test_nobody_who_has_arrived_in_a_great_gathering_is_shoved_by_the_rest(is_ag
     assert len(of_kind(play(world, 120, have_arrived(crowd), 0.05, count), Arrived)) == 300
     assert max(shoved) < 15
     assert_rest(world, 5)
+
+
+@pytest.mark.parametrize(("count", "scatter"), [(12, 1e-6), (12, 0.5), (30, 0.5), (30, 1.5)])
+def test_those_whose_goals_are_too_close_to_be_stood_on_at_once_gather_and_rest(count, scatter):
+    world = wm.World(wm.Level(30, 20))
+    group = world.spawn_many(block(2, 7, count // 6, 6))
+    group.go_to(np.random.default_rng(0).uniform(-scatter, scatter, (count, 2)) + np.array([20, 10]))
+    assert len(of_kind(world.step(45), Arrived)) == count
+    assert_rest(world)
+    assert distances(group, (20, 10)).max() < 5

@@ -67,6 +67,7 @@ class BodyRow(Record):
     ducking: bool  # made to crouch by a phase of a crossing
     strafes: bool
     holds: bool  # whether it has been told to stand its ground
+    is_outside: bool  # whether its place is outside its range, and so not worth shoving for
     yields_to_all: bool  # or else to its team alone
     team: Int32
     gathering: int  # equal for those who are bound for one range, or `NO_GATHERING`
@@ -104,7 +105,7 @@ def is_tracked_by(body: BodyRow, other: BodyRow) -> bool:
 def gives_ground_to(body: BodyRow, other: BodyRow) -> bool:
     """Whether a body lets itself be shoved. At rest, it does not by its own gathering."""
     is_fellow = other.gathering == body.gathering != NO_GATHERING
-    is_firm = is_fellow and body.avoid_mode == RESTING and other.avoid_mode != RESTING
+    is_firm = (is_fellow or other.is_outside) and body.avoid_mode == RESTING and other.avoid_mode != RESTING
     return is_willing(body, other) and not (is_firm or is_tracked_by(body, other))
 
 

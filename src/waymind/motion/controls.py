@@ -47,7 +47,8 @@ def hold_ground(body: BodyRow, holds: bool) -> None:
 
 
 @helper
-def set_push_priority(body: BodyRow, pushable: bool, rank: int, gathering: int) -> None:
+def set_push_priority(body: BodyRow, pushable: bool, rank: int, gathering: int, is_outside: bool) -> None:
+    body.is_outside = is_outside
     body.pushable, body.own_rank, body.gathering = pushable, rank, gathering
     if body.avoid_mode == RESTING and not body.nudged:  # its own push ends with its walk
         body.push_x = body.push_y = body.push_seconds = 0.0

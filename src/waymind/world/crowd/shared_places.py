@@ -14,6 +14,7 @@ from waymind.world.navigation.goal_range import Ground, stands_in_range
 from waymind.world.navigation.place_queries import (
     OVERLAP_SHARE,
     TOUCHING_RADII,
+    are_goals_close,
     claims_places,
     holds_spot,
     is_at_place,
@@ -22,7 +23,7 @@ from waymind.world.navigation.place_queries import (
 )
 from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.status import ARRIVED, STUCK
-from waymind.world.store.lives import YIELDING, can_make_way, is_on_order
+from waymind.world.store.lives import DENIED, YIELDING, can_make_way, is_on_order
 from waymind.world.store.orders import is_escort
 from waymind.world.store.places import (
     CUT_OFF,
@@ -44,6 +45,7 @@ from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows
 
 _MOST_SETBACKS = 12  # after which it turns nobody out, so that a gathering always comes to rest
+_UNWEDGING_SECONDS = 4.0  # that two who are wedged try making way for
 
 
 @helper
@@ -51,10 +53,10 @@ def try_to_sort_out_places(
     agent: AgentRows, blocker: AgentRows, waypoints: Waypoints, ground: Ground, now: float
 ) -> bool:
     """Returns whether that has dealt with the hold-up, so that nobody need push or make way."""
-    if agent.place.kind == STATION:
+    if agent.place.kind == STATION or blocker.life.turn == DENIED:  # who only queues there
         return False
     is_target = blocker.slot == agent.order.target and not is_escort(agent.order)
-    is_fellow = claims_places(agent) and shares_range(agent, blocker) and not blocker.body.crossing
+    is_fellow = claims_places(agent) and _are_fellows(agent, blocker) and not blocker.body.crossing
     is_lesser = agent.place.kind > strength_of(blocker.place)
     if _covers_end(blocker, agent, waypoints) and not (is_fellow and is_lesser):
         return _give_up_end(agent, blocker)
@@ -63,11 +65,20 @@ def try_to_sort_out_places(
     if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
         return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
     is_wedged = _are_wedged(agent, blocker)
-    if is_target or is_at_place(blocker) or (is_wedged and agent.place.kind == OUTSIDE):
+    has_tried = agent.place.kind == OUTSIDE or agent.progress.stalled_seconds > _UNWEDGING_SECONDS
+    if is_target or is_at_place(blocker) or (is_wedged and has_tried):
         return _meet_rester(agent, blocker, ground, now)
     if is_wedged:
         return _try_to_stop_in_range(agent, ground, now)
     return _try_to_trade(agent, blocker, ground.states, now) or _try_to_follow(agent, blocker, ground.states)
+
+
+@inlined
+def _are_fellows(agent: AgentRows, blocker: AgentRows) -> bool:
+    """Where there is no room for all on their own points, those whose points lie close are one gathering."""
+    if OUTSIDE in (agent.place.kind, blocker.place.kind) and are_goals_close(agent, blocker):
+        return True
+    return shares_range(agent, blocker)
 
 
 @inlined
@@ -128,7 +139,7 @@ def _meet_rester(agent: AgentRows, blocker: AgentRows, ground: Ground, now: floa
         elif not _is_worth_going_round(agent):
             _park_against(agent, blocker, ground, now)
     elif place.access == NO_BYPASS:
-        if may_trade and blocker.place.access != SHUT_OUT:
+        if may_trade and blocker.place.access != SHUT_OUT and shares_range(agent, blocker):
             note_setback(place, OPEN)
             return _try_to_turn_out(agent, blocker, now)
         note_setback(place, SHUT_OUT)
@@ -219,6 +230,8 @@ def _try_to_turn_out(agent: AgentRows, blocker: AgentRows, now: float) -> bool:
 def _may_swap(agent: AgentRows, blocker: AgentRows) -> bool:
     mine, its = agent.place, blocker.place
     if mine.wanted or its.wanted or not can_make_way(blocker.body, blocker.life):
+        return False
+    if not (mine.kind == its.kind == OUTSIDE or shares_range(agent, blocker)):
         return False
     takes_turns = not (agent.order.settles and blocker.order.settles)
     return mine.kind == its.kind or not (takes_turns or SHUT_OUT in (mine.access, its.access))

@@ -47,6 +47,7 @@ class Formations(Stateful):
         formation = Formation(
             self._last_key,
             arrangement,
+            _pair(leg.points[0]),
             members,
             0.0,
             new_table(GuideRow, 0),
@@ -179,7 +180,8 @@ def _arrange_escort(state: State, formation: Formation, starts: Points, leg: Leg
 
 
 def _spacing(formation: Formation, other_radius: float = 0.0) -> float:
-    return formation.arrangement.spacing or _SPACING_RADII * max(formation.profile.radius, other_radius)
+    radius = max(formation.profile.radius, other_radius)
+    return max(formation.arrangement.spacing or _SPACING_RADII * radius, 2.0 * radius)
 
 
 def _shape_of(formation: Formation) -> Shape:

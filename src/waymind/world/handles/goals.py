@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from waymind.core import checks
-from waymind.core.arrays import Points
+from waymind.core.arrays import Longs, Points
 from waymind.core.errors import LimitError, bad_input
 from waymind.core.limits import MAX_FORMATION
 from waymind.level.body import DEFAULT_BODY
@@ -74,8 +74,11 @@ def _middle_of(state: State, goal: Shape | Obstacle) -> Points:
 
 
 def checked_arrangement(
-    frame: Frame, leg: Leg, formation: Any, facing: Any, spacing: Any, count: int
+    frame: Frame, leg: Leg, formation: Any, facing: Any, spacing: Any, slots: Longs
 ) -> Arrangement:
+    count = len(slots)
+    if leg.order.target in slots:
+        raise bad_input("the goal of a formation", "an agent outside the group, to be escorted", leg.goal)
     if len(leg.points) != 1:
         raise bad_input("the number of goals for a formation", "1", len(leg.points))
     if count > MAX_FORMATION:

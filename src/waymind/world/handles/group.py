@@ -154,9 +154,7 @@ class Group(Commanded):
         slots, arrangement = self._slots(), None
         leg = self._leg(len(slots), goal, within, partial, extra_cost, settle, in_sight, keep_pace)
         if formation is not None:
-            arrangement = checked_arrangement(
-                self._sim.state.frame, leg, formation, facing, spacing, len(slots)
-            )
+            arrangement = checked_arrangement(self._sim.state.frame, leg, formation, facing, spacing, slots)
         elif facing is not None:
             leg = replace(leg, order=leg.order._replace(facing=checks.number(facing, "facing")))
         if formation is None and spacing is not None:

@@ -24,9 +24,9 @@ from waymind.world import lifecycle
 from waymind.world.legs.moved_goals import Arrange, arranged_anew
 from waymind.world.legs.outlines import store_outline
 from waymind.world.navigation.goal_range import BESIDE_RADII
-from waymind.world.navigation.orders import give_order
+from waymind.world.navigation.orders import DRIFT_CELLS, give_order
 from waymind.world.status import ARRIVED
-from waymind.world.store.formations import Arrangement
+from waymind.world.store.formations import Arrangement, Formation
 from waymind.world.store.legs import Leg, Part, Queues
 from waymind.world.store.lives import GO, REACHED, REST
 from waymind.world.store.orders import PASSING_RADII, Order, set_passing
@@ -83,7 +83,11 @@ class Legs(Stateful):
             return False
         old, formation = last[0], last[0].formation
         if not _are_one_goal(old.goal_of(0), leg.goal_of(0)):
-            return False
+            if queue or not _has_drifted(old, leg, formation):
+                return False
+            old = replace(
+                old, goal=leg.goal, points=old.points + (leg.goal - old.goal) / state.frame.cell_size
+            )
         if queue:
             return all((part := self._last_part(state, slot)) and part[0] is old for slot in slots.tolist())
         has_it = (state.tables.orders["formation"] == formation.key) & (state.tables.lives["order"] == GO)
@@ -210,6 +214,12 @@ _OPTIONS = Order._fields.index("follows_field")  # those before it are the game'
 
 def _passing_radii(leg: Leg) -> float:
     return PASSING_RADII + _PACKING_RADII * (math.sqrt(leg.sharers) - 1.0)
+
+
+def _has_drifted(old: Leg, leg: Leg, formation: Formation) -> bool:
+    """Whether a point is still so near to where a formation was laid out that its slots may just shift."""
+    are_points = isinstance(old.goal, np.ndarray) and isinstance(leg.goal, np.ndarray)
+    return are_points and math.dist(leg.points[0], formation.goal) <= DRIFT_CELLS
 
 
 def _are_one_goal(goal: Any, other: Any) -> bool:

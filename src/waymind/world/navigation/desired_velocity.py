@@ -76,7 +76,7 @@ def _navigate(
         controls.begin_step(body, pace, teams[slot] + 0)
         if life.order == STEER:  # its velocity is another pass's, and it has no route and makes no way
             controls.desire(body, 0.0, 0.0, WALKING)
-            controls.set_push_priority(body, False, order.rank, NO_GATHERING)
+            controls.set_push_priority(body, False, order.rank, NO_GATHERING, False)
             continue
         if life.order == DRIVE:
             vx, vy = capped(order.x * pace, order.y * pace, body.top_speed)
@@ -123,4 +123,5 @@ def _update_push_priority(agent: AgentRows) -> None:
         rank = agent.yielding.rank
     elif (body.avoid_mode == RESTING and not agent.route.wanted) or is_held_back(agent.order, body.max_speed):
         rank = LOWEST_RANK
-    controls.set_push_priority(body, can_make_way(body, life), rank, gathering_of(agent))
+    is_outside = agent.place.kind == OUTSIDE and life.yielding != YIELDING
+    controls.set_push_priority(body, can_make_way(body, life), rank, gathering_of(agent), is_outside)

@@ -32,7 +32,7 @@ from waymind.world.store.ranges import MOVED, reset_range, set_outline, set_reac
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
-_DRIFT_CELLS = 1.0  # that a goal may move and still be the same goal
+DRIFT_CELLS = 1.0  # that a goal may move and still be the same goal
 _NO_REPEATS = np.zeros(1, np.bool_)
 
 
@@ -150,7 +150,7 @@ def _is_the_same_goal(agent: AgentRows, x: float, y: float, drift: float, now: f
     """Whether a goal that lies `drift` cells from the old one gives no cause to set out anew."""
     life, body = agent.life, agent.body
     is_creeping = now < agent.order.drifted_at + HOLD_UP_SECONDS
-    if drift > _DRIFT_CELLS or (is_resting(life) and not is_creeping):
+    if drift > DRIFT_CELLS or (is_resting(life) and not is_creeping):
         return False
     if life.status != ARRIVED or agent.place.kind != ON_POINT:
         return True

@@ -18,6 +18,7 @@ TOUCHING_RADII = 0.4  # the gap between two bodies that rest against each other,
 OVERLAP_SHARE = 0.995  # of the two radii together, under which two places cannot both be stood on
 _APPROACH_RADII = 12.0  # from its range, where a walker needs to know its place
 _APPROACH_SECONDS = 0.5
+CLOSE_GOALS = 3.0  # in their radii together
 _SIZE_CLASSES = 6.0  # to a doubling of the radius
 
 
@@ -64,6 +65,15 @@ def shares_range(agent: AgentRows, other: AgentRows) -> bool:
         return is_wide(range_) == is_wide(its_range) and range_.through_walls == its_range.through_walls
     apart = norm(range_.spot_x - its_range.spot_x, range_.spot_y - its_range.spot_y)
     return apart < agent.body.radius + other.body.radius
+
+
+@helper
+def are_goals_close(agent: AgentRows, other: AgentRows) -> bool:
+    """Whether two are bound for plain points so near that those who gather round them mingle."""
+    if is_wide(agent.range) or is_wide(other.range) or not claims_places(other):
+        return False
+    apart = norm(agent.order.x - other.order.x, agent.order.y - other.order.y)
+    return apart < CLOSE_GOALS * (agent.body.radius + other.body.radius)
 
 
 @helper

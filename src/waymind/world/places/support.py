@@ -6,7 +6,14 @@ from waymind.core.planar import norm
 from waymind.level.clearance import line_is_clear
 from waymind.motion.bodies import BodyRow
 from waymind.world import lifecycle
-from waymind.world.navigation.place_queries import TOUCHING_RADII, are_alike, is_at_place, shares_range
+from waymind.world.navigation.place_queries import (
+    CLOSE_GOALS,
+    TOUCHING_RADII,
+    are_alike,
+    are_goals_close,
+    is_at_place,
+    shares_range,
+)
 from waymind.world.places.index import (
     NO_CLAIM,
     WITHDRAWN,
@@ -19,7 +26,7 @@ from waymind.world.places.index import (
 )
 from waymind.world.places.packing import Site, count_work
 from waymind.world.status import ARRIVED
-from waymind.world.store.places import OUTSIDE, want_place
+from waymind.world.store.places import ON_POINT, OUTSIDE, forget_setbacks, want_place
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 _AT_PLACE_RADII = 0.25
@@ -40,6 +47,8 @@ def review_support(site: Site, tables: Tables, members: Ints, count: int, queue:
             if _has_settled(site, agent) and _is_flooded(index, agent):
                 lifecycle.arrive(agent, OUTSIDE, agent.place.x, agent.place.y, now)
             elif _has_settled(site, agent):
+                if site.packing.state[0].fillers == 0:  # those who shut it out have gone
+                    forget_setbacks(agent.place)
                 want_place(agent.place)
     if has_parked and _is_filled(site, tables):
         _flood(site, tables, queue, True)
@@ -103,16 +112,37 @@ def _is_fellow_outside(site: Site, tables: Tables, claim: ClaimRow) -> bool:
 
 
 @helper
+def _list_roots(site: Site, tables: Tables, queue: Ints, only_present: bool) -> int:
+    """Visit and count the claims of those who fill the range, or who stand on other points close to it."""
+    index, nearby, agent, count = site.lookup, site.packing.nearby, site.agent, 0
+    for at in range(site.packing.state[0].fillers):
+        if not _is_fellow_outside(site, tables, index.claims[site.packing.fillers[at]]):
+            queue[count] = site.packing.fillers[at]
+            visit(index, queue[count] + 0, 0.0)
+            count += 1
+    x, y = agent.order.x, agent.order.y
+    for at in range(find_claims(index, x, y, agent.body.radius, CLOSE_GOALS, nearby)):
+        claim = index.claims[nearby[at]]
+        other = rows_of(tables, claim.slot)
+        if (
+            other.place.kind == ON_POINT
+            and are_goals_close(agent, other)
+            and not is_visited(index, nearby[at] + 0)
+        ):
+            is_on_this_side = line_is_clear(site.where.ground.states, x, y, claim.x, claim.y)
+            if is_on_this_side and (_is_there(tables, claim) or not only_present):
+                queue[count] = nearby[at]
+                visit(index, nearby[at] + 0, 0.0)
+                count += 1
+    return count
+
+
+@helper
 def _flood(site: Site, tables: Tables, queue: Ints, only_present: bool) -> None:
     """Visit the claims that are joined to the range's by touch: all, or those whose bodies are there."""
-    index, nearby, count = site.lookup, site.packing.nearby, 0
+    index, nearby = site.lookup, site.packing.nearby
     begin_search(index)
-    for at in range(site.packing.state[0].fillers):
-        filler = site.packing.fillers[at] + 0
-        if not _is_fellow_outside(site, tables, index.claims[filler]):
-            queue[count] = filler
-            visit(index, filler, 0.0)
-            count += 1
+    count = _list_roots(site, tables, queue, only_present)
     done = 0
     while done < count:
         claim, done = index.claims[queue[done]], done + 1

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from waymind.core.arrays import Record, Table
+from waymind.core.planar import Pair
 from waymind.core.stateful import Saved, Stateful
 from waymind.paths.planner import Profile
 from waymind.world.store.plan_options import PlanOptions
@@ -68,6 +69,7 @@ Members: TypeAlias = Table[MemberRow]
 class Formation(Stateful):
     key: Saved[int]
     arrangement: Saved[Arrangement]
+    goal: Saved[Pair]  # that it was laid out for
     members: Saved[Members]
     heading: Saved[float]  # radians: of the guide's end, or of an escort's leader
     guide: Saved[Guide]  # empty if there is no way, and for an escort
