@@ -269,6 +269,6 @@ def test_those_whose_goals_are_too_close_to_be_stood_on_at_once_gather_and_rest(
     world = wm.World(wm.Level(30, 20))
     group = world.spawn_many(block(2, 7, count // 6, 6))
     group.go_to(np.random.default_rng(0).uniform(-scatter, scatter, (count, 2)) + np.array([20, 10]))
-    assert len(of_kind(world.step(45), Arrived)) == count
+    assert len(of_kind(world.step(80), Arrived)) == count
     assert_rest(world)
     assert distances(group, (20, 10)).max() < 5

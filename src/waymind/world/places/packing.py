@@ -18,7 +18,7 @@ from waymind.level.walls import Walls
 from waymind.motion.wall_collision import pushed_out
 from waymind.paths.reachability import can_slide, is_marked, mark_from
 from waymind.world.navigation.goal_range import cells_round_range, nearest_of_goal, pulled_into_range
-from waymind.world.navigation.place_queries import OVERLAP_SHARE, TOUCHING_RADII
+from waymind.world.navigation.place_queries import CLOSE_GOALS, OVERLAP_SHARE, TOUCHING_RADII
 from waymind.world.navigation.range_survey import RangeMap, spot_by_node, would_fulfil
 from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.places.index import (
@@ -132,6 +132,8 @@ def fill_range(
     begin_search(site.lookup)
     if state.kind == ON_POINT:
         _offer_seed(site, agent.range.spot_x, agent.range.spot_y)
+        if agent.place.access == SHUT_OUT and state.fillers == 0:
+            _count_neighbours_as_fillers(site)
         return not _pack(site, wanted)
     if would_fulfil(agent, site.where, entry_x, entry_y):
         _offer_seed(site, entry_x, entry_y)
@@ -194,6 +196,17 @@ def _offer_seed(site: Site, x: float, y: float) -> None:
                 _queue_claim(site, nearby[at] + 0, 0.0)
     if is_free and can_slide(site.where.reachability.lattice, site.agent.body.radius, x, y, x, y):
         _queue_spot(site, x, y, 0.0)
+
+
+@helper
+def _count_neighbours_as_fillers(site: Site) -> None:
+    """For one whose point is free, but hemmed in by those on other points."""
+    nearby, x, y = site.packing.nearby, site.agent.range.spot_x, site.agent.range.spot_y
+    for at in range(find_claims(site.lookup, x, y, site.agent.body.radius, CLOSE_GOALS, nearby)):
+        claim = site.lookup.claims[nearby[at]]
+        if claim.kind == ON_POINT and claim.slot != site.agent.slot:
+            if _are_joined(site, claim, x, y, site.agent.body.radius):
+                _queue_claim(site, nearby[at] + 0, 0.0)
 
 
 @helper
