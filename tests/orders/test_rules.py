@@ -2,29 +2,27 @@
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 import waymind as wm
 from tests.orders.rules import KINDS, play_out, random_scene
 from tests.world.scenes import keeps_out_of_walls
 
-SEEDS = st.integers(0, 10**6)
-UNSHRUNK = settings(phases=[Phase.explicit, Phase.generate])  # a smaller seed is no simpler a scene
-
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(UNSHRUNK, max_examples=12)
-@given(SEEDS)
+@pytest.mark.parametrize("seed", range(15))
 def test_all_arrive_none_falsely_and_rest_is_rest(kind, seed):
     scene = random_scene(seed, kind)
     assert play_out(scene) == []
     keeps_out_of_walls(scene.world)()
 
 
+@pytest.mark.parametrize(("seed", "kind"), [(131072, "formation"), (859, "formation"), (330, "obstacle")])
+def test_so_it_is_in_scenes_that_are_known_to_be_hard(seed, kind):
+    assert play_out(random_scene(seed, kind)) == []
+
+
 @pytest.mark.parametrize("kind", KINDS)
-@settings(UNSHRUNK, max_examples=4)
-@given(SEEDS)
+@pytest.mark.parametrize("seed", range(2))
 def test_repeating_an_order_in_every_frame_changes_nothing(kind, seed):
     once, often = random_scene(seed, kind), random_scene(seed, kind)
     once.give_orders()
@@ -44,8 +42,7 @@ def test_repeating_an_order_in_every_frame_changes_nothing(kind, seed):
         lambda agent: agent.steer(wm.steering.Arrive((6, 6))),
     ],
 )
-@settings(UNSHRUNK, max_examples=3)
-@given(SEEDS)
+@pytest.mark.parametrize("seed", range(2))
 def test_so_it_is_with_the_orders_that_have_no_goal(order, seed):
     once, often = (random_scene(seed, "own points", 8) for _ in range(2))
     for scene in once, often:

@@ -241,7 +241,12 @@ class AnyCampaign(AnyGame):
         if arrangement["formation"] == "offsets":
             offsets = np.random.default_rng(seed).integers(-3, 4, (len(squad), 2))
             arrangement = arrangement | {"formation": offsets}
-        self.command(squad, self.goal_of(*goal), options | arrangement, dt)
+        goal = self.goal_of(*goal)
+        if goal in squad:
+            with pytest.raises(wm.InputError, match="outside the group"):
+                squad.go_to(goal, **arrangement)
+        else:
+            self.command(squad, goal, options | arrangement, dt)
 
     @rule(who=squads, legs=st.lists(st.tuples(goals, options), min_size=2, max_size=4), dt=steps)
     def tour(self, who, legs, dt):

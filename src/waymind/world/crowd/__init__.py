@@ -1,4 +1,4 @@
 """Who gives way to whom, where avoidance alone would deadlock.
 
-Changes yields, rests and the routes to pockets, through their transitions. Read `yielding.py` first.
+Changes yields, places and the routes to pockets, through their transitions. Read `yielding.py` first.
 """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from waymind.core.arrays import Floats, Longs, new_table
+from waymind.core.arrays import Floats, Longs, Points, new_table
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import Pair
 from waymind.paths.planner import Lattice
@@ -24,6 +24,7 @@ _TAPER = 0.5  # how fast a side of the corridor may close in, or open out
 _MERGE_RADII = 6.0  # before a narrowing, where the files have formed
 _MOST_IN_FILE = 128  # sections of wide ground that may be too few to form up on
 _LEAD_IN_SECTIONS = 2  # that lanes run straight for, before and after a gap
+_MOST_COMPARED = 256
 _PROBES = 5
 
 
@@ -52,6 +53,15 @@ def survey_corridor(guide: Guide, lattice: Lattice, shape: Shape) -> Corridor:
     corridor = corridor[first:stop]
     corridor["files"] = _merged_in_time(corridor["files"], shape, step)
     return corridor
+
+
+def nearest_alongs(corridor: Corridor, points: Points) -> Floats:
+    """How far along each of some points near the end is passed most closely."""
+    farthest = np.hypot(*(points - (corridor["x"][-1], corridor["y"][-1])).T).max()
+    last = corridor[corridor["along"] >= corridor["along"][-1] - 2.0 * farthest]
+    last = last[:: 1 + len(last) // _MOST_COMPARED]
+    squared = (points[:, :1] - last["x"]) ** 2 + (points[:, 1:] - last["y"]) ** 2
+    return np.asarray(last["along"][squared.argmin(axis=1)])
 
 
 @helper

@@ -117,7 +117,7 @@ def _take_next_station(agent: AgentRows, index: int, march: March, ahead: float,
     for number in range(member.station, len(march.corridor)):
         section = march.corridor[number]
         forward, aside = offset_at(section, march.shape, index)
-        if section.along > march.length + forward:
+        if section.along > march.length + min(forward, member.last_along):
             break
         x, y = point_in_lane(section, lane_at(section, aside))
         is_ahead = section.along > member.along and norm(x - body.x, y - body.y) >= ahead

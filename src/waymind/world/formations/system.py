@@ -15,7 +15,7 @@ from waymind.level.body import DEFAULT_BODY
 from waymind.motion.bodies import NOBODY
 from waymind.paths.flow_field import recipe_of
 from waymind.paths.planner import Lattice, Profile
-from waymind.world.formations.corridor import Shape, survey_corridor
+from waymind.world.formations.corridor import Shape, nearest_alongs, survey_corridor
 from waymind.world.formations.escort import escort
 from waymind.world.formations.guide import is_walkable, mean_heading, plan_guide, straight_guide
 from waymind.world.formations.layouts import escort_layout, layout, paired, rotated
@@ -43,6 +43,7 @@ class Formations(Stateful):
         self._last_key += 1
         members = new_table(MemberRow, len(slots))
         members["slot"], members["station"], members["level"] = slots, NOT_JOINED, math.nan
+        members["last_along"] = math.inf
         profile, options = _common_profile(state, slots, leg.options)
         formation = Formation(
             self._last_key,
@@ -124,6 +125,11 @@ def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg)
     center = (float(guide[-1]["x"]), float(guide[-1]["y"])) if len(guide) else goal
     points = offsets + center
     fit_slots(planner, formation.profile, center, points, bodies["radius"][slots])
+    is_moved = (points != offsets + center).any(axis=1)
+    if is_moved.any() and len(formation.corridor):
+        formation.members["last_along"][is_moved] = (
+            nearest_alongs(formation.corridor, points[is_moved]) - length
+        )
 
     keeps_facing = shape == "keep" and facing is None
     order = leg.order._replace(

@@ -56,6 +56,7 @@ class MemberRow(Record):
     slot: int
     x: float  # its offset from the centre: at the goal, or, for an escort, when the heading is 0
     y: float
+    last_along: float  # from the guide's end, where it leaves for a slot that has been moved; or infinity
     station: int  # the section that its station is in
     section: int  # that the body is in
     along: float  # how far along the guide the body is
