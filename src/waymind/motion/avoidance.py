@@ -233,19 +233,20 @@ def _note_blocker(
     return float(body.pass_side * (_LEAST_SWERVE + _FULL_SWERVE * body.swerve))
 
 
-@helper
+@inlined
 def _wedging_body(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
     """The slot of one who is not on its line, but whom a wall or another body turns it into."""
     for neighbour in range(count):
+        if neighbours[neighbour].gap >= 0.25 * body.radius:
+            break
         peer = bins.peers[neighbours[neighbour].peer]
         x, y = with_length(peer.x - body.x, peer.y - body.y, 2.0)
-        is_behind = x * body.desired_vx + y * body.desired_vy < -norm(body.desired_vx, body.desired_vy)
-        if not is_behind and neighbours[neighbour].gap < 0.25 * body.radius:
+        if x * body.desired_vx + y * body.desired_vy >= -norm(body.desired_vx, body.desired_vy):  # not behind
             return peer.slot + 0
     return NOBODY
 
 
-@helper
+@inlined
 def _roomier_side(body: BodyRow, peer: PeerRow, walls: Walls, nearer: float) -> float:
     """The side to pass one who stands on: the nearer, unless a wall leaves room only on the other."""
     x, y = with_length(-body.desired_vy, body.desired_vx, nearer * (body.radius + peer.radius))
@@ -301,7 +302,7 @@ def _seconds_per_radius(body: BodyRow) -> float:
     return float(min(max(body.radius / body.top_speed, 0.08), 0.5))
 
 
-@helper
+@inlined
 def _share_of_effort(body: BodyRow, peer: PeerRow, other: BodyRow) -> float:
     """How much of the avoiding falls to this body. The heavier of two has right of way."""
     if body.avoid_mode == RESTING:
