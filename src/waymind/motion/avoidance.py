@@ -23,26 +23,21 @@ from waymind.motion.bodies import (
     can_hand_on,
     gives_ground_to,
 )
+from waymind.motion.neighbours import HORIZON_RADII, PUSHING_GAP_RADII, find_neighbours, seconds_per_radius
 from waymind.motion.orca import HalfPlaneRow, HalfPlanes, escape, solve_half_planes
+from waymind.motion.peers import PeerRow
 from waymind.motion.spatial_hash import (
     Neighbours,
-    PeerRow,
     QueryScratch,
     SpatialHash,
-    find_within,
-    keep_nearest,
     new_scratch,
 )
 
 GRAIN = 700  # bodies that are worth a thread
 _MOST_NEIGHBOURS = 8
 _MOST_WALLS = 6
-# Horizons are the time that it takes a body to walk so many of its radii.
-_HORIZON_RADII = 6.0  # how far it looks ahead at others that move
-_RESTING_HORIZON_RADII = 2.5  # and at those that do not, so that it can walk up to them
+_RESTING_HORIZON_RADII = 2.5  # shorter for those who stand, so that it can walk up to them
 _WALL_HORIZON_SECONDS = 0.1
-_LOOKAHEAD_RADII = 7.0
-_IGNORE_BEYOND_RADII = 2.5  # those who would pass wider than this are left out
 _LAST_STEPS_RADII = 4.0
 _IN_STEP_SHARE = 0.1  # of its desired velocity
 _RADIUS_MARGIN = 1.04  # bodies steer as if this much wider, so that they seldom touch
@@ -50,7 +45,6 @@ _RADIUS_MARGIN = 1.04  # bodies steer as if this much wider, so that they seldom
 _LEAST_SWERVE = 0.01  # enough to break a perfect tie
 _FULL_SWERVE = 0.68
 _SWERVE_RADII = 6.0
-_PUSHING_GAP_RADII = 0.6  # how near a push is felt
 _CLEARING_GAP_RADII = 2.0  # within this, a pusher leaves the avoiding to those it pushes
 
 
@@ -103,7 +97,7 @@ def _avoid_neighbours(
     """Note the body's blocker, colliders and pushes, and return the velocity that it should take."""
     body, summary, neighbours = bodies[slot], bins.summary[0], scratch.nearest
     calm = body.avoid_mode == RESTING and body.mass >= summary.heaviest
-    count = _find_neighbours(body, slot, bins, scratch, calm, 2.0 * summary.fastest * dt)
+    count = find_neighbours(body, slot, bins, scratch, calm, 2.0 * summary.fastest * dt)
     pusher = _inherit_push(body, bodies, bins, neighbours, count)
     if count == 0 or (calm and pusher == NOBODY):
         body.swerve = 0.0
@@ -139,43 +133,13 @@ def _avoid_neighbours(
 
 
 @inlined
-def _find_neighbours(
-    body: BodyRow, slot: int, bins: SpatialHash, scratch: QueryScratch, calm: bool, closing: float
-) -> int:
-    """List the nearest of those who are close or on course to be, and note whom the body could touch."""
-    reach = max(closing, (_PUSHING_GAP_RADII if calm else _LOOKAHEAD_RADII) * body.radius)
-    found = find_within(
-        bins, slot, body.x, body.y, body.radius + reach + bins.summary[0].widest, scratch.found
-    )
-    horizon = _HORIZON_RADII * _seconds_per_radius(body)
-    margin = body.radius + max(closing, _IGNORE_BEYOND_RADII * body.radius)
-    here_x, here_y, desired_vx, desired_vy, kept = body.x, body.y, body.desired_vx, body.desired_vy, 0
-    for index in scratch.found[:found]:
-        peer = bins.peers[np.uint32(index)]
-        dx, dy = (desired_vx - peer.vx) * horizon, (desired_vy - peer.vy) * horizon
-        x, y = peer.x - here_x, peer.y - here_y
-        share = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-30), 0.0), 1.0)
-        scratch.found[np.uint64(kept)] = index
-        kept += (x - share * dx) ** 2 + (y - share * dy) ** 2 < (margin + peer.radius) ** 2
-    count = keep_nearest(bins, scratch, kept, here_x, here_y, body.radius, reach)
-    touching = 0
-    while touching < count and scratch.nearest[touching].gap < closing:
-        body.colliders[min(touching, len(body.colliders) - 1)] = bins.peers[
-            scratch.nearest[touching].peer
-        ].slot
-        touching += 1
-    body.collider_count, body.crowded = touching, touching > 0
-    return count
-
-
-@inlined
 def _inherit_push(
     body: BodyRow, bodies: Bodies, bins: SpatialHash, neighbours: Neighbours, count: int
 ) -> int:
     """Take on the rank of the highest who pushes this body, to push others with. Returns that peer."""
     pusher = NOBODY
     for neighbour in range(count if body.pushable else 0):
-        if neighbours[neighbour].gap >= _PUSHING_GAP_RADII * body.radius:
+        if neighbours[neighbour].gap >= PUSHING_GAP_RADII * body.radius:
             break
         peer = bins.peers[neighbours[neighbour].peer]
         x, y = body.x - peer.x, body.y - peer.y
@@ -226,7 +190,7 @@ def _note_blocker(
     # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
     if body.swerve == 0.0 or (pass_side != 0.0 and bins.peers[neighbours[0].peer].avoid_mode == WALKING):
         body.pass_side = pass_side
-    change = (dt if is_slow and pass_side != 0.0 else -dt) / (_SWERVE_RADII * _seconds_per_radius(body))
+    change = (dt if is_slow and pass_side != 0.0 else -dt) / (_SWERVE_RADII * seconds_per_radius(body))
     body.swerve = min(max(body.swerve + change, 0.0), 1.0)
     if desired_speed < body.top_speed * 0.99:  # it is braking for its goal, or for a bend
         return float(body.pass_side * _LEAST_SWERVE)
@@ -261,11 +225,11 @@ def _keep_off_peer(body: BodyRow, peer: PeerRow, share: float, plane: HalfPlaneR
     if share == 0.0 or _is_beyond_its_stop(body, peer):
         return 0
     x, y = peer.x - body.x, peer.y - body.y
-    reach, horizon = (body.radius + peer.radius) * _RADIUS_MARGIN, _HORIZON_RADII * _seconds_per_radius(body)
+    reach, horizon = (body.radius + peer.radius) * _RADIUS_MARGIN, HORIZON_RADII * seconds_per_radius(body)
     if x * x + y * y <= reach * reach or _are_in_step(body, peer):
         horizon = max(dt, _WALL_HORIZON_SECONDS)
     elif peer.avoid_mode == RESTING:
-        horizon = _RESTING_HORIZON_RADII * _seconds_per_radius(body)
+        horizon = _RESTING_HORIZON_RADII * seconds_per_radius(body)
     plane.x, plane.y, depth = escape(x, y, body.vx - peer.vx, body.vy - peer.vy, reach, horizon)
     plane.least = body.vx * plane.x + body.vy * plane.y + share * depth
     return 1
@@ -294,12 +258,6 @@ def _swerved(x: float, y: float, swerve: float) -> Pair:
     scale = 1.0 / (1.0 + swerve * swerve)
     cos, sin = (1.0 - swerve * swerve) * scale, 2.0 * swerve * scale
     return x * cos - y * sin, x * sin + y * cos
-
-
-@helper
-def _seconds_per_radius(body: BodyRow) -> float:
-    """The seconds that a body takes to walk its own radius, within reason."""
-    return float(min(max(body.radius / body.top_speed, 0.08), 0.5))
 
 
 @inlined

@@ -9,35 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Float32, Int32, Ints, Record, Table, UInt8, new_table
+from waymind.core.arrays import Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
+from waymind.motion.peers import PeerRow, copy_to_peer
 
 # No query lists more bodies than this, so that a million on one point cannot hang a step.
 MOST_CANDIDATES = 4096
 _BIN_RADII = 6.0  # the side of a bin, in mean radii
-
-
-class PeerRow(Record):
-    """A body as its neighbours see it, from before anyone has changed course in this step."""
-
-    x: float
-    y: float
-    vx: float
-    vy: float
-    radius: float
-    slot: Int32
-    pushes: bool
-    avoid_mode: UInt8
-    solid: bool
-    pushable: bool
-    mass: float
-    push_x: Float32
-    push_y: Float32
-    rank: int
-    desired_vx: Float32
-    desired_vy: Float32
 
 
 class SummaryRow(Record):
@@ -96,18 +76,7 @@ def sort_into_bins(bodies: Bodies, bins: SpatialHash) -> int:
         body = bodies[slot]
         if body.alive:
             starts[bins.bin_of[slot]] -= 1
-            peer = bins.peers[starts[bins.bin_of[slot]]]
-            peer.x, peer.y, peer.vx, peer.vy = body.x, body.y, body.vx, body.vy
-            peer.radius, peer.mass, peer.slot = body.radius, body.mass, slot
-            peer.avoid_mode, peer.solid = body.avoid_mode, body.solid
-            peer.desired_vx, peer.desired_vy = body.desired_vx, body.desired_vy
-            peer.pushes = body.push_x != 0.0 or body.push_y != 0.0
-            peer.push_x, peer.push_y, peer.rank, peer.pushable = (
-                body.push_x,
-                body.push_y,
-                body.rank,
-                body.pushable,
-            )
+            copy_to_peer(body, slot, bins.peers[starts[bins.bin_of[slot]]])
     return int(summary.count)
 
 
