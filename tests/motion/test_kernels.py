@@ -52,7 +52,7 @@ def scattered(seed, spread):
     bodies["radius"] = rng.choice([0.1, 0.4, 2], len(bodies))
     bodies["alive"], bodies["solid"] = rng.random((2, len(bodies))) < 0.9
     bins = new_spatial_hash(len(bodies))
-    assert sort_into_bins(bodies, bins) == bodies["alive"].sum()
+    assert sort_into_bins(bodies, bins, 0.05) == bodies["alive"].sum()
     offsets = np.column_stack([bodies["x"] - bodies["x"][0], bodies["y"] - bodies["y"][0]])
     others = bodies["alive"] & (np.arange(len(bodies)) > 0)
     return bodies, bins, offsets, others

@@ -97,7 +97,7 @@ def _avoid_neighbours(
     """Note the body's blocker, colliders and pushes, and return the velocity that it should take."""
     body, summary, neighbours = bodies[slot], bins.summary[0], scratch.nearest
     calm = body.avoid_mode == RESTING and body.mass >= summary.heaviest
-    count = find_neighbours(body, slot, bins, scratch, calm, 2.0 * summary.fastest * dt)
+    count = find_neighbours(body, slot, bins, scratch, calm, dt)
     pusher = _inherit_push(body, bodies, bins, neighbours, count)
     if count == 0 or (calm and pusher == NOBODY):
         body.swerve = 0.0

@@ -42,6 +42,7 @@ class BodyRow(Record):
     avoid_mode: UInt8
     pushable: bool  # whether it gives ground when it is pushed
     crowded: bool  # whether it could touch another body in this step
+    late: bool  # whether it moves after all the others in this step
     nudged: bool  # whether it has just made way while resting
     rank: int  # with what it has inherited from a body that pushes it
     push_x: float  # the velocity that it pushes with, or passes a push on with
@@ -55,13 +56,14 @@ class BodyRow(Record):
     max_speed: float
     acceleration: float
     clearance: float  # how far it can go, at least, without meeting a wall
+    travel: float  # how far others allow for it to move in this step
     facing: float
     target_facing: float  # the angle that it has been told to face, or NaN
     turn_rate: float
     swerve: float  # from 0 to 1: how hard it is trying to go round others
     pass_side: float  # 1 or -1: on which side
-    colliders: Annotated[NDArray[np.int32], (np.int32, 6)]  # the slots of the nearest that it could touch
-    collider_count: UInt8  # which may be more than those
+    colliders: Annotated[NDArray[np.int32], (np.int32, 6)]  # the slots of those that it could touch
+    collider_count: UInt8
     misplaced: bool  # whether it may be in a wall, after a spawn, a teleport or an edit
     crouching: bool
     ducking: bool  # made to crouch by a phase of a crossing

@@ -2,45 +2,70 @@
 
 import numpy as np
 
+from waymind.core.arrays import Ints
 from waymind.core.jit import helper, inlined
+from waymind.core.planar import norm
 from waymind.motion.bodies import BodyRow
-from waymind.motion.spatial_hash import QueryScratch, SpatialHash, find_within, keep_nearest
+from waymind.motion.spatial_hash import QueryScratch, SpatialHash, find_near, keep_nearest
 
 # Horizons are the time that it takes a body to walk so many of its radii.
 HORIZON_RADII = 6.0  # how far it looks ahead at others that move
 PUSHING_GAP_RADII = 0.6  # how near a push is felt
 _LOOKAHEAD_RADII = 7.0
+_MOST_LOOKAHEAD_RADII = 32.0  # for one so fast that it looks two steps ahead
 _IGNORE_BEYOND_RADII = 2.5  # those who would pass wider than this are left out
 
 
 @inlined
 def find_neighbours(
-    body: BodyRow, slot: int, bins: SpatialHash, scratch: QueryScratch, calm: bool, closing: float
+    body: BodyRow, slot: int, bins: SpatialHash, scratch: QueryScratch, calm: bool, dt: float
 ) -> int:
     """List the nearest of those who are close or on course to be, and note whom the body could touch."""
-    reach = max(closing, (PUSHING_GAP_RADII if calm else _LOOKAHEAD_RADII) * body.radius)
-    found = find_within(
-        bins, slot, body.x, body.y, body.radius + reach + bins.summary[0].widest, scratch.found
-    )
+    reach = max(PUSHING_GAP_RADII * body.radius, 2.0 * body.travel) if calm else _lookahead(body, dt)
+    while True:
+        found, has_all = find_near(
+            bins, slot, body.x, body.y, body.radius + reach, body.radius + body.travel, scratch.found
+        )
+        if has_all or reach < PUSHING_GAP_RADII * body.radius:
+            break
+        reach *= 0.25  # or those who were left out might be the nearest
+    _note_colliders(body, bins, scratch.found, found, has_all)
+    kept = _keep_on_course(body, bins, scratch.found, found)
+    return keep_nearest(bins, scratch, kept, body.x, body.y, body.radius, reach)
+
+
+@inlined
+def _lookahead(body: BodyRow, dt: float) -> float:
+    closing = 2.0 * norm(body.vx, body.vy) * dt
+    return min(max(closing, _LOOKAHEAD_RADII * body.radius), _MOST_LOOKAHEAD_RADII * body.radius)
+
+
+@inlined
+def _note_colliders(body: BodyRow, bins: SpatialHash, found: Ints, count: int, has_all: bool) -> None:
+    """Note those whom its travel and theirs could bring it to. If they are too many, it moves late."""
+    x, y, extent, touching = body.x, body.y, body.radius + body.travel, 0
+    for index in found[:count]:
+        peer = bins.peers[np.uint32(index)]
+        if (peer.x - x) ** 2 + (peer.y - y) ** 2 < (extent + peer.radius + peer.travel) ** 2 and peer.solid:
+            body.colliders[min(touching, len(body.colliders) - 1)] = peer.slot
+            touching += 1
+    body.collider_count, body.crowded = min(touching, len(body.colliders)), touching > 0
+    body.late = touching > len(body.colliders) or not has_all
+
+
+@inlined
+def _keep_on_course(body: BodyRow, bins: SpatialHash, found: Ints, count: int) -> int:
     horizon = HORIZON_RADII * seconds_per_radius(body)
-    margin = body.radius + max(closing, _IGNORE_BEYOND_RADII * body.radius)
+    margin = body.radius + _IGNORE_BEYOND_RADII * body.radius
     here_x, here_y, desired_vx, desired_vy, kept = body.x, body.y, body.desired_vx, body.desired_vy, 0
-    for index in scratch.found[:found]:
+    for index in found[:count]:
         peer = bins.peers[np.uint32(index)]
         dx, dy = (desired_vx - peer.vx) * horizon, (desired_vy - peer.vy) * horizon
         x, y = peer.x - here_x, peer.y - here_y
         share = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-30), 0.0), 1.0)
-        scratch.found[np.uint64(kept)] = index
+        found[np.uint64(kept)] = index
         kept += (x - share * dx) ** 2 + (y - share * dy) ** 2 < (margin + peer.radius) ** 2
-    count = keep_nearest(bins, scratch, kept, here_x, here_y, body.radius, reach)
-    touching = 0
-    while touching < count and scratch.nearest[touching].gap < closing:
-        body.colliders[min(touching, len(body.colliders) - 1)] = bins.peers[
-            scratch.nearest[touching].peer
-        ].slot
-        touching += 1
-    body.collider_count, body.crowded = touching, touching > 0
-    return count
+    return kept
 
 
 @helper

@@ -24,6 +24,7 @@ class PeerRow(Record):
     rank: int
     desired_vx: Float32
     desired_vy: Float32
+    travel: float
 
 
 @inlined
@@ -35,3 +36,4 @@ def copy_to_peer(body: BodyRow, slot: int, peer: PeerRow) -> None:
     peer.pushes = body.push_x != 0.0 or body.push_y != 0.0
     peer.push_x, peer.push_y = body.push_x, body.push_y
     peer.rank, peer.pushable = body.rank, body.pushable
+    peer.travel = body.travel

@@ -1,8 +1,4 @@
-"""Who is near whom, by a spatial hash: a copy of the bodies, sorted into square bins.
-
-The bins tile the plane over and over, so their number follows the crowd and not the level. Bodies that
-share a bin from far apart are told apart by distance.
-"""
+"""Who is near whom, by a spatial hash: a copy of the bodies, sorted into the square bins of their tiers."""
 
 import math
 from typing import NamedTuple, TypeAlias
@@ -14,28 +10,40 @@ from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
 from waymind.motion.peers import PeerRow, copy_to_peer
+from waymind.motion.tiers import (
+    MOST_TIERS,
+    TierRow,
+    Tiers,
+    bin_at,
+    bin_of,
+    bins_round,
+    count_in,
+    empty_tiers,
+    fits_first_tier,
+    lay_out_bins,
+    tier_of,
+)
+from waymind.motion.travel import allow_travel
 
 # No query lists more bodies than this, so that a million on one point cannot hang a step.
 MOST_CANDIDATES = 4096
-_BIN_RADII = 6.0  # the side of a bin, in mean radii
 
 
 class SummaryRow(Record):
     """What holds of the whole crowd."""
 
     count: int
-    side: int  # in bins: a power of two
-    bins_per_cell: float
     solid: int
-    # The extremes among solid bodies.
-    widest: float
-    fastest: float
-    heaviest: float  # of those that are not resting
+    heaviest: float  # of the solid bodies that are not resting
+    most_side: int  # of a tier, in bins
+    tier_count: int
+    bin_count: int
 
 
 class NeighbourRow(Record):
     gap: float
     peer: int
+    slot: int
 
 
 Neighbours: TypeAlias = Table[NeighbourRow]
@@ -45,33 +53,34 @@ class SpatialHash(NamedTuple):
     peers: Table[PeerRow]
     starts: Ints  # where each bin begins in `peers`
     bin_of: Ints  # the bin of each slot
+    tiers: Tiers
     summary: Table[SummaryRow]  # one row
 
 
 def new_spatial_hash(slots: int) -> SpatialHash:
     summary = new_table(SummaryRow, 1)
-    side = summary["side"] = 1 << math.isqrt(slots).bit_length()
+    side = summary["most_side"] = 1 << math.isqrt(slots).bit_length()
+    starts = np.zeros(MOST_TIERS * side * side + 1, np.int32)
     return SpatialHash(
-        new_table(PeerRow, slots), np.zeros(side * side + 1, np.int32), np.zeros(slots, np.int32), summary
+        new_table(PeerRow, slots), starts, np.zeros(slots, np.int32), new_table(TierRow, MOST_TIERS), summary
     )
 
 
 @kernel
 @trusting
-def sort_into_bins(bodies: Bodies, bins: SpatialHash) -> int:
-    """A counting sort. Returns the number of bodies."""
+def sort_into_bins(bodies: Bodies, bins: SpatialHash, dt: float) -> int:
+    """Allow each body its travel for a step, and sort them by counting. Returns their number."""
     summary, starts = bins.summary[0], bins.starts
-    _summarise(bodies, summary)
-    scale, wrap = summary.bins_per_cell, summary.side - 1
-    for index in range(len(starts)):
+    _summarise(bodies, summary, bins.tiers, dt)
+    for index in range(summary.bin_count + 1):
         starts[index] = 0
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
-            bins.bin_of[slot] = (int(body.y * scale) & wrap) * summary.side + (int(body.x * scale) & wrap)
+            bins.bin_of[slot] = bin_of(bins.tiers, body)
             starts[bins.bin_of[slot]] += 1
-    for index in range(1, len(starts)):
-        starts[index] += starts[index - 1]
+    for index in range(summary.bin_count):
+        starts[index + 1] += starts[index]
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
@@ -81,23 +90,27 @@ def sort_into_bins(bodies: Bodies, bins: SpatialHash) -> int:
 
 
 @helper
-def _summarise(bodies: Bodies, summary: SummaryRow) -> None:
-    count, solid, radii, widest, fastest_squared, heaviest = 0, 0, 0.0, 0.0, 0.0, 0.0
+def _summarise(bodies: Bodies, summary: SummaryRow, tiers: Tiers, dt: float) -> None:
+    """Most crowds are one tier, and take one pass."""
+    empty_tiers(tiers, math.inf)
+    first, solid, widest, heaviest = tiers[0], 0, 0.0, 0.0
     for slot in range(len(bodies)):
         body = bodies[slot]
         if body.alive:
-            count += 1
-            radii += body.radius
-            if body.solid:
-                solid += 1
-                widest = max(widest, body.radius)
-                speed_squared = max(body.vx**2 + body.vy**2, body.top_speed**2)
-                fastest_squared = max(fastest_squared, speed_squared)
-                if body.avoid_mode != RESTING:
-                    heaviest = max(heaviest, body.mass)
-    summary.count, summary.solid, summary.widest, summary.heaviest = count, solid, widest, heaviest
-    summary.fastest = math.sqrt(fastest_squared)
-    summary.bins_per_cell = 1.0 / max(_BIN_RADII * radii / max(count, 1), 0.5)
+            allow_travel(body, dt)
+            count_in(first, body)
+            widest = max(widest, body.radius)
+            solid += body.solid
+            if body.solid and body.avoid_mode != RESTING:
+                heaviest = max(heaviest, body.mass)
+    summary.count, summary.solid, summary.heaviest = first.count, solid, heaviest
+    mean_radius = first.radii / max(first.count, 1)
+    if not fits_first_tier(widest, mean_radius):
+        empty_tiers(tiers, mean_radius)
+        for slot in range(len(bodies)):
+            if bodies[slot].alive:
+                count_in(tiers[tier_of(tiers, bodies[slot].radius)], bodies[slot])
+    summary.tier_count, summary.bin_count = lay_out_bins(tiers, summary.most_side)
 
 
 class QueryScratch(NamedTuple):
@@ -117,26 +130,72 @@ def new_scratch(nearest: int) -> QueryScratch:
 @inlined
 def find_within(bins: SpatialHash, slot: int, x: float, y: float, reach: float, found: Ints) -> int:
     """List the peers, but for the one in `slot`, whose centres are within reach of a point."""
-    summary = bins.summary[0]
-    scale, side = summary.bins_per_cell, summary.side
-    extent = min(reach, side / scale)
-    left, top = math.floor((x - extent) * scale), math.floor((y - extent) * scale)
-    columns = min(math.floor((x + extent) * scale) + 1 - left, side)
-    rows = min(math.floor((y + extent) * scale) + 1 - top, side)
-    left &= side - 1
     count = 0
+    for index in range(bins.summary[0].tier_count):
+        count, _ = _add_within(bins, bins.tiers[index], slot, x, y, reach, found, count)
+    return count
+
+
+@inlined
+def find_near(
+    bins: SpatialHash, slot: int, x: float, y: float, reach: float, touch: float, found: Ints
+) -> tuple[int, bool]:
+    """List the solid peers whose edges are within `reach`, or can travel to within `touch`, and some others.
+
+    The flag says whether there was room for all.
+    """
+    count, has_all = 0, True
+    for index in range(bins.summary[0].tier_count):
+        tier = bins.tiers[index]
+        if tier.widest > 0.0:
+            extent = tier.widest + max(reach, touch + tier.longest_travel)
+            count, fits = _add_within(bins, tier, slot, x, y, extent, found, count)
+            has_all &= fits
+    return count, has_all
+
+
+@inlined
+def _add_within(
+    bins: SpatialHash, tier: TierRow, slot: int, x: float, y: float, reach: float, found: Ints, count: int
+) -> tuple[int, bool]:
+    left, top, columns, rows = bins_round(tier, x, y, reach)
+    side, fits = tier.side, True
+    left &= side - 1
     # A row of bins is one run of peers, or two if it wraps.
     for wrapped in range(1 + (left + columns > side)):
         first, last = (0, left + columns - side) if wrapped else (left, min(left + columns, side))
         for row in range(top, top + rows):
-            start = (row & (side - 1)) * side
-            begin = bins.starts[start + first]
-            for index in range(begin, min(bins.starts[start + last], begin + MOST_CANDIDATES - count)):
+            start = bin_at(tier, 0, row)
+            begin, end = bins.starts[np.uint64(start + first)] + 0, bins.starts[np.uint64(start + last)] + 0
+            if end - begin > MOST_CANDIDATES - count:
+                end, fits = begin + MOST_CANDIDATES - count, False
+            for index in range(begin, end):
                 peer = bins.peers[np.uint64(index)]
                 # No branch, since which way it would go is a toss-up.
                 found[np.uint64(count)] = index
                 count += ((peer.x - x) ** 2 + (peer.y - y) ** 2 <= reach * reach) & (peer.slot != slot)
-    return count
+    return count, fits
+
+
+@inlined
+def insert_by_gap(nearest: Neighbours, count: int, gap: float, peer: int, slot: int) -> int:
+    """Add to a sorted list, which drops its farthest if it is full. Returns the new count.
+
+    Ties go by slot, so that how the bins fall, which the whole crowd has a say in, changes nothing.
+    """
+    place = count
+    while place > 0:
+        last = nearest[np.uint64(place - 1)]
+        if last.gap < gap or (last.gap == gap and last.slot > slot):
+            break
+        if place < len(nearest):
+            row = nearest[np.uint64(place)]
+            row.gap, row.peer, row.slot = last.gap, last.peer, last.slot
+        place -= 1
+    if place < len(nearest):
+        row = nearest[np.uint64(place)]
+        row.gap, row.peer, row.slot = gap, peer, slot
+    return min(count + 1, len(nearest))
 
 
 @inlined
@@ -144,19 +203,12 @@ def keep_nearest(
     bins: SpatialHash, scratch: QueryScratch, found: int, x: float, y: float, radius: float, reach: float
 ) -> int:
     """Of those found, list in order the solid ones that leave the least gap to a disc, if under `reach`."""
-    nearest, count = scratch.nearest, 0
-    for index in range(found):
-        peer = bins.peers[scratch.found[index]]
+    count = 0
+    for index in scratch.found[:found]:
+        peer = bins.peers[np.uint32(index)]
         gap = norm(peer.x - x, peer.y - y) - radius - peer.radius
         if gap < reach and peer.solid:
-            place = min(count, len(nearest) - 1)
-            count = place + 1
-            while place > 0 and nearest[place - 1].gap > gap:
-                nearest[place].gap, nearest[place].peer = nearest[place - 1].gap, nearest[place - 1].peer
-                place -= 1
-            nearest[place].gap, nearest[place].peer = gap, scratch.found[index]
-            if count == len(nearest):
-                reach = nearest[count - 1].gap
+            count = insert_by_gap(scratch.nearest, count, gap, index, peer.slot)
     return count
 
 
@@ -164,7 +216,7 @@ def keep_nearest(
 def find_nearest(
     bins: SpatialHash, slot: int, x: float, y: float, radius: float, reach: float, scratch: QueryScratch
 ) -> int:
-    found = find_within(bins, slot, x, y, radius + reach + bins.summary[0].widest, scratch.found)
+    found, _ = find_near(bins, slot, x, y, radius + reach, 0.0, scratch.found)
     return keep_nearest(bins, scratch, found, x, y, radius, reach)
 
 

@@ -6,9 +6,11 @@ from waymind.core.threads import run_in_parts
 from waymind.level.grid import Grid
 from waymind.motion import avoidance, movement
 from waymind.motion.avoidance import avoid, new_workspace
-from waymind.motion.movement import MOST_COLLIDERS, move
+from waymind.motion.live_bins import LiveBins, new_live_bins
+from waymind.motion.movement import move
 from waymind.motion.orca import HalfPlanes
 from waymind.motion.spatial_hash import QueryScratch, new_scratch
+from waymind.motion.strides import MOST_COLLIDERS, move_the_late
 from waymind.motion.wall_collision import put_out_of_walls
 from waymind.world.store.state import State
 
@@ -19,13 +21,14 @@ class Locomotion(Stateful):
     _old_version: Saved[int]
     _workspaces: Scratch[dict[int, tuple[QueryScratch, HalfPlanes]]]  # by part
     _colliders: Scratch[QueryScratch]
+    _live: Scratch[LiveBins | None]  # made once a body is late
 
     def __init__(self, grid: Grid, bounces: bool) -> None:
         self._bounces, self._old_states, self._old_version = bounces, grid.states.copy(), grid.version
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
-        self._workspaces, self._colliders = {}, new_scratch(MOST_COLLIDERS)
+        self._workspaces, self._colliders, self._live = {}, new_scratch(MOST_COLLIDERS), None
 
     def avoid(self, state: State, count: int, dt: float) -> None:
         """Turn desired velocities into velocities, for the `count` bodies in the spatial hash."""
@@ -40,17 +43,19 @@ class Locomotion(Stateful):
         run_in_parts(work, count, state.threads if busy else 1, avoidance.GRAIN)
 
     def move(self, state: State, dt: float) -> None:
-        """Move those with room to spare all at once, and then the crowded one by one."""
+        """Move those with room to spare all at once, then the crowded one by one, and then the late."""
         bodies = state.tables.bodies
-        setting = bodies, state.bins, state.walls, self._bounces, self._colliders
-        crowded = run_in_parts(
+        setting = bodies, state.walls, self._bounces, self._colliders.nearest
+        left = run_in_parts(
             lambda _, start, stop: move(*setting, False, dt, start, stop),
             len(bodies),
             state.threads,
             movement.GRAIN,
         )
-        if any(crowded):
-            move(*setting, True, dt, 0, len(bodies))
+        if any(left) and move(*setting, True, dt, 0, len(bodies)):
+            if self._live is None or len(self._live.links) != len(bodies):
+                self._live = new_live_bins(state.bins)
+            move_the_late(bodies, state.bins, self._live, state.walls, self._bounces, self._colliders, dt)
 
     def free_the_misplaced(self, state: State) -> None:
         put_out_of_walls(state.tables.bodies, state.walls, self._old_states)

@@ -143,7 +143,7 @@ class Simulation(Stateful):
         if state.has_firing_orders:
             watch_goals(state)
         needs = set_desired_velocities(state, dt)
-        count = sort_into_bins(state.tables.bodies, state.bins)
+        count = sort_into_bins(state.tables.bodies, state.bins, dt)
         if self._behaviours.in_use:
             self._behaviours.steer(state, dt)
         # Make way.

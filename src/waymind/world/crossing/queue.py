@@ -10,8 +10,7 @@ from waymind.core.planar import norm, turned
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.traversals import Traversal
 from waymind.motion.bodies import NOBODY, WALKING, Bodies, BodyRow
-from waymind.motion.peers import PeerRow
-from waymind.motion.spatial_hash import MOST_CANDIDATES, SpatialHash, find_within
+from waymind.motion.spatial_hash import MOST_CANDIDATES, PeerRow, SpatialHash, find_near
 from waymind.world import lifecycle
 from waymind.world.store.crossings import CrossingRow, Lane, set_lane
 from waymind.world.store.lives import ASKING, DENIED, GRANTED, NO_TURN
@@ -142,8 +141,9 @@ def _find_occupant(agent: AgentRows, bodies: Bodies, bins: SpatialHash, found: I
     body, crossing = agent.body, agent.crossing
     x, y = (crossing.exit_x, crossing.exit_y) if crossing.is_link else (crossing.start_x, crossing.start_y)
     dx, dy = crossing.exit_x - x, crossing.exit_y - y
-    reach = 0.5 * norm(dx, dy) + body.radius + bins.summary[0].widest
-    for index in range(find_within(bins, agent.slot, x + 0.5 * dx, y + 0.5 * dy, reach, found) * body.solid):
+    reach = 0.5 * norm(dx, dy) + body.radius
+    count, _ = find_near(bins, agent.slot, x + 0.5 * dx, y + 0.5 * dy, reach, 0.0, found)
+    for index in range(count * body.solid):
         peer: PeerRow = bins.peers[found[index]]
         if peer.solid and peer.avoid_mode != WALKING and not bodies[peer.slot].crossing:
             if (
