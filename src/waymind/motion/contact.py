@@ -59,13 +59,16 @@ def is_buried(body: BodyRow, bodies: Bodies, colliders: Neighbours, count: int) 
 def deflected(body: BodyRow, bodies: Bodies, colliders: Neighbours, count: int, dx: float, dy: float) -> Pair:
     """A move, less whatever would take it into other bodies."""
     for _ in range(3):
+        is_clear = True
         for index in range(count):
             other = bodies[colliders[index].slot]
             x, y, reach = other.x - body.x, other.y - body.y, body.radius + other.radius
-            distance = norm(x, y)
-            if distance > 0.0 and squared_distance_to_segment(x, y, dx, dy) < reach * reach:
+            if squared_distance_to_segment(x, y, dx, dy) < reach * reach and norm(x, y) > 0.0:
+                distance = norm(x, y)
                 excess = max((dx * x + dy * y) / distance - max(distance - reach, 0.0), 0.0)
-                dx, dy = dx - excess * x / distance, dy - excess * y / distance
+                dx, dy, is_clear = dx - excess * x / distance, dy - excess * y / distance, False
+        if is_clear:
+            break
     return dx, dy
 
 
@@ -82,6 +85,6 @@ def presses_into_any(
 @helper
 def presses_into(body: BodyRow, other: BodyRow, from_x: float, from_y: float, x: float, y: float) -> bool:
     """Whether a move makes a new overlap."""
-    before = norm(other.x - from_x, other.y - from_y)
     least = body.radius + other.radius - _most_overlap(body, other)
-    return norm(other.x - x, other.y - y) < min(before, least)
+    after = (other.x - x) ** 2 + (other.y - y) ** 2
+    return after < least * least and after < (other.x - from_x) ** 2 + (other.y - from_y) ** 2

@@ -56,7 +56,7 @@ def _move_or_wait(
     for index in range(body.collider_count * body.crowded):
         count = add_collider(body, bodies, body.colliders[index], colliders, count)
     push = ease_apart(body, slot, bodies, colliders, count, dt)
-    body.late = outruns_travel(body, norm(push[0], push[1]), dt)
+    body.late = outruns_travel(body, push, dt)
     if not body.late:
         count *= not is_buried(body, bodies, colliders, count)
         advance(body, bodies, walls, bounces, colliders, count, push, dt)

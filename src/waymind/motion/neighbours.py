@@ -29,8 +29,9 @@ def find_neighbours(
         if has_all or reach < PUSHING_GAP_RADII * body.radius:
             break
         reach *= 0.25  # or those who were left out might be the nearest
-    _note_colliders(body, bins, scratch.found, found, has_all)
-    kept = _keep_on_course(body, bins, scratch.found, found)
+    kept, touching = _sift(body, bins, scratch.found, found)
+    body.collider_count = min(touching, len(body.colliders))
+    body.crowded, body.late = touching > 0, touching >= len(body.colliders) or not has_all
     return keep_nearest(bins, scratch, kept, body.x, body.y, body.radius, reach)
 
 
@@ -41,23 +42,12 @@ def _lookahead(body: BodyRow, dt: float) -> float:
 
 
 @inlined
-def _note_colliders(body: BodyRow, bins: SpatialHash, found: Ints, count: int, has_all: bool) -> None:
-    """Note those whom its travel and theirs could bring it to. If they are too many, it moves late."""
-    x, y, extent, touching = body.x, body.y, body.radius + body.travel, 0
-    for index in found[:count]:
-        peer = bins.peers[np.uint32(index)]
-        if (peer.x - x) ** 2 + (peer.y - y) ** 2 < (extent + peer.radius + peer.travel) ** 2 and peer.solid:
-            body.colliders[min(touching, len(body.colliders) - 1)] = peer.slot
-            touching += 1
-    body.collider_count, body.crowded = min(touching, len(body.colliders)), touching > 0
-    body.late = touching > len(body.colliders) or not has_all
-
-
-@inlined
-def _keep_on_course(body: BodyRow, bins: SpatialHash, found: Ints, count: int) -> int:
+def _sift(body: BodyRow, bins: SpatialHash, found: Ints, count: int) -> tuple[int, int]:
+    """Keep those who are on course to be close, and note those whom it could touch. Returns both numbers."""
     horizon = HORIZON_RADII * seconds_per_radius(body)
-    margin = body.radius + _IGNORE_BEYOND_RADII * body.radius
+    margin, extent = body.radius + _IGNORE_BEYOND_RADII * body.radius, body.radius + body.travel
     here_x, here_y, desired_vx, desired_vy, kept = body.x, body.y, body.desired_vx, body.desired_vy, 0
+    colliders, touching = body.colliders, 0
     for index in found[:count]:
         peer = bins.peers[np.uint32(index)]
         dx, dy = (desired_vx - peer.vx) * horizon, (desired_vy - peer.vy) * horizon
@@ -65,7 +55,9 @@ def _keep_on_course(body: BodyRow, bins: SpatialHash, found: Ints, count: int) -
         share = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-30), 0.0), 1.0)
         found[np.uint64(kept)] = index
         kept += (x - share * dx) ** 2 + (y - share * dy) ** 2 < (margin + peer.radius) ** 2
-    return kept
+        colliders[np.uint64(min(touching, len(colliders) - 1))] = peer.slot  # the last is only a spare
+        touching += (x * x + y * y < (extent + peer.radius + peer.travel) ** 2) & peer.solid
+    return kept, touching
 
 
 @helper

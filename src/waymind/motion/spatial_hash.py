@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Ints, Record, Table, new_table
+from waymind.core.arrays import Int32, Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.motion.bodies import RESTING, Bodies
@@ -42,8 +42,8 @@ class SummaryRow(Record):
 
 class NeighbourRow(Record):
     gap: float
-    peer: int
-    slot: int
+    peer: Int32
+    slot: Int32
 
 
 Neighbours: TypeAlias = Table[NeighbourRow]
@@ -183,19 +183,21 @@ def insert_by_gap(nearest: Neighbours, count: int, gap: float, peer: int, slot: 
 
     Ties go by slot, so that how the bins fall, which the whole crowd has a say in, changes nothing.
     """
-    place = count
-    while place > 0:
-        last = nearest[np.uint64(place - 1)]
-        if last.gap < gap or (last.gap == gap and last.slot > slot):
-            break
-        if place < len(nearest):
-            row = nearest[np.uint64(place)]
-            row.gap, row.peer, row.slot = last.gap, last.peer, last.slot
+    place = min(count, len(nearest) - 1)
+    if place < count and _comes_before(nearest[place], gap, slot):
+        return count
+    count = place + 1
+    while place > 0 and not _comes_before(nearest[np.uint64(place - 1)], gap, slot):
+        nearest[np.uint64(place)] = nearest[np.uint64(place - 1)]
         place -= 1
-    if place < len(nearest):
-        row = nearest[np.uint64(place)]
-        row.gap, row.peer, row.slot = gap, peer, slot
-    return min(count + 1, len(nearest))
+    row = nearest[np.uint64(place)]
+    row.gap, row.peer, row.slot = gap, peer, slot
+    return count
+
+
+@inlined
+def _comes_before(row: NeighbourRow, gap: float, slot: int) -> bool:
+    return row.gap <= gap and (row.gap < gap or row.slot > slot)
 
 
 @inlined

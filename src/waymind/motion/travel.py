@@ -7,7 +7,7 @@ nobody need look far. One who would go farther is late: it moves after the rest,
 import math
 
 from waymind.core.jit import helper, inlined
-from waymind.core.planar import norm
+from waymind.core.planar import Pair, norm
 from waymind.motion.bodies import BodyRow
 
 MOST_TRAVEL_RADII = 2.0
@@ -24,5 +24,5 @@ def allow_travel(body: BodyRow, dt: float) -> None:
 
 
 @helper
-def outruns_travel(body: BodyRow, push: float, dt: float) -> bool:
-    return body.solid and (norm(body.vx, body.vy) * dt + push) * SLIDE_GAIN > body.travel
+def outruns_travel(body: BodyRow, push: Pair, dt: float) -> bool:
+    return body.solid and (norm(body.vx, body.vy) * dt + norm(push[0], push[1])) * SLIDE_GAIN > body.travel
