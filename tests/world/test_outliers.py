@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import waymind as wm
-from tests.world.scenes import divided, keeps_out_of_walls, play, ring
+from tests.world.scenes import deepest_overlap, divided, keeps_out_of_walls, play, ring
 
 DT = 0.05
 BULLET = wm.Body(radius=0.1, max_speed=1000)
@@ -159,3 +159,12 @@ def test_walkers_go_round_a_giant():
     crowd.go_to(crowd.positions + np.array([55, 0]))
     play(world, 40, dt=DT, each=keeps_apart(world))
     assert crowd.positions[:, 0].min() > 70
+
+
+@pytest.mark.parametrize("speed", [0.01, 3, 1000])
+def test_a_heap_parts_whatever_its_speed(speed):
+    for count in 145, 163, 196:
+        world = wm.World(wm.Level(60, 60))
+        heap = world.spawn_many(np.full((count, 2), 30.0), wm.Body(max_speed=speed))
+        play(world, 10)
+        assert deepest_overlap(heap.positions, 0.4) <= 0.0401 * 0.4

@@ -8,7 +8,7 @@ from waymind.level.walls import Walls, nearest_wall
 from waymind.motion.bodies import UNAVOIDING, Bodies, BodyRow
 from waymind.motion.contact import add_collider, deflected, ease_apart, is_buried, presses_into_any
 from waymind.motion.spatial_hash import Neighbours
-from waymind.motion.travel import outruns_travel
+from waymind.motion.travel import longest_move, outruns_travel
 from waymind.motion.wall_collision import slide
 
 GRAIN = 4000  # bodies that are worth a thread
@@ -51,15 +51,16 @@ def _move_or_wait(
 ) -> None:
     if body.kinematic or body.crossing:
         _turn(body, dt)
-        return
-    count = 0
-    for index in range(body.collider_count * body.crowded):
-        count = add_collider(body, bodies, body.colliders[index], colliders, count)
-    push = ease_apart(body, slot, bodies, colliders, count, dt)
-    body.late = outruns_travel(body, push, dt)
-    if not body.late:
+    elif outruns_travel(body, dt):
+        body.late = True
+    else:
+        count = 0
+        for index in range(body.collider_count * body.crowded):
+            count = add_collider(body, bodies, body.colliders[index], colliders, count)
+        # A push is cut short, and makes nobody late: out of turn, one could rattle between two for ever.
+        push = ease_apart(body, slot, bodies, colliders, count, dt)
         count *= not is_buried(body, bodies, colliders, count)
-        advance(body, bodies, walls, bounces, colliders, count, push, dt)
+        advance(body, bodies, walls, bounces, colliders, count, push, longest_move(body), dt)
 
 
 @inlined
@@ -71,6 +72,7 @@ def advance(
     colliders: Neighbours,
     count: int,
     push: Pair,
+    longest: float,
     dt: float,
 ) -> None:
     """Move a body by its velocity and a push, as far as the walls and its colliders let it, and turn it."""
@@ -79,7 +81,7 @@ def advance(
     if bounces:
         dx, body.vx = _bounced(body.x, dx, body.vx, body.radius, columns)
         dy, body.vy = _bounced(body.y, dy, body.vy, body.radius, rows)
-    dx, dy = dx + push[0], dy + push[1]
+    dx, dy = capped(dx + push[0], dy + push[1], longest)
     has_turned = False
     if dx != 0.0 or dy != 0.0:
         free_x, free_y = deflected(body, bodies, colliders, count, dx, dy)

@@ -3,6 +3,7 @@
 Each goes in short strides while everyone else stands, so it need only know who is beside its path.
 """
 
+import math
 from typing import NamedTuple
 
 from waymind.core.arrays import Ints
@@ -75,7 +76,8 @@ def _move_in_strides(
         push = ease_apart(body, slot, bodies, scratch.nearest, stride.colliders, seconds)
         minds = not (is_slow and is_buried(body, bodies, scratch.nearest, stride.colliders))
         x, y = body.x, body.y
-        advance(body, bodies, walls, bounces, scratch.nearest, stride.colliders * minds, push, seconds)
+        count = stride.colliders * minds
+        advance(body, bodies, walls, bounces, scratch.nearest, count, push, math.inf, seconds)
         if minds and stride.found > stride.colliders:
             _go_back_if_pressing(body, bodies, scratch.found, stride.found, x, y)
         left -= seconds

@@ -7,22 +7,31 @@ nobody need look far. One who would go farther is late: it moves after the rest,
 import math
 
 from waymind.core.jit import helper, inlined
-from waymind.core.planar import Pair, norm
+from waymind.core.planar import norm
 from waymind.motion.bodies import BodyRow
 
 MOST_TRAVEL_RADII = 2.0
 SLIDE_GAIN = 1.04  # a move round the corner of a wall can come out this much longer
+_LEAST_SPEED = 4.0  # radii a second, so that even the slowest can be eased out of another
 _ROUNDING = 1.001
 
 
 @inlined
 def allow_travel(body: BodyRow, dt: float) -> None:
-    """One that may be too fast is allowed none, and so costs the others no more than one that stands."""
+    """One that may be too fast is allowed the least, and so costs the others no more than a slow one."""
     length = math.sqrt(max(body.vx**2 + body.vy**2, body.top_speed**2)) * dt
-    body.travel = length * (SLIDE_GAIN * _ROUNDING) if length <= MOST_TRAVEL_RADII * body.radius else 0.0
+    if length > MOST_TRAVEL_RADII * body.radius:
+        length = 0.0
+    body.travel = max(length, _LEAST_SPEED * body.radius * dt) * (SLIDE_GAIN * _ROUNDING)
     body.late = False
 
 
 @helper
-def outruns_travel(body: BodyRow, push: Pair, dt: float) -> bool:
-    return body.solid and (norm(body.vx, body.vy) * dt + norm(push[0], push[1])) * SLIDE_GAIN > body.travel
+def longest_move(body: BodyRow) -> float:
+    """That keeps it within its travel."""
+    return body.travel * (1.0 / SLIDE_GAIN) if body.solid else math.inf
+
+
+@helper
+def outruns_travel(body: BodyRow, dt: float) -> bool:
+    return norm(body.vx, body.vy) * dt > longest_move(body)
