@@ -62,7 +62,7 @@ class BodyRow(Record):
     turn_rate: float
     swerve: float  # from 0 to 1: how hard it is trying to go round others
     pass_side: float  # 1 or -1: on which side
-    colliders: Annotated[NDArray[np.int32], (np.int32, 8)]  # the slots of those that it could touch
+    colliders: Annotated[NDArray[np.int32], (np.int32, 8)]  # the slots that it could touch, nearest first
     collider_count: UInt8
     misplaced: bool  # whether it may be in a wall, after a spawn, a teleport or an edit
     crouching: bool

@@ -6,17 +6,15 @@ from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.motion.bodies import Bodies, BodyRow
-from waymind.motion.spatial_hash import Neighbours, direction_apart, insert_by_gap
+from waymind.motion.spatial_hash import Neighbours, direction_apart
 
 PARTING_SPEED = 8.0  # radii a second, for bodies that were placed on top of each other
 _OVERLAP_SHARE = 0.01  # of the lesser radius, by which two bodies may press into each other
 
 
 @inlined
-def add_collider(body: BodyRow, bodies: Bodies, slot: int, colliders: Neighbours, count: int) -> int:
-    other = bodies[slot]
-    gap = norm(other.x - body.x, other.y - body.y) - body.radius - other.radius
-    return insert_by_gap(colliders, count, gap, slot, slot)
+def gap_between(body: BodyRow, other: BodyRow) -> float:
+    return norm(other.x - body.x, other.y - body.y) - body.radius - other.radius
 
 
 @helper

@@ -6,7 +6,7 @@ from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil
 from waymind.core.planar import Pair, capped, norm, turned
 from waymind.level.walls import Walls, nearest_wall
 from waymind.motion.bodies import UNAVOIDING, Bodies, BodyRow
-from waymind.motion.contact import add_collider, deflected, ease_apart, is_buried, presses_into_any
+from waymind.motion.contact import deflected, ease_apart, gap_between, is_buried, presses_into_any
 from waymind.motion.spatial_hash import Neighbours
 from waymind.motion.travel import longest_move, outruns_travel
 from waymind.motion.wall_collision import slide
@@ -54,9 +54,10 @@ def _move_or_wait(
     elif outruns_travel(body, dt):
         body.late = True
     else:
-        count = 0
-        for index in range(body.collider_count * body.crowded):
-            count = add_collider(body, bodies, body.colliders[index], colliders, count)
+        count = body.collider_count * body.crowded
+        for index in range(count):
+            other = body.colliders[index]
+            colliders[index].slot, colliders[index].gap = other, gap_between(body, bodies[other])
         # A push is cut short, and makes nobody late: out of turn, one could rattle between two for ever.
         push = ease_apart(body, slot, bodies, colliders, count, dt)
         count *= not is_buried(body, bodies, colliders, count)

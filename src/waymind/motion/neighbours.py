@@ -6,7 +6,14 @@ from waymind.core.arrays import Ints
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.motion.bodies import BodyRow
-from waymind.motion.spatial_hash import QueryScratch, SpatialHash, find_near, keep_nearest
+from waymind.motion.spatial_hash import (
+    Neighbours,
+    QueryScratch,
+    SpatialHash,
+    find_near,
+    insert_by_gap,
+    keep_nearest,
+)
 
 # Horizons are the time that it takes a body to walk so many of its radii.
 HORIZON_RADII = 6.0  # how far it looks ahead at others that move
@@ -30,8 +37,11 @@ def find_neighbours(
             break
         reach *= 0.25  # or those who were left out might be the nearest
     kept, touching = _sift(body, bins, scratch.found, found)
-    body.collider_count = min(touching, len(body.colliders))
-    body.crowded, body.late = touching > 0, touching >= len(body.colliders) or not has_all
+    body.crowded = touching > 0
+    body.late = touching > min(len(body.colliders) - 1, len(scratch.nearest)) or not has_all
+    body.collider_count = 0 if body.late else touching
+    if body.collider_count:
+        _order_colliders(body, bins, scratch.nearest, touching)
     return keep_nearest(bins, scratch, kept, body.x, body.y, body.radius, reach)
 
 
@@ -55,9 +65,20 @@ def _sift(body: BodyRow, bins: SpatialHash, found: Ints, count: int) -> tuple[in
         share = min(max((x * dx + y * dy) / (dx * dx + dy * dy + 1e-30), 0.0), 1.0)
         found[np.uint64(kept)] = index
         kept += (x - share * dx) ** 2 + (y - share * dy) ** 2 < (margin + peer.radius) ** 2
-        colliders[np.uint64(min(touching, len(colliders) - 1))] = peer.slot  # the last is only a spare
+        colliders[np.uint64(min(touching, len(colliders) - 1))] = index  # the last is only a spare
         touching += (x * x + y * y < (extent + peer.radius + peer.travel) ** 2) & peer.solid
     return kept, touching
+
+
+@inlined
+def _order_colliders(body: BodyRow, bins: SpatialHash, nearest: Neighbours, count: int) -> None:
+    """Turn the peers that `_sift` noted into slots, nearest first."""
+    for index in range(count):
+        peer = bins.peers[np.uint32(body.colliders[index])]
+        gap = norm(peer.x - body.x, peer.y - body.y) - body.radius - peer.radius
+        insert_by_gap(nearest, index, gap, body.colliders[index], peer.slot)
+    for index in range(count):
+        body.colliders[index] = nearest[index].slot
 
 
 @helper

@@ -209,7 +209,7 @@ def keep_nearest(
     for index in scratch.found[:found]:
         peer = bins.peers[np.uint32(index)]
         gap = norm(peer.x - x, peer.y - y) - radius - peer.radius
-        if gap < reach and peer.solid:
+        if (gap < reach) & peer.solid:
             count = insert_by_gap(scratch.nearest, count, gap, index, peer.slot)
     return count
 

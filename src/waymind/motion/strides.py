@@ -10,11 +10,11 @@ from waymind.core.arrays import Ints
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.level.walls import Walls
-from waymind.motion.bodies import Bodies, BodyRow
-from waymind.motion.contact import PARTING_SPEED, add_collider, ease_apart, is_buried, presses_into
+from waymind.motion.bodies import NOBODY, Bodies, BodyRow
+from waymind.motion.contact import PARTING_SPEED, ease_apart, gap_between, is_buried, presses_into
 from waymind.motion.live_bins import LiveBins, file, file_all, find_live, take_out
 from waymind.motion.movement import advance
-from waymind.motion.spatial_hash import QueryScratch, SpatialHash
+from waymind.motion.spatial_hash import QueryScratch, SpatialHash, insert_by_gap
 from waymind.motion.travel import MOST_TRAVEL_RADII, SLIDE_GAIN
 
 MOST_COLLIDERS = 24
@@ -93,8 +93,8 @@ def _look_round(
     while True:
         found, has_all = find_live(live, bins, body.x, body.y, body.radius + length, scratch.found)
         count = 0
-        for index in range(found):
-            count = add_collider(body, bodies, scratch.found[index], scratch.nearest, count)
+        for other in scratch.found[:found]:
+            count = insert_by_gap(scratch.nearest, count, gap_between(body, bodies[other]), NOBODY, other)
         is_least = length < _LEAST_STRIDE_RADII * body.radius
         if has_all or is_least or is_buried(body, bodies, scratch.nearest, count):
             break
