@@ -21,6 +21,7 @@ from waymind.motion.spatial_hash import (
     new_spatial_hash,
     sort_into_bins,
 )
+from waymind.motion.travel import SLIDE_GAIN
 from waymind.motion.wall_collision import put_out_of_walls, slide
 
 seeds = st.integers(0, 10**6)
@@ -128,6 +129,16 @@ def test_a_slide_ends_clear_of_walls_and_on_the_same_side_of_them(seed, radius, 
         line = np.linspace(start, start + move, 3000)
         if ((line >= 0) & (line < 12)).all() and not depth_in_walls(level, line, radius + 0.02).any():
             assert (x, y) == pytest.approx(start + move)
+
+
+@pytest.mark.parametrize("radius", [0.1, 0.4, 1.2])
+def test_a_slide_round_a_corner_gains_no_more_than_travel_allows_for(radius):
+    walls, rng = Walls(wm.Level.from_array(np.pad([[True]], 5)).cell_states, False), np.random.default_rng(0)
+    for angle, heading, length in rng.uniform(0.01, [np.pi / 2, 2 * np.pi, 2 * radius], (3000, 3)):
+        start = 6 + radius * np.array([np.cos(angle), np.sin(angle)])
+        move = length * np.array([np.cos(heading), np.sin(heading)])
+        x, y, _ = compiled_slide(walls, np.array([*start, *move]), radius)
+        assert np.hypot(*((x, y) - start)) <= length * SLIDE_GAIN + 1e-9
 
 
 @given(seeds, st.sampled_from([0.1, 0.4, 0.9]))

@@ -168,3 +168,11 @@ def test_a_heap_parts_whatever_its_speed(speed):
         heap = world.spawn_many(np.full((count, 2), 30.0), wm.Body(max_speed=speed))
         play(world, 10)
         assert deepest_overlap(heap.positions, 0.4) <= 0.0401 * 0.4
+
+
+def test_a_slow_body_is_not_eased_into_one_beyond_its_travel():
+    world = wm.World(wm.Level(20, 20))
+    world.spawn((9.7, 10)).hold()
+    world.spawn((10, 10), wm.Body(max_speed=0.01))
+    world.spawn((10.61, 10), wm.Body(radius=0.1, max_speed=0.01))
+    play(world, DT, dt=DT, each=keeps_apart(world, slice(2, None)))

@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from waymind.core.arrays import Int32, Record, Table, UInt8
+from waymind.core.arrays import Float32, Int32, Record, Table, UInt8
 from waymind.core.jit import helper
 
 NOBODY = -1
@@ -44,6 +44,7 @@ class BodyRow(Record):
     crowded: bool  # whether it could touch another body in this step
     late: bool  # whether it moves after all the others in this step
     nudged: bool  # whether it has just made way while resting
+    travel: Float32  # how far others allow for it to move in this step
     rank: int  # with what it has inherited from a body that pushes it
     push_x: float  # the velocity that it pushes with, or passes a push on with
     push_y: float
@@ -56,7 +57,6 @@ class BodyRow(Record):
     max_speed: float
     acceleration: float
     clearance: float  # how far it can go, at least, without meeting a wall
-    travel: float  # how far others allow for it to move in this step
     facing: float
     target_facing: float  # the angle that it has been told to face, or NaN
     turn_rate: float

@@ -13,6 +13,7 @@ class PeerRow(Record):
     vx: float
     vy: float
     radius: float
+    travel: float
     slot: Int32
     pushes: bool
     avoid_mode: UInt8
@@ -24,7 +25,6 @@ class PeerRow(Record):
     rank: int
     desired_vx: Float32
     desired_vy: Float32
-    travel: float
 
 
 @inlined

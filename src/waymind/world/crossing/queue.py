@@ -10,7 +10,8 @@ from waymind.core.planar import norm, turned
 from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.traversals import Traversal
 from waymind.motion.bodies import NOBODY, WALKING, Bodies, BodyRow
-from waymind.motion.spatial_hash import MOST_CANDIDATES, PeerRow, SpatialHash, find_near
+from waymind.motion.peers import PeerRow
+from waymind.motion.spatial_hash import MOST_CANDIDATES, SpatialHash, find_near
 from waymind.world import lifecycle
 from waymind.world.store.crossings import CrossingRow, Lane, set_lane
 from waymind.world.store.lives import ASKING, DENIED, GRANTED, NO_TURN
