@@ -19,6 +19,7 @@ NO_CLAIM = -1
 WITHDRAWN = 0  # in place of a claim's kind
 CLAIMS_A_SLOT = 4  # its old one, one from a roomy deal, and one each as a taker and as a reserve
 _BIN_RADII = 4.0  # the side of a bin, in mean radii
+_GIANT_BINS = 2.0  # a claim with a greater radius is kept apart, so that it widens no search
 
 
 class ClaimRow(Record):
@@ -42,7 +43,7 @@ class IndexSummaryRow(Record):
 
 class ClaimIndex(NamedTuple):
     claims: Table[ClaimRow]
-    first_claims: Ints  # by bin
+    first_claims: Ints  # by bin; the last holds the giants, wherever they are
     claim_of: Ints  # by slot
     first_bound: Ints  # by bin: a slot whose goal lies in it
     next_bound: Ints  # by slot
@@ -52,7 +53,7 @@ class ClaimIndex(NamedTuple):
 def new_index(slots: int) -> ClaimIndex:
     summary = new_table(IndexSummaryRow, 1)
     side = summary["side"] = 1 << math.isqrt(slots).bit_length()
-    by_bin, by_slot = np.zeros((2, side * side), np.int32), np.zeros((2, slots), np.int32)
+    by_bin, by_slot = np.zeros((2, side * side + 1), np.int32), np.zeros((2, slots), np.int32)
     return ClaimIndex(
         new_table(ClaimRow, CLAIMS_A_SLOT * slots), by_bin[0], by_slot[0], by_bin[1], by_slot[1], summary
     )
@@ -88,11 +89,12 @@ def room_in(index: ClaimIndex) -> int:
 def add_claim(index: ClaimIndex, x: float, y: float, radius: float, kind: int) -> int:
     """One that is nobody's yet."""
     summary = index.summary[0]
-    claim, at = index.claims[summary.count], _bin_of(summary, x, y)
+    is_giant = radius * summary.bins_per_cell > _GIANT_BINS
+    claim, at = index.claims[summary.count], summary.side**2 if is_giant else _bin_of(summary, x, y)
     claim.x, claim.y, claim.radius, claim.kind = x, y, radius, kind
     claim.slot, claim.visit = NOBODY, 0
     claim.next, index.first_claims[at] = index.first_claims[at], summary.count
-    summary.count, summary.widest = summary.count + 1, max(summary.widest, radius)
+    summary.count, summary.widest = summary.count + 1, max(summary.widest, radius * (not is_giant))
     return summary.count - 1
 
 
@@ -139,16 +141,23 @@ def find_claims(index: ClaimIndex, x: float, y: float, radius: float, share: flo
     left, top = math.floor((x - reach) * scale), math.floor((y - reach) * scale)
     for row in range(top, min(math.floor((y + reach) * scale) + 1, top + side)):
         for column in range(left, min(math.floor((x + reach) * scale) + 1, left + side)):
-            at = index.first_claims[(row & side - 1) * side + (column & side - 1)] + 0
-            while at != NO_CLAIM:
-                claim = index.claims[at]
-                if (claim.x - x) ** 2 + (claim.y - y) ** 2 < ((radius + claim.radius) * share) ** 2:
-                    if claim.kind != WITHDRAWN:
-                        found[count] = at
-                        count += 1
-                        if count == len(found):
-                            return count
-                at = claim.next
+            at = (row & side - 1) * side + (column & side - 1)
+            count = _add_from_bin(index, at, x, y, radius, share, found, count)
+    return _add_from_bin(index, side * side, x, y, radius, share, found, count)
+
+
+@inlined
+def _add_from_bin(
+    index: ClaimIndex, bin_: int, x: float, y: float, radius: float, share: float, found: Ints, count: int
+) -> int:
+    at = index.first_claims[bin_] + 0
+    while at != NO_CLAIM and count < len(found):
+        claim = index.claims[at]
+        if (claim.x - x) ** 2 + (claim.y - y) ** 2 < ((radius + claim.radius) * share) ** 2:
+            if claim.kind != WITHDRAWN:
+                found[count] = at
+                count += 1
+        at = claim.next
     return count
 
 
