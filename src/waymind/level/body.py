@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
 from waymind.core import checks
 from waymind.core.errors import LimitError, bad_input
@@ -17,6 +17,13 @@ CROUCHING_HEIGHT = 0.8
 _DEFAULT_RADIUS = 0.4  # tiles
 _DEFAULT_SPEED = 3.0  # tiles a second
 _SECONDS_TO_TOP_SPEED = 0.125
+_PEDESTRIAN: dict[str, Any] = {
+    "radius": 0.2,
+    "max_speed": 1.34,
+    "max_acceleration": 5.0,
+    "time_gap": 0.55,
+    "wall_margin": 0.1,
+}
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,8 @@ class Body:
         crouch_height: The same when crouching.
         yields_to: Whom it makes way for: `"anyone"`, or its own `"team"` alone.
         strafes: If false, it moves only the way that it faces, as a tank or a horse does.
+        time_gap: The seconds that it keeps behind whoever is ahead and goes its way.
+        wall_margin: The room that it keeps from walls, where there is room.
     """
 
     radius: float | None = None
@@ -51,6 +60,8 @@ class Body:
     crouch_height: float = CROUCHING_HEIGHT
     yields_to: Literal["anyone", "team"] = "anyone"
     strafes: bool = True
+    time_gap: float = 0.0
+    wall_margin: float = 0.0
 
     def __post_init__(self) -> None:
         if self.radius is not None:
@@ -71,7 +82,14 @@ class Body:
             crouch_height=checks.non_negative(self.crouch_height, "crouch_height"),
             yields_to=checks.one_of(self.yields_to, "yields_to", ("anyone", "team")),
             strafes=checks.flag(self.strafes, "strafes"),
+            time_gap=checks.non_negative(self.time_gap, "time_gap"),
+            wall_margin=checks.non_negative(self.wall_margin, "wall_margin"),
         )
+
+    @classmethod
+    def pedestrian(cls, **changes: Any) -> Self:
+        """An adult on foot, in metres and seconds, as crowds were measured. Any field may be changed."""
+        return cls(**_PEDESTRIAN | changes)
 
 
 def _checked_abilities(abilities: object) -> frozenset[str | Traversal]:

@@ -39,6 +39,21 @@ def disc_fits(states: ByteGrid, x: float, y: float, radius: float) -> bool:
     return True
 
 
+@helper
+def free_distance(states: ByteGrid, x: float, y: float, dx: float, dy: float, limit: float) -> float:
+    """How far a point can go along a unit vector, up to a limit."""
+    column, row, distance = math.floor(x), math.floor(y), 0.0
+    while distance < limit and not is_solid(states, column, row):
+        leaves_column = (column + (dx > 0.0) - x) / dx if dx != 0.0 else math.inf
+        leaves_row = (row + (dy > 0.0) - y) / dy if dy != 0.0 else math.inf
+        distance = min(leaves_column, leaves_row)
+        if leaves_column <= leaves_row:
+            column += 1 if dx > 0.0 else -1
+        else:
+            row += 1 if dy > 0.0 else -1
+    return min(distance, limit)
+
+
 @inlined
 def squared_distance_to_segment(x: float, y: float, dx: float, dy: float) -> float:
     """From the point (x, y) to the segment that runs from the origin to (dx, dy)."""

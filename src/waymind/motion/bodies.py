@@ -53,6 +53,13 @@ class BodyRow(Record):
     blocker: int  # the slot of the body that is most in its way
     desired_vx: float  # the velocity that its orders ask for
     desired_vy: float
+    way_x: Float32  # the way that its route runs, as a unit vector, or zero if it is in no stream
+    way_y: Float32
+    stream_left: Float32  # how far those who walk abreast of it extend
+    stream_right: Float32
+    veer: Float32  # from 0 to 1: how hard it keeps right, for a stream that comes the other way
+    time_gap: Float32
+    wall_margin: Float32
     stop_distance: float  # how far straight ahead it means to stop, or infinity
     max_speed: float
     acceleration: float
@@ -68,6 +75,7 @@ class BodyRow(Record):
     crouching: bool
     ducking: bool  # made to crouch by a phase of a crossing
     strafes: bool
+    may_veer: bool
     holds: bool  # whether it has been told to stand its ground
     is_outside: bool  # whether its place is outside its range, and so not worth shoving for
     yields_to_all: bool  # or else to its team alone

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from waymind.core.arrays import Floats, Longs, Points
 from waymind.core.jit import helper
-from waymind.core.limits import MAX_MAGNITUDE
+from waymind.core.limits import MAX_BODY_RADIUS, MAX_MAGNITUDE
 from waymind.level.body import Body, acceleration_in_cells, radius_in_cells, speed_in_cells
 from waymind.level.frame import Frame
 from waymind.motion.bodies import LEAST_RADIUS, NOBODY, RESTING, UNAVOIDING, Bodies, BodyRow
@@ -23,6 +23,7 @@ def begin_step(body: BodyRow, terrain_speed: float, team: int) -> None:
     """Begin a step as one that rests and desires nothing, on ground that allows a share of its speed."""
     body.top_speed = body.max_speed * terrain_speed
     body.desired_vx, body.desired_vy = 0.0, 0.0
+    join_stream(body, 0.0, 0.0, False)
     body.stop_distance = math.inf
     body.avoid_mode = UNAVOIDING if body.kinematic or body.holds else RESTING
     body.team = team
@@ -33,6 +34,12 @@ def desire(body: BodyRow, vx: float, vy: float, avoid_mode: int) -> None:
     """Set the velocity that avoidance starts from in this step, and the part that the body takes in it."""
     body.desired_vx, body.desired_vy = vx, vy
     body.avoid_mode = UNAVOIDING if body.kinematic else avoid_mode
+
+
+@helper
+def join_stream(body: BodyRow, way_x: float, way_y: float, may_veer: bool) -> None:
+    """Say which way it is going in this step, so that it queues with others who go that way."""
+    body.way_x, body.way_y, body.may_veer = way_x, way_y, may_veer
 
 
 @helper
@@ -94,6 +101,7 @@ def mark_misplaced(body: BodyRow) -> None:
 def hand_to_crossing(body: BodyRow, vx: float, vy: float) -> None:
     """From now on a crossing moves it, and others take it to desire this velocity."""
     body.crossing = True
+    join_stream(body, 0.0, 0.0, False)
     body.desired_vx, body.desired_vy = vx, vy
     body.avoid_mode = UNAVOIDING
     body.target_facing = math.nan
@@ -138,6 +146,8 @@ def measures_of(body: Body, frame: Frame) -> dict[str, float]:
         "mass": body.mass,
         "height": body.height,
         "crouch_height": body.crouch_height,
+        "time_gap": body.time_gap,
+        "wall_margin": min(body.wall_margin / frame.cell_size, MAX_BODY_RADIUS),
         "solid": body.avoids,
         "strafes": body.strafes,
         "yields_to_all": body.yields_to == "anyone",

@@ -4,8 +4,11 @@ import numpy as np
 
 from waymind.core.arrays import Ints
 from waymind.core.jit import helper, inlined
-from waymind.core.planar import norm
+from waymind.core.planar import norm, with_length
+from waymind.level.clearance import squared_distance_to_segment
+from waymind.level.walls import Walls, is_wall
 from waymind.motion.bodies import BodyRow
+from waymind.motion.peers import PeerRow
 from waymind.motion.spatial_hash import (
     Neighbours,
     QueryScratch,
@@ -21,6 +24,8 @@ PUSHING_GAP_RADII = 0.6  # how near a push is felt
 _LOOKAHEAD_RADII = 7.0
 _MOST_LOOKAHEAD_RADII = 32.0  # for one so fast that it looks two steps ahead
 _IGNORE_BEYOND_RADII = 2.5  # those who would pass wider than this are left out
+_LAST_STEPS_RADII = 4.0
+RADIUS_MARGIN = 1.04  # bodies steer as if this much wider, so that they seldom touch
 
 
 @inlined
@@ -85,3 +90,18 @@ def _order_colliders(body: BodyRow, bins: SpatialHash, nearest: Neighbours, coun
 def seconds_per_radius(body: BodyRow) -> float:
     """The seconds that a body takes to walk its own radius, within reason."""
     return float(min(max(body.radius / body.top_speed, 0.08), 0.5))
+
+
+@inlined
+def is_beyond_its_stop(body: BodyRow, peer: PeerRow) -> bool:
+    """Whether a body is on its last few steps, and they do not take it into a neighbour."""
+    if body.stop_distance > _LAST_STEPS_RADII * body.radius:
+        return False
+    dx, dy = with_length(body.desired_vx, body.desired_vy, body.stop_distance)
+    reach = 0.995 * (body.radius + peer.radius)
+    return squared_distance_to_segment(peer.x - body.x, peer.y - body.y, dx, dy) >= reach * reach
+
+
+@inlined
+def is_behind_wall(body: BodyRow, peer: PeerRow, walls: Walls) -> bool:
+    return is_wall(walls, int(0.5 * (body.x + peer.x)), int(0.5 * (body.y + peer.y)))

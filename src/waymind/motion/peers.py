@@ -25,6 +25,11 @@ class PeerRow(Record):
     rank: int
     desired_vx: Float32
     desired_vy: Float32
+    way_x: Float32
+    way_y: Float32
+    stream_left: Float32
+    stream_right: Float32
+    veer: Float32
 
 
 @inlined
@@ -37,3 +42,6 @@ def copy_to_peer(body: BodyRow, slot: int, peer: PeerRow) -> None:
     peer.push_x, peer.push_y = body.push_x, body.push_y
     peer.rank, peer.pushable = body.rank, body.pushable
     peer.travel = body.travel
+    peer.way_x, peer.way_y = body.way_x, body.way_y
+    peer.stream_left, peer.stream_right = body.stream_left, body.stream_right
+    peer.veer = body.veer

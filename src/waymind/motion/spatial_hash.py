@@ -44,6 +44,7 @@ class NeighbourRow(Record):
     gap: float
     peer: Int32
     slot: Int32
+    relation: int  # which avoidance fills in: see `precedence.py`
 
 
 Neighbours: TypeAlias = Table[NeighbourRow]

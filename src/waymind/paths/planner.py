@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Floats, IntGrid, Points, as_table
+from waymind.core.arrays import FloatGrid, Floats, IntGrid, Ints, Points, as_table
 from waymind.core.stateful import Derived, Saved, Scratch, Stateful
 from waymind.level.body import Body
 from waymind.level.grid import Grid
@@ -127,6 +127,17 @@ class Planner(Stateful):
         lattice = cache.lattice(profile.radius, extra_cost, closed)
         answered, written, _ = worker.run(cache, lattice, _RULES, request, UNLIMITED)
         return worker.answers(answered, written)[1]
+
+    def plan_round_delays(
+        self, profile: Profile, request: Requests, closed: Patch | None, delays: Ints, most_expanded: int
+    ) -> tuple[PathPoints, int]:
+        """One smoothed path, or none if it takes too many nodes, and the work done."""
+        cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
+        lattice = cache.lattice(profile.radius, None, closed)._replace(delays=delays, uniform=False)
+        answered, written, spent = worker.run(
+            cache, lattice, Rules(most_expanded=most_expanded), request, UNLIMITED
+        )
+        return worker.answers(answered, written)[1], spent
 
     def flow(
         self,

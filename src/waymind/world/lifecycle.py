@@ -9,16 +9,20 @@ from operator import setitem
 
 from waymind.core.atomic import atomically
 from waymind.core.jit import helper
+from waymind.core.planar import norm
 from waymind.motion import controls
 from waymind.motion.bodies import NOBODY
 from waymind.world.status import ARRIVED, IDLE, MOVING, STUCK, UNREACHABLE, WAITING
 from waymind.world.store.crossings import step_onto_lane
-from waymind.world.store.detours import clear_detour
+from waymind.world.store.detours import plan_around_bodies
 from waymind.world.store.lives import (
+    ADMITTED,
     ASKING,
+    BARRED,
     DENIED,
     GO,
     GRANTED,
+    NO_PASSAGE,
     NO_TURN,
     NOT_YIELDING,
     ON_LEG,
@@ -34,13 +38,21 @@ from waymind.world.store.lives import (
 )
 from waymind.world.store.orders import forget_target, note_keeping_pace, note_setting_out, rank_from
 from waymind.world.store.places import NO_PLACE, OUTSIDE, STATION, claim_place, release_place
-from waymind.world.store.progress import forget_slowness, forget_stall, measure_from
+from waymind.world.store.progress import allow_for_moved_goal, forget_slowness, forget_stall, measure_from
 from waymind.world.store.ranges import reset_range
 from waymind.world.store.reports import StatusReport
-from waymind.world.store.routes import advance_route, clear_route, request_route
+from waymind.world.store.routes import Waypoints, advance_route, clear_route, request_route, set_route
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, chain_head_of, waits_for_room
-from waymind.world.store.turns import join_queue, leave_queue, note_occupant, requeue
+from waymind.world.store.turns import (
+    NO_EXIT,
+    drag_tail,
+    join_queue,
+    leave_queue,
+    note_occupant,
+    note_passage,
+    requeue,
+)
 from waymind.world.store.yields import (
     NEVER_YIELDED,
     borrow_rank,
@@ -102,12 +114,14 @@ def pass_goal(life: LifeRow) -> None:
 @helper
 def _start_afresh(agent: AgentRows, now: float) -> None:
     drop_route(agent)
-    clear_detour(agent.detour)
+    plan_around_bodies(agent.detour, False)
     measure_from(agent.progress, math.inf)
     forget_stall(agent.progress)
     leave_queue(agent.turn)
     _end_yield(agent)
     note_refusal(agent.yielding, -math.inf)
+    drag_tail(agent.turn, agent.body, 0.0)
+    note_passage(agent.turn, NO_EXIT, now)
     reset_range(agent.range)
     release_place(agent.place, agent.body)
     agent.life.is_parked = False
@@ -140,9 +154,20 @@ def set_out(agent: AgentRows) -> None:
 
 
 @helper
+def change_route(agent: AgentRows, waypoints: Waypoints, first: int, count: int) -> None:
+    """Go on to the same end by waypoints that start at the body. What it adds to the walk is no setback."""
+    body, point = agent.body, waypoints[agent.route.first]
+    before = norm(point.x - body.x, point.y - body.y) + point.remaining
+    drop_route(agent)
+    leave_queue(agent.turn)
+    set_route(agent.route, waypoints, first, count, False)
+    allow_for_moved_goal(agent.progress, waypoints[first].remaining - before)
+
+
+@helper
 def drop_route(agent: AgentRows) -> None:
-    """Give up the route, any request for one, and the turn at its next crossing."""
-    agent.life.turn = NO_TURN
+    """Give up the route, any request for one, and its turns at a crossing and a passage."""
+    agent.life.turn, agent.life.passage = NO_TURN, NO_PASSAGE
     clear_route(agent.route)
     note_occupant(agent.turn, NOBODY)
     forget_slowness(agent.progress)
@@ -309,6 +334,35 @@ def _end_yield(agent: AgentRows) -> None:
     note_yield(agent.yielding, NEVER_YIELDED)
 
 
+# Passages.
+
+
+@helper
+def wait_at_passage(agent: AgentRows, exit: int, now: float) -> None:
+    """One that asks for the same passage again, as with a new route, keeps its place."""
+    agent.life.passage = BARRED
+    if agent.turn.passage_exit != exit:
+        note_passage(agent.turn, exit, now)
+
+
+@helper
+def forfeit_passage(agent: AgentRows, now: float) -> None:
+    """It was let in but cannot get there, and asks anew."""
+    agent.life.passage = BARRED
+    note_passage(agent.turn, agent.turn.passage_exit, now)
+
+
+@helper
+def enter_passage(agent: AgentRows, exit: int) -> None:
+    agent.life.passage = ADMITTED
+    note_passage(agent.turn, exit, agent.turn.passage_asked_at)
+
+
+@helper
+def leave_passage(life: LifeRow) -> None:
+    life.passage = NO_PASSAGE
+
+
 # Crossings.
 
 
@@ -326,13 +380,19 @@ def answer_turn(life: LifeRow, is_next: bool) -> None:
 
 @helper
 def await_turn(agent: AgentRows) -> None:
-    """Show in the status whether it is kept waiting. That does not count as being held up."""
+    """Show in the status whether it is kept waiting."""
     life = agent.life
     if not is_resting(life) and life.status != STUCK:
         life.status = WAITING if life.turn == DENIED or waits_for_room(agent) else MOVING
     if life.turn == DENIED:
-        forget_stall(agent.progress)
-        forget_slowness(agent.progress)
+        excuse_wait(agent)
+
+
+@helper
+def excuse_wait(agent: AgentRows) -> None:
+    """Waiting for a turn does not count as being held up."""
+    forget_stall(agent.progress)
+    forget_slowness(agent.progress)
 
 
 @helper

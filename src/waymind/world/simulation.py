@@ -35,8 +35,10 @@ from waymind.world.legs.system import Legs
 from waymind.world.locomotion import Locomotion
 from waymind.world.navigation.desired_velocity import (
     HAS_NEWS,
+    IS_WALKING,
     WANTS_LEG,
     WANTS_PLACE,
+    WANTS_REVIEW,
     WANTS_ROOM,
     WANTS_TURN,
     set_desired_velocities,
@@ -44,7 +46,7 @@ from waymind.world.navigation.desired_velocity import (
 from waymind.world.navigation.detour_bodies import watch_for_immovables
 from waymind.world.navigation.level_edits import catch_up_with_level
 from waymind.world.navigation.orders import give_order, teleport
-from waymind.world.navigation.path_queue import PathQueue
+from waymind.world.navigation.path_queue import DEFAULT_BUDGET, PathQueue
 from waymind.world.navigation.range_sight import watch_goals
 from waymind.world.perception.contacts import ContactRow, Contacts
 from waymind.world.perception.fog import TeamFog
@@ -61,6 +63,8 @@ from waymind.world.store.orders import NO_POINTS, Order
 from waymind.world.store.reports import Noise
 from waymind.world.store.spawns import Spawn
 from waymind.world.store.state import State
+from waymind.world.traffic.passages import Passages
+from waymind.world.traffic.rerouting import Rerouting
 
 EdgeRule = Literal["stop", "bounce", "wrap"]
 
@@ -78,6 +82,8 @@ class Simulation(Stateful):
     _formations: Saved[Formations]
     _places: Saved[Places]
     _yield_system: Saved[YieldSystem]
+    _passages: Saved[Passages]
+    _rerouting: Saved[Rerouting | None]
     _locomotion: Saved[Locomotion]
     _crossings: Saved[Crossings]
     _perception: Saved[Perception]
@@ -87,7 +93,13 @@ class Simulation(Stateful):
     _claims: Saved[CoverClaims]
 
     def __init__(
-        self, level: Level, seed: int, edges: EdgeRule, threads: int, planning_budget: int | None
+        self,
+        level: Level,
+        seed: int,
+        edges: EdgeRule,
+        threads: int,
+        planning_budget: int | None,
+        traffic: bool,
     ) -> None:
         self.state = State(level, edges == "wrap", threads)
         self._level_version = level.version
@@ -97,6 +109,8 @@ class Simulation(Stateful):
         self._formations = Formations()
         self._places = Places()
         self._yield_system = YieldSystem()
+        self._passages = Passages()
+        self._rerouting = Rerouting(planning_budget or DEFAULT_BUDGET) if traffic else None
         self._locomotion = Locomotion(self.state.grid, edges == "bounce")
         self._crossings = Crossings()
         self._perception = Perception()
@@ -153,6 +167,10 @@ class Simulation(Stateful):
             self._yield_system.make_way(state)
         if needs & WANTS_TURN:
             self._crossings.admit(state, dt)
+        if needs & IS_WALKING:
+            self._passages.admit(state, dt)
+        if needs & (IS_WALKING | WANTS_REVIEW) and self._rerouting:
+            self._rerouting.review(state, dt)
         # Avoid, move and cross.
         self._locomotion.avoid(state, count, dt)
         self._locomotion.move(state, dt)
@@ -195,6 +213,8 @@ class Simulation(Stateful):
     def _make_room(self, slots: int) -> None:
         self._perception.make_room(slots)
         self._legs.make_room(slots)
+        if self._rerouting:
+            self._rerouting.make_room(slots)
 
     def change_body(self, slot: int, body: Body) -> None:
         def change() -> None:
@@ -211,6 +231,8 @@ class Simulation(Stateful):
         for slot in slots:
             for system in self._crossings, self._explorers, self._claims, self._legs, self._perception:
                 system.on_remove(self.state, slot)
+            if self._rerouting:
+                self._rerouting.on_remove(self.state, slot)
             self.state.free_slot(slot)
 
     # Orders.

@@ -39,6 +39,7 @@ class World(Stateful):
         threads: How many a step may use. By default, one for each core.
         planning_budget: The work that planning may do in a step, in units of about one cell searched.
             Orders wait their turn beyond it. By default it is about a millisecond's worth.
+        traffic: Whether queues and opposing streams are a cost to an agent's route.
     """
 
     _sim: Saved[Simulation]
@@ -54,12 +55,15 @@ class World(Stateful):
         threads: int | None = None,
         *,
         planning_budget: int | None = None,
+        traffic: bool = True,
     ) -> None:
         checks.one_of(edges, "edges", get_args(EdgeRule))
         if planning_budget is not None:
             planning_budget = checks.whole(planning_budget, "planning_budget", least=1)
         seed = checks.whole(seed, "seed", least=-(2**64), limit=2**64) % (2**61 - 1)
-        self._sim = Simulation(level, seed, edges, thread_count(threads), planning_budget)
+        self._sim = Simulation(
+            level, seed, edges, thread_count(threads), planning_budget, checks.flag(traffic, "traffic")
+        )
         self._roster = Roster(self, self._sim)
         self._unreturned_events = []
         self._make_unsaved()

@@ -8,6 +8,7 @@ from waymind.core.arrays import Bytes, FloatGrid, are_equal, new_table
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch, Rect, cells_touched
 from waymind.level.stacks import FREE, TRAVERSABLE
+from waymind.paths.delays import NO_DELAYS
 from waymind.paths.graph.build import IMPASSABLE, join_nodes, mark_cells, open_nodes
 from waymind.paths.graph.hops import (
     CrossingCosts,
@@ -59,6 +60,7 @@ class LatticeCache:
             stack_ids=grid.stack_ids.reshape(-1),
             stack_costs=np.zeros(0),
             extra_costs=np.zeros(0),
+            delays=NO_DELAYS,
             columns=columns,
             rows=rows,
             width=width,

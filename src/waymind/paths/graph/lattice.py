@@ -13,6 +13,7 @@ import numpy as np
 from waymind.core.arrays import ByteGrid, Floats, Int32, Ints, Longs, Record, Table, UInt8, UInt16
 from waymind.core.jit import helper, inlined
 from waymind.level.directions import DX, DY
+from waymind.paths.delays import DELAY_UNIT, edge_index, hop_index
 
 STRAIGHT_MOVES = 0b01010101
 ANY_DIRECTION = 8  # in place of a direction of arrival: at the start, or by a hop
@@ -90,6 +91,7 @@ class Lattice(NamedTuple):
     stack_ids: Ints
     stack_costs: Floats
     extra_costs: Floats  # by cell, or empty
+    delays: Ints  # see `paths/delays.py`, or empty
     columns: int
     rows: int
     width: int  # of the body, in whole cells
@@ -135,6 +137,24 @@ def move_cost(lattice: Lattice, node: int, own_cost: float, direction: int) -> f
     if lattice.offset == 0.0:  # from corner to corner, it lies in one cell
         return cell_cost(lattice, node + min(across, 0) + min(down, 0))
     return 0.5 * (own_cost + cell_cost(lattice, node + across + down))
+
+
+@inlined
+def step_delay(lattice: Lattice, column: int, row: int, across: int, down: int) -> float:
+    """What traffic adds to a step out of a cell. A diagonal one goes across and then down."""
+    units = lattice.delays[edge_index(lattice.columns, column, row, across, 0)] if across else 0
+    if down:
+        units += lattice.delays[edge_index(lattice.columns, column + across, row, 0, down)]
+    return float(units * DELAY_UNIT)
+
+
+@inlined
+def toll_of(lattice: Lattice, hop: HopRow) -> float:
+    """With what traffic adds."""
+    if len(lattice.delays) == 0:
+        return hop.toll
+    index = hop_index(hop.obstacle, 0.5 * (hop.entry_x + hop.exit_x), 0.5 * (hop.entry_y + hop.exit_y))
+    return float(hop.toll + lattice.delays[index] * DELAY_UNIT)
 
 
 @helper

@@ -4,7 +4,7 @@ import math
 
 from waymind.core.jit import helper, trailing_zeros
 from waymind.level.clearance import sweep_hits_cell
-from waymind.paths.graph.lattice import HopRow, Lattice, cell_cost, line_start, position
+from waymind.paths.graph.lattice import HopRow, Lattice, cell_cost, line_start, position, step_delay, toll_of
 from waymind.paths.graph.profile import SLACK
 
 
@@ -52,18 +52,19 @@ def line_cost(lattice: Lattice, x: float, y: float, to_x: float, to_y: float) ->
     if lattice.uniform:
         return length * lattice.least_cost
     column, row = int(x), int(y)
-    total = share = 0.0
+    total = share = delay = 0.0
     while share < 1.0 and 0 <= column < lattice.columns and 0 <= row < lattice.rows:
         leaves_column = (column + (dx > 0.0) - x) / dx if dx != 0.0 else 1.0
         leaves_row = (row + (dy > 0.0) - y) / dy if dy != 0.0 else 1.0
         leaves = min(min(leaves_column, leaves_row), 1.0)
         total += (leaves - share) * cell_cost(lattice, row * lattice.columns + column)
         share = leaves
-        if leaves_column == leaves:
-            column += 1 if dx > 0.0 else -1
-        if leaves_row == leaves:
-            row += 1 if dy > 0.0 else -1
-    return total * length
+        across = (1 if dx > 0.0 else -1) if leaves_column == leaves else 0
+        down = (1 if dy > 0.0 else -1) if leaves_row == leaves else 0
+        if len(lattice.delays) and share < 1.0 and 0 <= column + across < lattice.columns and row + down >= 0:
+            delay += step_delay(lattice, column, row, across, down)
+        column, row = column + across, row + down
+    return total * length + delay
 
 
 @helper
@@ -71,7 +72,7 @@ def hop_cost(lattice: Lattice, hop: HopRow) -> float:
     """From node to node, with the walks to and from the ends of a link."""
     x, y = position(lattice, hop.source)
     to_x, to_y = position(lattice, hop.target)
-    cost: float = hop.toll
+    cost: float = toll_of(lattice, hop)
     if hop.is_link:
         cost += line_cost(lattice, x, y, hop.entry_x, hop.entry_y)
         x, y = hop.exit_x, hop.exit_y

@@ -19,6 +19,7 @@ from waymind.paths.graph.lattice import (
     cell_of,
     first_hop,
     move_cost,
+    step_delay,
 )
 from waymind.paths.graph.segments import hop_cost
 from waymind.paths.search.heuristic import Portals, least_by_portal, least_walk
@@ -94,6 +95,11 @@ def _list_steps(lattice: Lattice, rules: Rules, node: int, successors: Successor
             count = note(
                 successors, count, node + DY[direction] * lattice.columns + DX[direction], cost, direction
             )
+    if len(lattice.delays):
+        column, row = cell_of(node, lattice.columns)
+        for index in range(count):
+            step = successors[index]
+            step.cost += step_delay(lattice, column, row, DX[step.arrival], DY[step.arrival])
     return count
 
 
@@ -128,7 +134,8 @@ def _relax(frontier: Frontier, job: JobRow, columns: int, parent: int, count: in
 def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, most_expanded: int) -> int:
     """Expand nodes until the search ends or has to stop, and say why."""
     visits, heap, successors, _ = frontier
-    can_jump = rules.diagonal_cost == DIAGONAL and not rules.cut_corners and len(lattice.extra_costs) == 0
+    can_jump = rules.diagonal_cost == DIAGONAL and not rules.cut_corners
+    can_jump &= len(lattice.extra_costs) == len(lattice.delays) == 0
     while job.heap_size > 0:
         node = heap[0].node
         if node == job.goal:

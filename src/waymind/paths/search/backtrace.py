@@ -10,7 +10,7 @@ from waymind.core.arrays import Bytes, Longs, Points, Record, Table
 from waymind.core.jit import helper, inlined
 from waymind.level.directions import DX, DY
 from waymind.level.stacks import NO_OBSTACLE
-from waymind.paths.graph.lattice import ANY_DIRECTION, Hops, Lattice, first_hop, position
+from waymind.paths.graph.lattice import ANY_DIRECTION, Hops, Lattice, first_hop, position, toll_of
 from waymind.paths.graph.segments import hop_cost, line_cost
 from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING, NO_TRAVERSAL, PathPoints
 from waymind.paths.search.astar import ARRIVAL_BITS, Visits
@@ -136,7 +136,7 @@ def price(lattice: Lattice, trail: Trail, count: int) -> float:
         before, mark = trail[index - 1], trail[index]
         is_hop = mark.hop != NO_HOP and mark.hop == before.hop
         if is_hop:
-            total += lattice.hops[mark.hop].toll
+            total += toll_of(lattice, lattice.hops[mark.hop])
         if not (is_hop and lattice.hops[mark.hop].is_link):
             total += line_cost(lattice, before.x, before.y, mark.x, mark.y)
         mark.cost = total

@@ -9,6 +9,7 @@ from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.motion import controls
 from waymind.motion.bodies import NOBODY
+from waymind.motion.precedence import FOLLOWS, relation
 from waymind.world import lifecycle
 from waymind.world.navigation.goal_range import Ground, stands_in_range
 from waymind.world.navigation.place_queries import (
@@ -92,6 +93,8 @@ def _are_wedged(agent: AgentRows, blocker: AgentRows) -> bool:
 def _try_to_follow(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> bool:
     """Keep behind one who will soon stop. Only a place in range, or a door, is worth pushing for."""
     body, other = agent.body, blocker.body
+    if relation(body, other) == FOLLOWS:
+        return True
     is_narrow = not has_room_to_pass(states, other.x, other.y, body.radius + other.radius)
     is_same_way = body.desired_vx * other.desired_vx + body.desired_vy * other.desired_vy > 0.0
     if is_narrow and not (is_same_way and agent.place.kind == OUTSIDE and blocker.life.yielding != YIELDING):

@@ -13,7 +13,8 @@ from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
 from waymind.core.stateful import Scratch, Stateful
 from waymind.motion import controls
-from waymind.motion.bodies import LONGEST_CHAIN, NOBODY, WALKING, BodyRow, are_one_chain, is_willing
+from waymind.motion.bodies import LONGEST_CHAIN, NOBODY, WALKING, are_one_chain, is_willing
+from waymind.motion.precedence import FOLLOWS, goes_first, relation
 from waymind.world import lifecycle
 from waymind.world.crowd.pocket_search import (
     HORIZON_RADII,
@@ -31,11 +32,10 @@ from waymind.world.crowd.pocket_search import (
 )
 from waymind.world.crowd.shared_places import try_to_sort_out_places
 from waymind.world.navigation.detour_bodies import seek_detour, stands_fast
-from waymind.world.navigation.detour_doors import avoid_jammed_door
 from waymind.world.navigation.goal_range import ground_of
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
 from waymind.world.navigation.stuck import is_held_up
-from waymind.world.store.lives import DRIVE, YIELDING, can_make_way, is_on_order, is_resting, makes_way_for
+from waymind.world.store.lives import BARRED, DRIVE, YIELDING, can_make_way, is_resting, makes_way_for
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.routes import Waypoints, set_route, write_waypoint
 from waymind.world.store.state import State
@@ -45,7 +45,7 @@ from waymind.world.store.yields import has_lost_to, note_refusal, schedule_ask, 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
 _PUSH_SECONDS = 2.0 * HOLD_UP_SECONDS  # that a body pushes for, each time that it is found to be held up
 _ASKING_GAP_RADII = 3.0
-_PUSH_LIMIT_RADII = 20.0  # how long pushing is tried, as the radii that could be walked meanwhile
+_PUSH_LIMIT_RADII = 12.0  # how long pushing is tried, as the radii that could be walked meanwhile
 _RETRY_SECONDS = 1.0
 _LONG_WAIT_SECONDS = 1.5
 _LONGEST_YIELD_SECONDS = 6.0  # unless the other is getting on
@@ -118,15 +118,15 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
         is_in_lane = blocker.slot == agent.turn.occupant
         if not is_in_lane and try_to_sort_out_places(agent, blocker, around.waypoints, around.ground, now):
             return NOBODY, NOBODY
-        if is_on_order(life):
-            avoid_jammed_door(agent, around.waypoints, around.ground.states, now)
+    if relation(body, blocker.body) == FOLLOWS:
+        return NOBODY, NOBODY
     if has_lost_to(yielding, blocker.body.id) and is_resting(blocker.life):
         note_refusal(yielding, now)
         return NOBODY, NOBODY
     if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
         controls.push_for(body, _PUSH_SECONDS)
     if _must_give_way(blocker, agent):
-        if not _is_worth_pushing(agent, blocker.body, around.ground.states):
+        if not _is_worth_pushing(agent, blocker, around.ground.states):
             return blocker.slot, agent.slot
     elif life.yielding == YIELDING:
         return agent.slot, yielding.yield_to
@@ -150,20 +150,21 @@ def _is_in_the_way(agent: AgentRows, blocker: AgentRows) -> bool:
 def _must_give_way(blocker: AgentRows, agent: AgentRows) -> bool:
     body, other = agent.body, blocker.body
     is_parked_in_chain = other.avoid_mode != WALKING and are_one_chain(body.rank, other.rank)
-    is_outranked = body.rank > other.rank or is_parked_in_chain or agent.life.order == DRIVE
+    is_outranked = goes_first(body, other) or is_parked_in_chain or agent.life.order == DRIVE
     if blocker.slot == agent.turn.occupant:  # even for a tracker, which could not land otherwise
         return is_outranked and can_make_way(other, blocker.life) and is_willing(other, body)
     return is_outranked and makes_way_for(other, blocker.life, body)
 
 
 @helper
-def _is_worth_pushing(agent: AgentRows, other: BodyRow, states: ByteGrid) -> bool:
-    """Whether the other is a walker who goes the same way or can be got round, and pushing has not failed."""
-    body, progress = agent.body, agent.progress
+def _is_worth_pushing(agent: AgentRows, blocker: AgentRows, states: ByteGrid) -> bool:
+    """Whether the other is a walker who waits, goes along or can be got round, and pushing has not failed."""
+    body, other, progress = agent.body, blocker.body, agent.progress
     tried = progress.slow_seconds if agent.life.yielding == YIELDING else progress.stalled_seconds
     if other.avoid_mode != WALKING or tried * body.top_speed >= _PUSH_LIMIT_RADII * body.radius:
         return False
-    if other.desired_vx * body.desired_vx + other.desired_vy * body.desired_vy > 0.0:
+    is_going_along = other.desired_vx * body.desired_vx + other.desired_vy * body.desired_vy > 0.0
+    if is_going_along or blocker.life.passage == BARRED:
         return True
     reach = body.radius + other.radius
     return has_room_to_pass(states, body.x, body.y, reach) and has_room_to_pass(

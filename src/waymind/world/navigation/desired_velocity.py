@@ -15,6 +15,7 @@ from waymind.world.navigation.stuck import is_held_up
 from waymind.world.navigation.tracking import chase, track, walk_along
 from waymind.world.status import ARRIVED, MOVING
 from waymind.world.store.lives import (
+    BARRED,
     DRIVE,
     NO_TURN,
     ON_LEG,
@@ -28,12 +29,13 @@ from waymind.world.store.orders import is_held_back
 from waymind.world.store.places import IN_RANGE, OUTSIDE
 from waymind.world.store.progress import watch_pace
 from waymind.world.store.ranges import is_goal_moving
-from waymind.world.store.routes import Waypoints
+from waymind.world.store.routes import REVIEW_DUE, Waypoints
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 # What this pass asks of the later ones.
 WANTS_ROUTE, WANTS_ROOM, WANTS_TURN, HAS_NEWS, WANTS_PLACE, WANTS_LEG = 1, 2, 4, 8, 16, 32
+IS_WALKING, WANTS_REVIEW = 64, 128
 
 _GRAIN = 12_000  # bodies that are worth a thread
 
@@ -89,6 +91,9 @@ def _navigate(
         needs |= WANTS_ROOM * (is_held_up(agent) or life.yielding == YIELDING)
         needs |= WANTS_ROUTE * agent.route.wanted | WANTS_TURN * (life.turn != NO_TURN)
         needs |= HAS_NEWS * (life.status != life.reported)
+        needs |= IS_WALKING * (agent.route.count > 0) | WANTS_REVIEW * (
+            agent.route.next_review_at == REVIEW_DUE
+        )
     retake_gil(gil)
     return needs
 
@@ -118,10 +123,10 @@ def _carry_out(
 def _update_push_priority(agent: AgentRows) -> None:
     """Say whether a body can be pushed, and with what rank it pushes, for avoidance later in this step."""
     body, life = agent.body, agent.life
-    rank = agent.order.rank
+    rank, is_waiting = agent.order.rank, life.passage == BARRED or is_held_back(agent.order, body.max_speed)
     if life.yielding == YIELDING:
         rank = agent.yielding.rank
-    elif (body.avoid_mode == RESTING and not agent.route.wanted) or is_held_back(agent.order, body.max_speed):
+    elif (body.avoid_mode == RESTING and not agent.route.wanted) or is_waiting:
         rank = LOWEST_RANK
     is_outside = agent.place.kind == OUTSIDE and life.yielding != YIELDING
     controls.set_push_priority(body, can_make_way(body, life), rank, gathering_of(agent), is_outside)

@@ -13,10 +13,11 @@ from waymind.steering.laws import braking_speed
 from waymind.world import lifecycle
 from waymind.world.navigation.arrival import try_to_end_route
 from waymind.world.navigation.goal_range import Ground
+from waymind.world.navigation.lanes import away_from_walls, choose_berth, join_stream
 from waymind.world.navigation.route_queries import can_head_for
 from waymind.world.navigation.stuck import watch_for_sticking
 from waymind.world.navigation.tracking import chase, plan_for_goal
-from waymind.world.store.lives import DENIED, NO_TURN, RETURNING, YIELDING, is_on_order
+from waymind.world.store.lives import BARRED, DENIED, NO_TURN, RETURNING, YIELDING, is_on_order
 from waymind.world.store.places import ON_POINT
 from waymind.world.store.progress import watch_pace
 from waymind.world.store.ranges import MOVED, NO_SPOT, is_goal_moving, set_spot
@@ -44,6 +45,7 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
         agent, waypoints[route.first], waypoints[route.first + 1], states, dt
     ):
         advance_route(route)
+        schedule_check(route, now)
     point = waypoints[route.first]
     if try_to_end_route(agent, point, ground, now, dt):
         return
@@ -52,6 +54,11 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
         _approach_crossing(agent, point, waypoints[route.first + 1], now, dt)
         if life.turn == DENIED:
             return
+    if life.passage == BARRED:
+        controls.desire(body, 0.0, 0.0, WALKING)
+        join_stream(agent, waypoints)
+        lifecycle.excuse_wait(agent)
+        return
     if (
         is_bound_for_goal
         and is_goal_moving(agent.range)
@@ -60,7 +67,8 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
     ):
         chase(agent, states, dt)
     else:
-        _head_for(agent, point, distance, dt)
+        _head_for(agent, point, states, dt)
+        join_stream(agent, waypoints)
     watch_pace(agent.progress, body, dt)
     if life.yielding != YIELDING:
         watch_for_sticking(agent, distance + point.remaining, now, dt)
@@ -68,6 +76,8 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
         schedule_check(route, now + _CHECK_SECONDS)
         if not route.wanted and not can_head_for(body, states, point.x, point.y, 2.0 + 2.0 * body.radius):
             _regain_route(agent, now)
+        else:
+            choose_berth(agent, waypoints, states)
 
 
 @inlined
@@ -82,9 +92,10 @@ def _approach_crossing(agent: AgentRows, start: WaypointRow, end: WaypointRow, n
 
 
 @inlined
-def _head_for(agent: AgentRows, point: WaypointRow, distance: float, dt: float) -> None:
+def _head_for(agent: AgentRows, point: WaypointRow, states: ByteGrid, dt: float) -> None:
     body, is_last = agent.body, agent.route.count == 1
-    x, y = point.x - body.x, point.y - body.y
+    x, y = point.x + agent.route.berth_x - body.x, point.y + agent.route.berth_y - body.y
+    distance = norm(x, y)
     is_on_course = x * body.vx + y * body.vy > _STRAIGHT_AHEAD * distance * norm(body.vx, body.vy)
     goes_on = (
         is_last and is_on_order(agent.life) and agent.order.passing_radii > 0.0 and not agent.route.to_place
@@ -95,6 +106,8 @@ def _head_for(agent: AgentRows, point: WaypointRow, distance: float, dt: float) 
     if not body.strafes:
         is_lining_up = point.traversal != NO_TRAVERSAL and distance <= 0.25 * body.radius
         speed = 0.0 if is_lining_up else min(speed, _turning_speed(body, x, y))
+    if body.wall_margin > 0.0 and not agent.route.is_tight:
+        x, y = away_from_walls(body, states, x, y, distance)
     vx, vy = with_length(x, y, speed)
     controls.desire(body, vx, vy, WALKING)
     if (is_last and not goes_on) or agent.route.is_tight:
@@ -166,7 +179,7 @@ def _has_passed(
     if point.traversal != NO_TRAVERSAL:
         return False
     body = agent.body
-    x, y = body.x - point.x, body.y - point.y
+    x, y = body.x - point.x - agent.route.berth_x, body.y - point.y - agent.route.berth_y
     distance = norm(x, y)
     if distance <= body.top_speed * dt:
         return True

@@ -8,11 +8,9 @@ import numpy as np
 from waymind.core.arrays import Flags, Ints, Longs, new_table
 from waymind.core.jit import helper, kernel, trusting
 from waymind.core.stateful import Saved, Stateful
-from waymind.level.rects import Patch
 from waymind.paths.planner import Planner
 from waymind.paths.records import RequestRow, Requests
 from waymind.world.navigation.detour_bodies import cells_of_standing_bodies
-from waymind.world.navigation.detour_doors import with_avoided_door
 from waymind.world.navigation.goal_range import Ground, first_aim, ground_of
 from waymind.world.navigation.path_results import take_paths
 from waymind.world.store.lives import NOT_YIELDING
@@ -57,8 +55,8 @@ class PathQueue(Stateful):
         queue = queue[np.argsort(routes["wanted_at"][queue], kind="stable")]
         state.has_requests = len(queue) > 0
         queue = queue[: 1 + budget // _LEAST_COST]
-        options_ids = _options_ids(state.tables, queue)
-        batches = _batch_numbers(state.tables, queue, options_ids, state.time)
+        options_ids = options_ids_of(state.tables, queue)
+        batches = _batch_numbers(state.tables, queue, options_ids)
         while budget > 0 and len(queue):
             batch, options = batches == batches[0], state.plan_options[int(options_ids[0])]
             planner = own_planner(int(queue[0])) or state.plan_options.planner
@@ -79,11 +77,14 @@ class PathQueue(Stateful):
             if old.options is not options and old.options.flow_field is options.flow_field:
                 options, requests = old.options, requests[:1]
 
-        by_field = options.flow_field is not None and bool(_go_by_field(tables, slots[:1], state.time)[0])
+        by_field = options.flow_field is not None and bool(_go_by_field(tables, slots[:1])[0])
         if by_field:
             results, points, spent = options.follow_field(planner, requests, budget)
         else:
-            results, points, spent = options.plan(planner, requests, budget, _closed_cells(state, slots))
+            avoided = (
+                cells_of_standing_bodies(state, slots) if tables.detours[head]["around_bodies"] else None
+            )
+            results, points, spent = options.plan(planner, requests, budget, avoided)
 
         done, self._suspended = len(results), None
         if done < len(requests):
@@ -100,34 +101,27 @@ def _is_still_wanted(old: _SuspendedRequest, slot: int, route: RouteRow) -> bool
     return bool(asked == (slot, route["wanted_at"], route["to_x"], route["to_y"]))
 
 
-def _options_ids(tables: Tables, slots: Longs) -> Ints:
+def options_ids_of(tables: Tables, slots: Longs) -> Ints:
     """An order's options hold for its own route, and not for one back home."""
     on_order = tables.lives["yielding"][slots] == NOT_YIELDING
     return np.where(on_order, tables.orders["options_id"][slots], tables.routes["body_options_id"][slots])
 
 
-def _batch_numbers(tables: Tables, slots: Longs, options_ids: Ints, now: float) -> Longs:
+def _batch_numbers(tables: Tables, slots: Longs, options_ids: Ints) -> Longs:
     """A number for each request, equal for those that can be planned in one call."""
-    is_alone = tables.routes["explores"][slots] | (tables.detours["door_until"][slots] > now)
     # Who will make way depends on the team.
     detour = tables.detours["around_bodies"][slots] * (1 + tables.bodies["team"][slots].astype(np.int64))
-    shared = options_ids.astype(np.int64) << 32 | detour << 1 | _go_by_field(tables, slots, now)
-    return np.where(is_alone, -1 - slots, shared)
+    shared = options_ids.astype(np.int64) << 32 | detour << 1 | _go_by_field(tables, slots)
+    return np.where(tables.routes["explores"][slots], -1 - slots, shared)
 
 
-def _go_by_field(tables: Tables, slots: Longs, now: float) -> Flags:
+def _go_by_field(tables: Tables, slots: Longs) -> Flags:
     """Which requests a flow field answers. One for a given point, or round something, takes a search."""
     by_field: Flags = tables.orders["follows_field"][slots]
     if by_field.any():
         by_field &= ~tables.routes["to_place"][slots] & (tables.ranges["spot_kind"][slots] != SURVEYED)
-        by_field &= ~tables.detours["around_bodies"][slots] & (tables.detours["door_until"][slots] <= now)
+        by_field &= ~tables.detours["around_bodies"][slots]
     return by_field
-
-
-def _closed_cells(state: State, slots: Longs) -> Patch | None:
-    detour = state.tables.detours[slots[0]]
-    closed = cells_of_standing_bodies(state, slots) if detour["around_bodies"] else None
-    return with_avoided_door(closed, detour) if detour["door_until"] > state.time else closed
 
 
 @kernel

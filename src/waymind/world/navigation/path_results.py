@@ -14,7 +14,6 @@ from waymind.paths.flow_field import recipe_of
 from waymind.paths.planner import Planner
 from waymind.paths.records import FOUND, NO_TRAVERSAL, PARTIAL, PathPointRow, PathPoints, ResultRow, Results
 from waymind.world import lifecycle
-from waymind.world.navigation.detour_doors import is_other_door_worth_it, take_other_door
 from waymind.world.navigation.place_queries import is_at_place
 from waymind.world.navigation.range_survey import (
     AS_PLANNED,
@@ -26,7 +25,7 @@ from waymind.world.navigation.range_survey import (
     judge_paths,
     range_map_of,
 )
-from waymind.world.store.detours import accept_door, plan_around_bodies
+from waymind.world.store.detours import plan_around_bodies
 from waymind.world.store.lives import is_on_order
 from waymind.world.store.orders import move_goal
 from waymind.world.store.places import STATION
@@ -50,7 +49,7 @@ _NO_GOALS = np.zeros((0, 2))
 _LAST_LEG_CELLS = 1.5  # that may be added to a detour, which ends short if its destination is by a body
 
 
-class _RunUpRules(NamedTuple):
+class RunUpRules(NamedTuple):
     states: ByteGrid  # as the planner knows them
     lengths: Floats  # the longest, in cells, by traversal
 
@@ -72,19 +71,17 @@ def take_paths(
     by_field: bool,
 ) -> int:
     """Hand each result to the slot at its index. Returns the work of finding ways into ranges."""
-    tables, arena, per_tile = state.tables, state.waypoints, state.frame.cells_per_tile
+    tables, arena = state.tables, state.waypoints
     answers, work = _Answers(slots, results, points, np.zeros(len(slots), np.uint8)), 0
     if by_field:
         goals = recipe_of(cast(FlowField, options.flow_field)).goals if options.within else _NO_GOALS
         _adopt_field_goals(tables, answers, goals)
-    if _mark_doubtful(tables, answers, state.time):
+    if _mark_doubtful(tables, answers):
         work = judge_paths(
             tables, slots, results, points, range_map_of(state, planner, options), answers.verdicts
         )
     arena.reserve(len(points) + len(slots), tables.routes)
-    run_ups = np.array([known.run_up * per_tile for known in state.grid.stacks.traversals.known])
-    rules = _RunUpRules(planner.grid.states, run_ups)
-    _take_paths(tables, answers, arena.rows, arena.used, rules, state.time)
+    _take_paths(tables, answers, arena.rows, arena.used, run_up_rules(state, planner), state.time)
     return work
 
 
@@ -108,13 +105,16 @@ def _adopt_field_goals(tables: Tables, answers: _Answers, goals: Points) -> None
 
 @kernel
 @trusting
-def _mark_doubtful(tables: Tables, answers: _Answers, now: float) -> bool:
+def _mark_doubtful(tables: Tables, answers: _Answers) -> bool:
     """Mark for `judge_paths` each path toward a range that may not end in it. Returns whether any is."""
     is_any = False
     for index in range(len(answers.slots)):
         agent, result = rows_of(tables, answers.slots[index]), answers.results[index]
-        is_detour = agent.detour.around_bodies or agent.detour.door_until > now
-        if result.count > 0 and is_wide(agent.range) and not (agent.route.to_place or is_detour):
+        if (
+            result.count > 0
+            and is_wide(agent.range)
+            and not (agent.route.to_place or agent.detour.around_bodies)
+        ):
             end = answers.points[result.first + result.count - 1]
             is_on_goal = end.x == agent.order.x and end.y == agent.order.y and agent.range.count == 0
             if agent.order.in_sight or not is_on_goal:
@@ -125,22 +125,14 @@ def _mark_doubtful(tables: Tables, answers: _Answers, now: float) -> bool:
 @kernel
 @trusting
 def _take_paths(
-    tables: Tables, answers: _Answers, waypoints: Waypoints, used: Longs, rules: _RunUpRules, now: float
+    tables: Tables, answers: _Answers, waypoints: Waypoints, used: Longs, rules: RunUpRules, now: float
 ) -> None:
     for index in range(len(answers.slots)):
         agent, result = rows_of(tables, answers.slots[index]), answers.results[index]
         route, verdict = agent.route, answers.verdicts[index] + 0
-        if agent.detour.door_until > now:
-            if not is_other_door_worth_it(agent, result):
-                accept_door(agent.detour)  # and the request stands, for the plain route
-                continue
-            take_other_door(agent, result)
         if verdict == ASK_AGAIN:
             continue
-        for step in range(result.count):
-            _copy_point(
-                answers.points, result.first, step, waypoints[used[0] + step], rules, agent.body.radius
-            )
+        write_path(answers.points, result.first, result.count, waypoints, used[0], rules, agent.body.radius)
         count = result.count
         if agent.detour.around_bodies and result.status != FOUND:
             if count == 0 or not _can_walk_on(agent, waypoints[used[0] + count - 1], rules.states):
@@ -217,9 +209,28 @@ def _is_behind(point: WaypointRow, remaining: float) -> bool:
     return point.traversal == NO_TRAVERSAL and point.remaining >= remaining
 
 
+def run_up_rules(state: State, planner: Planner) -> RunUpRules:
+    lengths = [known.run_up * state.frame.cells_per_tile for known in state.grid.stacks.traversals.known]
+    return RunUpRules(planner.grid.states, np.array(lengths))
+
+
+@helper
+def write_path(
+    points: PathPoints,
+    first: int,
+    count: int,
+    waypoints: Waypoints,
+    at: int,
+    rules: RunUpRules,
+    radius: float,
+) -> None:
+    for step in range(count):
+        _copy_point(points, first, step, waypoints[at + step], rules, radius)
+
+
 @inlined
 def _copy_point(
-    points: PathPoints, first: int, step: int, waypoint: WaypointRow, rules: _RunUpRules, radius: float
+    points: PathPoints, first: int, step: int, waypoint: WaypointRow, rules: RunUpRules, radius: float
 ) -> None:
     """Write a waypoint for one point of the path that starts at `first`."""
     point, before = points[first + step], points[first + max(step - 1, 0)]

@@ -13,6 +13,8 @@ REST, DRIVE, STEER, GO = range(4)
 NOT_YIELDING, YIELDING, RETURNING = range(3)
 # The turn at the next crossing on its route. From `GRANTED` on, it counts toward the capacity.
 NO_TURN, ASKING, DENIED, GRANTED, TAKING = range(5)
+# The turn in a passage that is too narrow for passing.
+NO_PASSAGE, BARRED, ADMITTED = range(3)
 # Whether the next leg of a queue of orders is due, and why.
 ON_LEG, REACHED, SKIPPED = range(3)
 
@@ -23,6 +25,7 @@ class LifeRow(Record):
     reported: UInt8  # the status that the last report told of
     yielding: UInt8
     turn: UInt8
+    passage: UInt8
     leg: UInt8
     is_parked: bool  # at a place outside its range, until it is found to rest against those in it
 

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, FloatGrid, Ints, Points
+from waymind.core.arrays import ByteGrid, FloatGrid, Ints, Points, new_table
 from waymind.core.stateful import Derived, Saved, Stateful
 from waymind.level.body import Body
 from waymind.level.grid import Grid
@@ -15,7 +15,7 @@ from waymind.motion.bodies import LEAST_RADIUS
 from waymind.paths import FlowField
 from waymind.paths.flow_field import recipe_of
 from waymind.paths.planner import Flow, Planner, Profile
-from waymind.paths.records import PathPoints, Requests, Results
+from waymind.paths.records import PathPointRow, PathPoints, Requests, Results
 
 _MOST_SEEDS = 2_000_000  # round the goals of a flow field that are in walls
 
@@ -61,6 +61,13 @@ class PlanOptions(Stateful):
         closed = self.closed_cells
         closed = closed.joined(avoided) if closed and avoided else closed or avoided
         return planner.plan(self.profile(planner), requests, budget, extra_cost=extra_cost, closed=closed)
+
+    def plan_round_delays(
+        self, planner: Planner, request: Requests, delays: Ints, most_expanded: int
+    ) -> tuple[PathPoints, int]:
+        if self.extra_cost is not None:
+            return new_table(PathPointRow, 0), 0
+        return planner.plan_round_delays(self.profile(planner), request, self.closed, delays, most_expanded)
 
     def follow_field(
         self, planner: Planner, requests: Requests, budget: int

@@ -2,11 +2,12 @@
 
 from typing import TypeAlias
 
-from waymind.core.arrays import Int32, Longs, Record, Table
+from waymind.core.arrays import Float32, Int32, Longs, Record, Table
 from waymind.core.jit import helper
-from waymind.core.planar import norm
+from waymind.core.planar import norm, with_length
 from waymind.paths.records import NO_TRAVERSAL, PathPointRow
 
+REVIEW_DUE = 0.0
 _SWING_CELLS = 0.3  # how far a body may swing wide of a bend
 
 
@@ -15,6 +16,8 @@ class WaypointRow(Record):
     y: float
     remaining: float  # cells from here to the end
     slack: float  # cells of braking that may be left until after this point
+    in_x: Float32  # the unit vector of the leg that ends here
+    in_y: Float32
     # The rest describes a crossing that starts here.
     traversal: Int32  # or `NO_TRAVERSAL`
     is_link: bool
@@ -40,8 +43,11 @@ class RouteRow(Record):
     planned_y: float
     aim_x: float  # and when its end was last set
     aim_y: float
+    berth_x: Float32  # from the next bend to where the body aims
+    berth_y: Float32
     wanted_at: float
     next_check_at: float  # when to see whether the body has been pushed off it
+    next_review_at: float  # and when to look at the traffic on it
 
 
 def set_up_routes(routes: Table[RouteRow], slots: int | Longs, body_options_id: int, explores: bool) -> None:
@@ -67,6 +73,7 @@ def clear_route(route: RouteRow) -> None:
     """Only `lifecycle.drop_route` calls this, since the turn at a crossing must go with the route."""
     route.count = 0
     route.wanted = False
+    route.next_review_at = REVIEW_DUE
 
 
 @helper
@@ -80,6 +87,8 @@ def note_answer(route: RouteRow, goal_x: float, goal_y: float) -> None:
 def set_route(route: RouteRow, waypoints: Waypoints, first: int, count: int, is_tight: bool) -> None:
     """Walk a run of waypoints that has just been written."""
     route.first, route.count, route.is_tight = first, count, is_tight
+    set_berth(route, 0.0, 0.0)
+    route.next_review_at = REVIEW_DUE
     _measure(waypoints, first, count)
 
 
@@ -99,11 +108,22 @@ def move_end(route: RouteRow, end: WaypointRow, x: float, y: float) -> None:
 def advance_route(route: RouteRow) -> None:
     route.first += 1
     route.count -= 1
+    set_berth(route, 0.0, 0.0)
+
+
+@helper
+def set_berth(route: RouteRow, x: float, y: float) -> None:
+    route.berth_x, route.berth_y = x, y
 
 
 @helper
 def schedule_check(route: RouteRow, when: float) -> None:
     route.next_check_at = when
+
+
+@helper
+def schedule_review(route: RouteRow, when: float) -> None:
+    route.next_review_at = when
 
 
 @helper
@@ -130,6 +150,7 @@ def _measure(waypoints: Waypoints, first: int, count: int) -> None:
         in_x, in_y = point.x - before.x, point.y - before.y
         out_x, out_y = after.x - point.x, after.y - point.y
         leg = norm(out_x, out_y)
+        point.in_x, point.in_y = with_length(in_x, in_y, 1.0)
         cosine = (in_x * out_x + in_y * out_y) / max(norm(in_x, in_y) * leg, 1e-12)
         # A turn at speed v changes the velocity by v * sqrt(2 - 2 cos), and the body swings wide meanwhile.
         point.slack = min(_SWING_CELLS / max(2.0 - 2.0 * cosine, 1e-9), after.slack + leg)

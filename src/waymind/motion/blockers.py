@@ -1,0 +1,112 @@
+"""Finds the body that is most in another's way, and the swerve by which to get round it."""
+
+from waymind.core.jit import helper, inlined
+from waymind.core.planar import Pair, norm, with_length
+from waymind.level.clearance import disc_fits
+from waymind.level.walls import Walls
+from waymind.motion.bodies import NOBODY, WALKING, BodyRow
+from waymind.motion.neighbours import RADIUS_MARGIN, is_beyond_its_stop, seconds_per_radius
+from waymind.motion.peers import PeerRow
+from waymind.motion.precedence import FOLLOWS, LEADS, MEETS
+from waymind.motion.spatial_hash import Neighbours, SpatialHash
+from waymind.motion.streams import veering_swerve
+
+# Swerves are tangents of half the angle.
+_LEAST_SWERVE = 0.01  # enough to break a perfect tie
+_FULL_SWERVE = 0.68
+_SWERVE_RADII = 6.0
+# Gaps within which one who is off its line can hold a body up.
+_LEADER_GAP_RADII = 0.9
+_FOLLOWER_GAP_RADII = 0.1
+_WEDGING_GAP_RADII = 0.25
+
+
+@inlined
+def note_blocker(
+    body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int, dt: float
+) -> int:
+    """Note who is in the way, and how hard the body tries to go round. Returns how it stands to that one."""
+    desired = body.desired_vx**2 + body.desired_vy**2
+    is_slow = body.vx * body.desired_vx + body.vy * body.desired_vy < 0.6 * desired
+    found, pass_side = _first_on_line(body, bins, neighbours, count), 0.0
+    if found == NOBODY and is_slow:
+        found = _wedging_neighbour(body, bins, neighbours, count)
+    elif found != NOBODY and neighbours[found].relation == MEETS:
+        pass_side = _side_to_pass(body, bins.peers[neighbours[found].peer], walls)
+    # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
+    if body.swerve == 0.0 or (pass_side != 0.0 and bins.peers[neighbours[0].peer].avoid_mode == WALKING):
+        body.pass_side = pass_side
+    change = (dt if is_slow and pass_side != 0.0 else -dt) / (_SWERVE_RADII * seconds_per_radius(body))
+    body.swerve = min(max(body.swerve + change, 0.0), 1.0)
+    if found == NOBODY:
+        return MEETS
+    body.blocker = bins.peers[neighbours[found].peer].slot
+    return neighbours[found].relation + 0
+
+
+@inlined
+def swerved_desire(body: BodyRow, walls: Walls) -> Pair:
+    swerve = body.pass_side * _LEAST_SWERVE
+    if norm(body.desired_vx, body.desired_vy) >= 0.99 * body.top_speed:  # not braking for a goal or a bend
+        swerve += body.pass_side * _FULL_SWERVE * body.swerve
+        if body.veer > 0.0:
+            swerve = max(swerve, veering_swerve(body, walls))
+    return _swerved(body.desired_vx, body.desired_vy, swerve)
+
+
+@inlined
+def _first_on_line(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+    x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
+    for neighbour in range(count):
+        peer = bins.peers[neighbours[neighbour].peer]
+        dx, dy = peer.x - body.x, peer.y - body.y
+        if dx * x + dy * y > 0.0 and abs(dy * x - dx * y) < (body.radius + peer.radius) * RADIUS_MARGIN:
+            if neighbours[neighbour].relation != LEADS and not is_beyond_its_stop(body, peer):
+                return neighbour
+    return NOBODY
+
+
+@inlined
+def _wedging_neighbour(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+    """One off its line: a leader if there is any, or else one whom a wall or a body turns it into."""
+    found, speed = NOBODY, norm(body.desired_vx, body.desired_vy)
+    for neighbour in range(count):
+        near = neighbours[neighbour]
+        if near.gap >= _LEADER_GAP_RADII * body.radius:
+            break
+        if near.relation == FOLLOWS:
+            return neighbour
+        x, y = with_length(bins.peers[near.peer].x - body.x, bins.peers[near.peer].y - body.y, 2.0)
+        is_behind = x * body.desired_vx + y * body.desired_vy < -speed
+        reach = (_FOLLOWER_GAP_RADII if near.relation == LEADS else _WEDGING_GAP_RADII) * body.radius
+        if found == NOBODY and near.gap < reach and not is_behind:
+            found = neighbour
+    return found
+
+
+@inlined
+def _side_to_pass(body: BodyRow, peer: PeerRow, walls: Walls) -> float:
+    """1 for the right, -1 for the left, or 0 if the other is getting out of the way."""
+    if peer.avoid_mode != WALKING:
+        is_on_right = (peer.y - body.y) * body.desired_vx > (peer.x - body.x) * body.desired_vy
+        return _roomier_side(body, peer, walls, -1.0 if is_on_right else 1.0)
+    along = peer.vx * body.desired_vx + peer.vy * body.desired_vy
+    # Everyone passes on one side, which turns a jam into a roundabout.
+    return 1.0 if along < 0.3 * (body.desired_vx**2 + body.desired_vy**2) else 0.0
+
+
+@inlined
+def _roomier_side(body: BodyRow, peer: PeerRow, walls: Walls, nearer: float) -> float:
+    """The side to pass one who stands on: the nearer, unless a wall leaves room only on the other."""
+    x, y = with_length(-body.desired_vy, body.desired_vx, nearer * (body.radius + peer.radius))
+    if disc_fits(walls.states, peer.x + x, peer.y + y, body.radius):
+        return nearer
+    return -nearer if disc_fits(walls.states, peer.x - x, peer.y - y, body.radius) else nearer
+
+
+@helper
+def _swerved(x: float, y: float, swerve: float) -> Pair:
+    """Turned by the angle whose half has this tangent, which takes no sine or cosine."""
+    scale = 1.0 / (1.0 + swerve * swerve)
+    cos, sin = (1.0 - swerve * swerve) * scale, 2.0 * swerve * scale
+    return x * cos - y * sin, x * sin + y * cos

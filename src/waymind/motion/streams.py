@@ -1,0 +1,88 @@
+"""What a body learns of the stream that it walks in: how wide it is, and whether another comes against it.
+
+Each body adds to what its neighbours found in the last step, so word travels farther than any can see.
+"""
+
+import math
+
+from waymind.core.jit import inlined
+from waymind.core.planar import Pair, norm, with_length
+from waymind.level.clearance import free_distance
+from waymind.level.walls import Walls
+from waymind.motion.bodies import BodyRow
+from waymind.motion.neighbours import is_behind_wall, seconds_per_radius
+from waymind.motion.precedence import SAME_WAY, agreement
+from waymind.motion.spatial_hash import Neighbours, SpatialHash
+
+# Offsets from a neighbour, in their two radii together.
+_ABREAST = 1.5  # the most along the way
+_IN_LINE = 1.6  # the most across it
+_LANE = 1.2
+_WIDEST_STREAM_RADII = 24.0  # on either side
+_FEW = 2  # neighbours, among whom plain avoidance does well enough
+_FADING_RADII = 200.0  # how far back word of an oncoming stream carries
+_RISING_RADII = 1.0  # that are walked while it begins to veer
+_FALLING_RADII = 4.0
+_FULL_VEER = 0.7  # the tangent of half the angle
+_VEERING_ROOM_RADII = 2.0  # nearer to a wall, it veers less
+_SIDESTEP_SHARE = 0.5  # of its top speed
+
+
+@inlined
+def measure_stream(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> None:
+    """Note how far those who walk abreast of it extend to either side."""
+    left = right = 0.0
+    ahead_x, ahead_y = with_length(body.desired_vx, body.desired_vy, 1.0)
+    for neighbour in range(count):
+        peer = bins.peers[neighbours[neighbour].peer]
+        x, y, reach = peer.x - body.x, peer.y - body.y, body.radius + peer.radius
+        if agreement(body, peer) > SAME_WAY and abs(x * ahead_x + y * ahead_y) < _ABREAST * reach:
+            aside = y * ahead_x - x * ahead_y
+            if aside > 0.5 * reach:
+                right = max(right, min(aside, _LANE * reach) + peer.stream_right)
+            elif aside < -0.5 * reach:
+                left = max(left, min(-aside, _LANE * reach) + peer.stream_left)
+    widest = _WIDEST_STREAM_RADII * body.radius
+    body.stream_left, body.stream_right = min(left, widest), min(right, widest)
+
+
+@inlined
+def watch_for_oncoming(
+    body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int, dt: float
+) -> None:
+    """Begin to veer if it meets others head on in a crowd, or if those in front of it veer."""
+    if not body.may_veer:
+        body.veer = 0.0
+        return
+    wanted = 0.0
+    is_hindered = count > _FEW or norm(body.vx, body.vy) < 0.5 * body.top_speed
+    for neighbour in range(count):
+        peer = bins.peers[neighbours[neighbour].peer]
+        x, y, reach = peer.x - body.x, peer.y - body.y, body.radius + peer.radius
+        ahead, aside = x * body.way_x + y * body.way_y, abs(y * body.way_x - x * body.way_y)
+        if ahead <= 0.0 or aside >= _IN_LINE * reach or is_behind_wall(body, peer, walls):
+            continue
+        if agreement(body, peer) > SAME_WAY:
+            wanted = max(wanted, peer.veer - ahead / (_FADING_RADII * body.radius))
+        elif agreement(body, peer) < -SAME_WAY and aside < reach and is_hindered and peer.mass >= body.mass:
+            wanted = 1.0
+    radii = dt / seconds_per_radius(body)
+    body.veer = min(max(wanted, body.veer - radii / _FALLING_RADII), body.veer + radii / _RISING_RADII)
+
+
+@inlined
+def veering_swerve(body: BodyRow, walls: Walls) -> float:
+    """The swerve to the right, as far as the walls leave room for it."""
+    x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
+    reach, half = (1.0 + _VEERING_ROOM_RADII) * body.radius, math.sqrt(0.5)
+    abeam = free_distance(walls.states, body.x, body.y, -y, x, reach)
+    slanting = free_distance(walls.states, body.x, body.y, half * (x - y), half * (x + y), reach / half)
+    room = max(min(abeam, half * slanting) - body.radius, 0.0)
+    return float(_FULL_VEER * body.veer * room / (reach - body.radius))
+
+
+@inlined
+def sidestep(body: BodyRow) -> Pair:
+    """The velocity with which one that waits its turn keeps right."""
+    speed = _SIDESTEP_SHARE * body.veer * body.top_speed
+    return -body.way_y * speed, body.way_x * speed
