@@ -12,7 +12,7 @@ from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
 from waymind.motion.blockers import note_blocker, swerved_desire
-from waymind.motion.bodies import NOBODY, RESTING, UNAVOIDING, Bodies, BodyRow, gives_ground_to
+from waymind.motion.bodies import LOWEST_RANK, NOBODY, RESTING, UNAVOIDING, Bodies, BodyRow, gives_ground_to
 from waymind.motion.neighbours import (
     HORIZON_RADII,
     RADIUS_MARGIN,
@@ -61,7 +61,8 @@ def avoid(
         slot = bins.peers[index].slot + 0
         body = bodies[slot]
         body.blocker, body.crowded, body.nudged = NOBODY, False, False
-        body.rank, body.push_x, body.push_y = body.own_rank, 0.0, 0.0
+        body.rank = LOWEST_RANK if body.waits else body.own_rank
+        body.push_x, body.push_y, body.waits = 0.0, 0.0, False
         body.push_seconds -= dt
         if body.kinematic or body.crossing:
             continue
@@ -96,7 +97,9 @@ def _avoid_neighbours(
         return body.desired_vx, body.desired_vy
     for neighbour in range(count):
         neighbours[neighbour].relation = relation(body, bins.peers[neighbours[neighbour].peer])
-    is_queueing = note_blocker(body, bins, walls, neighbours, count, dt) == FOLLOWS
+    found = note_blocker(body, bins, walls, neighbours, count, dt)
+    is_queueing = found != NOBODY and neighbours[found].relation == FOLLOWS
+    body.waits = is_queueing and bins.peers[neighbours[found].peer].rank == LOWEST_RANK
     if body.avoid_mode == UNAVOIDING:
         return body.desired_vx, body.desired_vy
     plane_count = wall_count = _keep_off_walls(body, walls, planes, dt)

@@ -5,7 +5,7 @@ from waymind.core.planar import Pair, norm, with_length
 from waymind.level.clearance import disc_fits
 from waymind.level.walls import Walls
 from waymind.motion.bodies import NOBODY, WALKING, BodyRow
-from waymind.motion.neighbours import RADIUS_MARGIN, is_beyond_its_stop, seconds_per_radius
+from waymind.motion.neighbours import RADIUS_MARGIN, is_behind_wall, is_beyond_its_stop, seconds_per_radius
 from waymind.motion.peers import PeerRow
 from waymind.motion.precedence import FOLLOWS, LEADS, MEETS
 from waymind.motion.spatial_hash import Neighbours, SpatialHash
@@ -25,10 +25,10 @@ _WEDGING_GAP_RADII = 0.25
 def note_blocker(
     body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int, dt: float
 ) -> int:
-    """Note who is in the way, and how hard the body tries to go round. Returns how it stands to that one."""
+    """Note who is in the way, and how hard the body tries to go round. Returns that neighbour."""
     desired = body.desired_vx**2 + body.desired_vy**2
     is_slow = body.vx * body.desired_vx + body.vy * body.desired_vy < 0.6 * desired
-    found, pass_side = _first_on_line(body, bins, neighbours, count), 0.0
+    found, pass_side = _first_on_line(body, bins, walls, neighbours, count), 0.0
     if found == NOBODY and is_slow:
         found = _wedging_neighbour(body, bins, neighbours, count)
     elif found != NOBODY and neighbours[found].relation == MEETS:
@@ -38,10 +38,9 @@ def note_blocker(
         body.pass_side = pass_side
     change = (dt if is_slow and pass_side != 0.0 else -dt) / (_SWERVE_RADII * seconds_per_radius(body))
     body.swerve = min(max(body.swerve + change, 0.0), 1.0)
-    if found == NOBODY:
-        return MEETS
-    body.blocker = bins.peers[neighbours[found].peer].slot
-    return neighbours[found].relation + 0
+    if found != NOBODY:
+        body.blocker = bins.peers[neighbours[found].peer].slot
+    return found
 
 
 @inlined
@@ -55,13 +54,14 @@ def swerved_desire(body: BodyRow, walls: Walls) -> Pair:
 
 
 @inlined
-def _first_on_line(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+def _first_on_line(body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int) -> int:
     x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
     for neighbour in range(count):
         peer = bins.peers[neighbours[neighbour].peer]
         dx, dy = peer.x - body.x, peer.y - body.y
         if dx * x + dy * y > 0.0 and abs(dy * x - dx * y) < (body.radius + peer.radius) * RADIUS_MARGIN:
-            if neighbours[neighbour].relation != LEADS and not is_beyond_its_stop(body, peer):
+            is_harmless = is_beyond_its_stop(body, peer) or is_behind_wall(body, peer, walls)
+            if neighbours[neighbour].relation != LEADS and not is_harmless:
                 return neighbour
     return NOBODY
 

@@ -55,8 +55,9 @@ class BodyRow(Record):
     desired_vy: float
     way_x: Float32  # the way that its route runs, as a unit vector, or zero if it is in no stream
     way_y: Float32
-    stream_left: Float32  # how far those who walk abreast of it extend
+    stream_left: Float32  # how far those who go its way extend
     stream_right: Float32
+    stream_behind: Float32
     veer: Float32  # from 0 to 1: how hard it keeps right, for a stream that comes the other way
     time_gap: Float32
     wall_margin: Float32
@@ -76,6 +77,7 @@ class BodyRow(Record):
     ducking: bool  # made to crouch by a phase of a crossing
     strafes: bool
     may_veer: bool
+    waits: bool  # whether it queues behind one who waits, and so has the lowest rank too
     holds: bool  # whether it has been told to stand its ground
     is_outside: bool  # whether its place is outside its range, and so not worth shoving for
     yields_to_all: bool  # or else to its team alone

@@ -29,6 +29,7 @@ class PeerRow(Record):
     way_y: Float32
     stream_left: Float32
     stream_right: Float32
+    stream_behind: Float32
     veer: Float32
 
 
@@ -44,4 +45,4 @@ def copy_to_peer(body: BodyRow, slot: int, peer: PeerRow) -> None:
     peer.travel = body.travel
     peer.way_x, peer.way_y = body.way_x, body.way_y
     peer.stream_left, peer.stream_right = body.stream_left, body.stream_right
-    peer.veer = body.veer
+    peer.stream_behind, peer.veer = body.stream_behind, body.veer

@@ -16,7 +16,8 @@ from waymind.world.store.tables import AgentRows
 
 _WAY_RADII = 10.0  # how far along its route a body looks, to say which way it is going
 _CHECKED_RADII = 24.0  # of the line to a bend
-_ONWARD = 0.3  # a cosine
+_GATHERING_RADII = 8.0
+_ONWARD = 0.6  # a cosine
 
 
 @inlined
@@ -24,9 +25,13 @@ def join_stream(agent: AgentRows, waypoints: Waypoints) -> None:
     """Have it queue with those who go its way, unless it is stuck, makes way or fills a gathering."""
     life = agent.life
     is_gathering = agent.route.count == 1 and agent.place.kind >= OUTSIDE and life.passage != BARRED
+    point = waypoints[agent.route.first]
+    is_gathering &= (
+        norm(point.x - agent.body.x, point.y - agent.body.y) < _GATHERING_RADII * agent.body.radius
+    )
     if not (is_gathering or life.yielding == YIELDING or life.status == STUCK):
         x, y = _way_of(agent, waypoints)
-        controls.join_stream(agent.body, x, y, life.passage != ADMITTED)
+        controls.join_stream(agent.body, x, y, life.passage != ADMITTED and agent.place.kind != OUTSIDE)
 
 
 @inlined
