@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 import waymind as wm
-from benchmarks import crowds, jams, orders, routes, scaling, sight, starting
+from benchmarks import crowds, jams, orders, pedestrians, routes, scaling, sight, starting
 from benchmarks.maps import Maps
 
 JOBS = {
@@ -24,6 +24,7 @@ JOBS = {
     "flock": crowds.flock,
     "frames": crowds.frames,
     "jams": jams.jams,
+    "pedestrians": pedestrians.pedestrians,
     "formations": orders.formations,
     "chase": orders.chase,
     "growth": scaling.growth,

@@ -3,35 +3,52 @@
 import sys
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import shortest_path
+
+_MOST_STEPS = 3000
 
 
-def steps_until_home(walls, starts, goals, most_steps):
-    """The steps until all are on their goals at once, or `None`. Starts and goals are (column, row)."""
-    columns, rng = walls.shape[1], np.random.default_rng(0)
-    graph = grid_graph(walls)
-    exits = np.split(graph.indices, graph.indptr[1:-1])
-    choices = [[*cells.tolist(), cell] for cell, cells in enumerate(exits)]
+def steps_until_home(walls, starts, goals):
+    """The steps until all are on their goals at once. Starts and goals are (column, row).
+
+    In an aisle or a dead end, PIBT may shuffle two for ever. If it has not finished in twice the steps by
+    which each had been on its goal, those are returned.
+    """
+    columns, rng, choices = walls.shape[1], np.random.default_rng(0), choices_of(walls)
     cells, goals = starts @ (1, columns), goals @ (1, columns)
-    distances = shortest_path(graph, unweighted=True, indices=goals)
-    priorities = distances[np.arange(len(cells)), cells] / walls.size
+    distances = [steps_from(goal, choices) for goal in goals.tolist()]
+    priorities = np.array([steps[cell] for steps, cell in zip(distances, cells, strict=True)]) / walls.size
+    first_home = np.full(len(cells), _MOST_STEPS)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), len(cells) + 200))
-    for step in range(most_steps + 1):
+    for step in range(_MOST_STEPS):
+        first_home[(cells == goals) & (first_home > step)] = step
         if (cells == goals).all():
             return step
+        if step > 2 * first_home.max():
+            break
         priorities = np.where(cells == goals, priorities % 1, priorities + 1)
         cells = _step(cells.tolist(), np.argsort(-priorities).tolist(), choices, distances, rng)
-    return None
+    return first_home.max()
 
 
-def grid_graph(walls):
-    """Joins each free cell, as `row * columns + column`, to its free neighbours."""
-    cells, free = np.arange(walls.size).reshape(walls.shape), ~walls
-    across, down = cells[:, :-1][free[:, :-1] & free[:, 1:]], cells[:-1][free[:-1] & free[1:]]
-    ends = np.concatenate([across, down]), np.concatenate([across + 1, down + walls.shape[1]])
-    graph = coo_array((np.ones(len(ends[0])), ends), shape=(walls.size, walls.size))
-    return (graph + graph.T).tocsr()
+def choices_of(walls):
+    """For each free cell, as `row * columns + column`, its free neighbours and itself."""
+    columns, free = walls.shape[1], np.pad(~walls, 1)
+    moves = (0, 1), (1, 0), (0, -1), (-1, 0), (0, 0)
+    return {
+        y * columns + x: [(y + dy) * columns + x + dx for dy, dx in moves if free[y + dy + 1, x + dx + 1]]
+        for y, x in np.argwhere(~walls).tolist()
+    }
+
+
+def steps_from(start, choices):
+    """The steps to each cell that can be reached."""
+    steps, queue = {start: 0}, [start]
+    for cell in queue:
+        for other in choices[cell]:
+            if other not in steps:
+                steps[other] = steps[cell] + 1
+                queue.append(other)
+    return steps
 
 
 def _step(cells, order, choices, distances, rng):
@@ -39,7 +56,7 @@ def _step(cells, order, choices, distances, rng):
 
     def try_to_move(agent):
         here = cells[agent]
-        for cell in sorted(choices[here], key=lambda cell: distances[agent, cell] + rng.random()):
+        for cell in sorted(choices[here], key=lambda cell: distances[agent][cell] + rng.random()):
             other = occupants.get(cell)
             if cell in taken or moves.get(other) == here:
                 continue

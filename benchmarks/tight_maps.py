@@ -1,7 +1,8 @@
 """Seeded maps of the kinds that multi-agent pathfinding is tried on, as grids of walls."""
 
 import numpy as np
-from scipy.ndimage import label
+
+from benchmarks.pibt import choices_of, steps_from
 
 
 def warehouse(blocks=5, aisles=14, margin=8):
@@ -41,6 +42,7 @@ def rooms(size, pitch, seed=0):
 
 def trips(walls, count, seed=0):
     """Starts and goals as (column, row), each distinct, in the largest region."""
-    regions, rng = label(~walls)[0], np.random.default_rng(seed)
-    cells = np.argwhere(1 + np.bincount(regions.ravel())[1:].argmax() == regions.T)
+    choices, rng = choices_of(walls), np.random.default_rng(seed)
+    region = max((steps_from(cell, choices) for cell in list(choices)[::50]), key=len)
+    cells = np.array(sorted(divmod(cell, walls.shape[1])[::-1] for cell in region))
     return rng.permutation(cells)[:count], rng.permutation(cells)[:count]

@@ -15,7 +15,7 @@ import waymind as wm
 from tests.world.scenes import Status, depth_in_walls, of_kind, play
 from waymind import steering
 from waymind.events import Arrived, PhaseChanged, Reached
-from waymind.world.store.lives import NO_TURN, NOT_YIELDING, REST, STEER, TAKING
+from waymind.world.store.lives import NO_PASSAGE, NO_TURN, NOT_YIELDING, REST, STEER, TAKING
 
 SIDE = 16
 coordinates = st.one_of(
@@ -32,6 +32,8 @@ bodies = st.builds(
     avoids=st.booleans(),
     strafes=st.booleans(),
     yields_to=st.sampled_from(["anyone", "team"]),
+    time_gap=st.sampled_from([0, 0, 0.6, 1e9]),
+    wall_margin=st.sampled_from([0, 0, 0.4, 1e9]),
 )
 traversals = st.sampled_from([None, "jump", "climb", "crouch"])
 sizes = st.tuples(st.floats(0, 8), st.floats(0, 2))
@@ -157,6 +159,15 @@ class AnyGame(RuleBasedStateMachine):
             assert life["order"] != STEER or (life["yielding"], route["count"]) == (NOT_YIELDING, 0)
             assert life["turn"] == NO_TURN or route["count"] >= 2
             assert life["turn"] != TAKING or body["crossing"]
+            assert life["passage"] == NO_PASSAGE or route["count"] >= 1
+
+    @invariant()
+    def has_delays_that_are_the_sum_of_the_bookings(self):
+        sim, copied = self.world._sim, copy.deepcopy(self.world._sim._rerouting)
+        assert not copied._bookings["count"][~sim.state.tables.bodies["alive"]].any()
+        assert np.array_equal(
+            sim._rerouting._ledger_of(sim.state).delays, copied._ledger_of(sim.state).delays
+        )
 
 
 TestAnyGame = AnyGame.TestCase

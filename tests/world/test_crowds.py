@@ -182,7 +182,7 @@ def test_250_swap_across_a_circle():
         assert deepest_overlap(group.positions, 1.5) <= 0.05 * 1.5
         return np.linalg.norm(group.positions - (420 - starts), axis=1).max() <= 1.5
 
-    play(world, 600, are_home, dt=0.25)
+    play(world, 320, are_home, dt=0.25)
     assert are_home()
 
 

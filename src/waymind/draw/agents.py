@@ -7,7 +7,7 @@ import numpy as np
 from waymind.draw.answers import CONE, ROUTE, draw_crossings, draw_firing_points
 from waymind.draw.canvas import Color
 from waymind.draw.grids import Mosaic, cells_round, centers_of
-from waymind.draw.palette import BLUE, GREY, NIGHT, RED, TEAMS, WHITE, YELLOW, faded
+from waymind.draw.palette import BLUE, GREY, NIGHT, ORANGE, RED, TEAMS, WHITE, YELLOW, faded
 from waymind.draw.pen import Key, Pen, directions
 from waymind.level.level import Level
 from waymind.sight import View, fields_of_view
@@ -17,6 +17,7 @@ from waymind.world.status import AgentStatus
 
 AGENT = Key("agent", "disc", WHITE)
 STUCK = Key("stuck", "cross", RED)
+QUEUEING = Key("queueing", "diamond", ORANGE)
 VELOCITY = Key("velocity", "line", BLUE)
 TRACKED = Key("cannot strafe", "tracks", WHITE)
 
@@ -27,6 +28,7 @@ SMALLEST_BODY = 2.6  # pixels of radius
 _FEW = 12  # cones or routes: past this they are drawn ever more lightly
 _NOSED_FROM = 4.5  # pixels of radius
 _VELOCITY_SECONDS = 0.5
+_STANDING_SHARE = 0.05  # of its top speed
 
 
 def draw_bodies(pen: Pen, agents: Group, color: Color | None = None, *, scale: float = 1) -> None:
@@ -103,6 +105,7 @@ def draw_stuck(pen: Pen, agents: Group) -> None:
 def draw_statuses(pen: Pen, agents: Group) -> None:
     """A tag over each that is doing anything but walk or stand: its phase, or else its status."""
     draw_stuck(pen, agents)
+    _draw_queueing(pen, agents)
     pen.forget_labels()
     statuses = agents.statuses
     remarkable = (statuses != AgentStatus.IDLE) & (statuses != AgentStatus.MOVING)
@@ -114,6 +117,14 @@ def draw_statuses(pen: Pen, agents: Group) -> None:
 
 def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
     pen.label(agent.position, text, color, lift=max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13)
+
+
+def _draw_queueing(pen: Pen, agents: Group) -> None:
+    is_standing = np.hypot(*agents.velocities.T) < _STANDING_SHARE * agents.max_speeds
+    standing = agents[is_standing & (agents.statuses == AgentStatus.MOVING)]
+    if points := [agent.position for agent in most_detailed(pen, standing) if len(agent.route)]:
+        pen.diamonds(points, 3, QUEUEING.color)
+        pen.explain(QUEUEING)
 
 
 def _draw_cones(pen: Pen, level: Level, views: Sequence[View]) -> None:

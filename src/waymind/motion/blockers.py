@@ -7,7 +7,7 @@ from waymind.level.walls import Walls
 from waymind.motion.bodies import NOBODY, WALKING, BodyRow
 from waymind.motion.neighbours import RADIUS_MARGIN, is_behind_wall, is_beyond_its_stop, seconds_per_radius
 from waymind.motion.peers import PeerRow
-from waymind.motion.precedence import FOLLOWS, LEADS, MEETS
+from waymind.motion.precedence import FOLLOWS, LEADS, MEETS, SAME_WAY, agreement
 from waymind.motion.spatial_hash import Neighbours, SpatialHash
 from waymind.motion.streams import veering_swerve
 
@@ -16,7 +16,7 @@ _LEAST_SWERVE = 0.01  # enough to break a perfect tie
 _FULL_SWERVE = 0.68
 _SWERVE_RADII = 6.0
 # Gaps within which one who is off its line can hold a body up.
-_LEADER_GAP_RADII = 0.9
+_LEADER_GAP_RADII = 1.05
 _FOLLOWER_GAP_RADII = 0.1
 _WEDGING_GAP_RADII = 0.25
 
@@ -92,7 +92,8 @@ def _side_to_pass(body: BodyRow, peer: PeerRow, walls: Walls) -> float:
         return _roomier_side(body, peer, walls, -1.0 if is_on_right else 1.0)
     along = peer.vx * body.desired_vx + peer.vy * body.desired_vy
     # Everyone passes on one side, which turns a jam into a roundabout.
-    return 1.0 if along < 0.3 * (body.desired_vx**2 + body.desired_vy**2) else 0.0
+    is_overtaking = agreement(body, peer) > SAME_WAY
+    return 1.0 if is_overtaking or along < 0.3 * (body.desired_vx**2 + body.desired_vy**2) else 0.0
 
 
 @inlined

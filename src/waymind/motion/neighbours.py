@@ -22,7 +22,7 @@ from waymind.motion.spatial_hash import (
 HORIZON_RADII = 6.0  # how far it looks ahead at others that move
 PUSHING_GAP_RADII = 0.6  # how near a push is felt
 _LOOKAHEAD_RADII = 7.0
-_MOST_LOOKAHEAD_RADII = 32.0  # for one so fast that it looks two steps ahead
+_MOST_LOOKAHEAD_RADII = 32.0  # for one so fast that it looks two steps ahead, or a long time gap
 _IGNORE_BEYOND_RADII = 2.5  # those who would pass wider than this are left out
 _LAST_STEPS_RADII = 4.0
 RADIUS_MARGIN = 1.04  # bodies steer as if this much wider, so that they seldom touch
@@ -52,7 +52,7 @@ def find_neighbours(
 
 @inlined
 def _lookahead(body: BodyRow, dt: float) -> float:
-    closing = 2.0 * norm(body.vx, body.vy) * dt
+    closing = max(2.0 * norm(body.vx, body.vy) * dt, body.time_gap * body.top_speed)
     return min(max(closing, _LOOKAHEAD_RADII * body.radius), _MOST_LOOKAHEAD_RADII * body.radius)
 
 
@@ -60,7 +60,8 @@ def _lookahead(body: BodyRow, dt: float) -> float:
 def _sift(body: BodyRow, bins: SpatialHash, found: Ints, count: int) -> tuple[int, int]:
     """Keep those who are on course to be close, and note those whom it could touch. Returns both numbers."""
     horizon = HORIZON_RADII * seconds_per_radius(body)
-    margin, extent = body.radius + _IGNORE_BEYOND_RADII * body.radius, body.radius + body.travel
+    margin = body.radius + max(_IGNORE_BEYOND_RADII * body.radius, body.time_gap * body.top_speed)
+    extent = body.radius + body.travel
     here_x, here_y, desired_vx, desired_vy, kept = body.x, body.y, body.desired_vx, body.desired_vy, 0
     colliders, touching = body.colliders, 0
     for index in found[:count]:

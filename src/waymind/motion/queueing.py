@@ -10,7 +10,7 @@ from waymind.motion.peers import PeerRow
 from waymind.motion.precedence import SAME_WAY, agreement, is_in_front
 from waymind.motion.spatial_hash import Neighbours, SpatialHash
 
-_STANDOFF_RADII = 0.7  # a queue that stands closer forms arches in a door
+_STANDOFF_RADII = 0.85  # behind one who stands, or a queue would form arches in a door
 _CLOSING_SECONDS = 0.1
 # Cosines of the angle off its course, between which a queueing body goes from standing to sliding by.
 _STANDING_COSINE = 0.7
@@ -25,9 +25,11 @@ def keep_behind(body: BodyRow, leader: PeerRow, gap: float, plane: HalfPlaneRow,
     if distance == 0.0:
         return 0
     plane.x, plane.y = x / distance, y / distance
-    room = max(gap - _STANDOFF_RADII * body.radius, 0.0)
+    receding = max(-(leader.vx * plane.x + leader.vy * plane.y), 0.0)
+    standoff = _STANDOFF_RADII * body.radius * max(1.0 - receding / max(body.top_speed, 1e-9), 0.0)
+    room = max(gap - standoff, 0.0)
     closing = min(room / max(dt, _CLOSING_SECONDS), math.sqrt(body.acceleration * room))
-    plane.least = min(leader.vx * plane.x + leader.vy * plane.y, 0.0) - closing
+    plane.least = -receding - closing
     return 1
 
 

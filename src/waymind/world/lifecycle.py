@@ -46,7 +46,6 @@ from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, chain_head_of, waits_for_room
 from waymind.world.store.turns import (
     NO_EXIT,
-    drag_tail,
     join_queue,
     leave_queue,
     note_occupant,
@@ -120,7 +119,6 @@ def _start_afresh(agent: AgentRows, now: float) -> None:
     leave_queue(agent.turn)
     _end_yield(agent)
     note_refusal(agent.yielding, -math.inf)
-    drag_tail(agent.turn, agent.body, 0.0)
     note_passage(agent.turn, NO_EXIT, now)
     reset_range(agent.range)
     release_place(agent.place, agent.body)

@@ -47,8 +47,9 @@ _PUSH_SECONDS = 2.0 * HOLD_UP_SECONDS  # that a body pushes for, each time that 
 _ASKING_GAP_RADII = 3.0
 _PUSH_LIMIT_RADII = 12.0  # how long pushing is tried, as the radii that could be walked meanwhile
 _RETRY_SECONDS = 1.0
-_LONG_WAIT_SECONDS = 1.5
-_LONGEST_YIELD_SECONDS = 6.0  # unless the other is getting on
+_LONG_WAIT_SECONDS = 0.5
+_USUAL_YIELD_SECONDS = 2.0  # after which it waits only while the other is getting on
+_LONGEST_YIELD_SECONDS = 24.0
 
 
 class YieldSystem(Stateful):
@@ -121,7 +122,7 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
     if relation(body, blocker.body) == FOLLOWS:
         return NOBODY, NOBODY
     if has_lost_to(yielding, blocker.body.id) and is_resting(blocker.life):
-        note_refusal(yielding, now)
+        _go_round(agent, now)
         return NOBODY, NOBODY
     if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
         controls.push_for(body, _PUSH_SECONDS)
@@ -131,10 +132,16 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
     elif life.yielding == YIELDING:
         return agent.slot, yielding.yield_to
     elif stands_fast(blocker.body, blocker.life, body) and route.count > 0:
-        note_refusal(yielding, now)
-        schedule_ask(yielding, now + _RETRY_SECONDS)
-        seek_detour(agent, now)
+        _go_round(agent, now)
     return NOBODY, NOBODY
+
+
+@helper
+def _go_round(agent: AgentRows, now: float) -> None:
+    note_refusal(agent.yielding, now)
+    schedule_ask(agent.yielding, now + _RETRY_SECONDS)
+    if agent.route.count > 0 and agent.life.yielding != YIELDING:
+        seek_detour(agent, now)
 
 
 @helper
@@ -215,9 +222,9 @@ def _may_go_on(agent: AgentRows, asker: AgentRows, waypoints: Waypoints, now: fl
     """Whether the one that a body has made way for has passed, or is not going to."""
     yielding, radius, other = agent.yielding, agent.body.radius, asker.body
     waited = now - yielding.yielded_at
-    if not other.alive or other.id != yielding.yield_to_id or waited > 4.0 * _LONGEST_YIELD_SECONDS:
+    if not other.alive or other.id != yielding.yield_to_id or waited > _LONGEST_YIELD_SECONDS:
         return True
-    is_overdue = waited > _LONGEST_YIELD_SECONDS
+    is_overdue = waited > _USUAL_YIELD_SECONDS
     if asker.life.yielding == YIELDING:
         if asker.yielding.yield_to == agent.slot and asker.yielding.swaps:
             return asker.route.count == 0

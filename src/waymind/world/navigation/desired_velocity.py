@@ -124,7 +124,7 @@ def _update_push_priority(agent: AgentRows) -> None:
     """Say whether a body can be pushed, and with what rank it pushes, for avoidance later in this step."""
     body, life = agent.body, agent.life
     rank, is_waiting = agent.order.rank, life.passage == BARRED or is_held_back(agent.order, body.max_speed)
-    if life.yielding == YIELDING:
+    if life.yielding == YIELDING and agent.route.count > 0:
         rank = agent.yielding.rank
     elif (body.avoid_mode == RESTING and not agent.route.wanted) or is_waiting:
         rank = LOWEST_RANK

@@ -15,6 +15,7 @@ from waymind.world.store.lives import LifeRow, is_on_order, makes_way_for
 from waymind.world.store.routes import Waypoints, request_again
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
+from waymind.world.store.yields import victors_over
 
 _WATCH_SECONDS = 0.5  # between two looks along every route for immovable bodies
 _MOST_WATCHED = 64  # if there are more than this, each is found by walking up to it
@@ -52,7 +53,7 @@ def watch_for_immovables(state: State, dt: float) -> None:
 def cells_of_standing_bodies(state: State, walkers: Longs) -> Patch | None:
     """The cells that those who stand fast take up, near the first of some walkers of one team."""
     bodies, slot = state.tables.bodies, int(walkers[0])
-    found = _standing_slots(state.tables, slot)
+    found = np.union1d(_standing_slots(state.tables, slot), victors_over(state.tables.yields[walkers]))
     centres = np.column_stack([bodies["x"][found], bodies["y"][found]])
     here = bodies["x"][slot], bodies["y"][slot]
     near = (np.abs(centres - here).max(axis=1) < _NEIGHBOURHOOD_CELLS) & (found != slot)

@@ -188,7 +188,7 @@ def _has_passed(
     if agent.detour.around_bodies:  # a short cut may lead back to those that it is going round
         if squared_distance_to_segment(x, y, after.x - point.x, after.y - point.y) > body.radius**2:
             return False
-    is_near = distance < 0.5 + body.radius
+    is_near = distance < 0.5 + body.radius - body.wall_margin
     is_beyond = distance < 8.0 * body.radius and x * (after.x - point.x) + y * (after.y - point.y) > 0.0
     reach = distance + 2.0 + 2.0 * body.radius
     return (is_near or is_beyond) and can_head_for(body, states, after.x, after.y, reach)

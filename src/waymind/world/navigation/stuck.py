@@ -43,4 +43,5 @@ def watch_for_sticking(agent: AgentRows, remaining: float, now: float, dt: float
 def _longest_stall(agent: AgentRows, now: float) -> float:
     if now < agent.yielding.refused_at + _REFUSED_SECONDS:
         return _REFUSED_SECONDS
-    return _STANDSTILL_SECONDS if agent.progress.slow_seconds > _SLOW_SECONDS else _LONGEST_STALL_SECONDS
+    is_at_standstill = agent.progress.slow_seconds > _SLOW_SECONDS and not agent.body.waits
+    return _STANDSTILL_SECONDS if is_at_standstill else _LONGEST_STALL_SECONDS

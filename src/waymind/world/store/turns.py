@@ -4,8 +4,6 @@ import math
 
 from waymind.core.arrays import Record
 from waymind.core.jit import helper
-from waymind.core.planar import capped
-from waymind.motion.bodies import BodyRow
 
 NO_EXIT = -1
 
@@ -15,8 +13,6 @@ class TurnRow(Record):
     occupant: int  # the slot of one who stands in the lane that it has been granted
     passage_exit: int  # the last portal of the passage that it has asked for
     passage_asked_at: float
-    tail_x: float  # a point that trails the body, back to which it holds a passage
-    tail_y: float
 
 
 @helper
@@ -43,9 +39,3 @@ def note_occupant(turn: TurnRow, occupant: int) -> None:
 @helper
 def note_passage(turn: TurnRow, exit: int, asked_at: float) -> None:
     turn.passage_exit, turn.passage_asked_at = exit, asked_at
-
-
-@helper
-def drag_tail(turn: TurnRow, body: BodyRow, length: float) -> None:
-    x, y = capped(turn.tail_x - body.x, turn.tail_y - body.y, length)
-    turn.tail_x, turn.tail_y = body.x + x, body.y + y

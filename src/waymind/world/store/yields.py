@@ -1,6 +1,6 @@
 """Whom each agent is making way for, and how its own requests have fared. Whether it is, is in its life."""
 
-from waymind.core.arrays import Int32, Record
+from waymind.core.arrays import Int32, Longs, Record, Table
 from waymind.core.jit import helper
 from waymind.motion.bodies import can_hand_on
 
@@ -32,6 +32,12 @@ def start_yield(yielding: YieldRow, slot: int, agent_id: int, is_eviction: bool,
 def has_lost_to(yielding: YieldRow, agent_id: int) -> bool:
     """Whether it must leave another be, since the two would otherwise turn each other out for ever."""
     return yielding.evictions > _MOST_EVICTIONS and yielding.yield_to_id == agent_id
+
+
+def victors_over(yields: Table[YieldRow]) -> Longs:
+    """The slots of those whom some agents have lost to."""
+    slots: Longs = yields["yield_to"][yields["evictions"] > _MOST_EVICTIONS]
+    return slots
 
 
 @helper

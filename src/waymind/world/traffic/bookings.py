@@ -27,7 +27,7 @@ _LANE_RADII = 2.8
 _SPACING_RADII = 8.0  # between two entries along a corridor
 # Delays are in the booking body's radii, for a portal one lane wide.
 _QUEUE_DELAY = 1.0  # to those who go its way, once for each narrowing
-_ONCOMING_DELAY = 20.0  # to those who come the other way, at each entry
+_ONCOMING_DELAY = 14.0  # to those who come the other way, at each entry
 _STANDING_DELAY = 40.0  # to all, at each side of its cell
 # How far ahead a delay counts half.
 _FADING_RADII = 100.0

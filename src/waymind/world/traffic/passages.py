@@ -19,20 +19,16 @@ from waymind.world.store.lives import ADMITTED, BARRED, YIELDING
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
-from waymind.world.store.turns import NO_EXIT, drag_tail
 from waymind.world.traffic.portals import (
     PASSING_RADII,
-    Leg,
     Portals,
     leads_to_fork,
-    list_on_leg,
     list_portals,
     new_portals,
 )
 
 _TICK_SECONDS = 0.125
 _ASKING_RADII = 5.0  # how far before a passage a body waits
-_TAIL_RADII = 3.0  # how far beyond it a body still holds it
 _BATCH_SECONDS = 10.0  # how much later than one who waits another may come, and still go first
 _FORFEIT_SECONDS = 1.0  # without headway
 _LONGEST_CELLS = 256.0
@@ -86,23 +82,14 @@ def _admit(tables: Tables, scene: _Scene, now: float) -> None:
 
 @inlined
 def _stake_claim(agent: AgentRows, scene: _Scene, now: float) -> None:
-    body, life, turn = agent.body, agent.life, agent.turn
-    drag_tail(turn, body, _TAIL_RADII * body.radius)
-    if not body.solid or body.crossing or body.kinematic or life.yielding == YIELDING or life.status == STUCK:
+    body, life = agent.body, agent.life
+    is_exempt = not body.solid or body.crossing or body.kinematic or life.yielding == YIELDING
+    count = 0 if is_exempt or life.status == STUCK else _list_passage(agent, scene)
+    if count == 0:
         lifecycle.leave_passage(life)
-        return
-    ahead = _list_passage(agent, scene)
-    if ahead > 0:
-        _take_turn(agent, scene.portals[ahead - 1].edge, scene.states, now)
-        _claim(scene, ahead, turn.passage_asked_at if life.passage == BARRED else _HELD)
-    if ahead == 0 or life.passage != BARRED:
-        tail = Leg(turn.tail_x, turn.tail_y, body.x, body.y, 0.0)
-        behind = list_on_leg(scene.states, tail, PASSING_RADII * body.radius, math.inf, scene.portals, 0)
-        _claim(scene, behind, _HELD)
-        if ahead == 0 and behind > 0:
-            lifecycle.enter_passage(agent, NO_EXIT)
-        elif ahead == 0:
-            lifecycle.leave_passage(life)
+    else:
+        _take_turn(agent, scene.portals[count - 1].edge, scene.states, now)
+        _claim(scene, count, agent.turn.passage_asked_at if life.passage == BARRED else _HELD)
 
 
 @inlined

@@ -35,7 +35,7 @@ from waymind.world.traffic.portals import length_of_leg, new_portals
 
 _REVIEW_SECONDS = 1.5  # between two looks at one route
 _SWEEP_SECONDS = 0.25  # between two looks for the routes that are due
-_LEAST_GAIN_RADII = 6.0  # of delay, for which a body changes its mind
+_LEAST_GAIN_RADII = 10.0  # of delay, for which a body changes its mind
 _MOST_EXPANDED = 8192
 # Work, in the planner's units.
 _BUDGETS_A_SECOND = 30
