@@ -11,7 +11,7 @@ from waymind.events import Stuck
 def test_one_who_is_refused_is_stuck_in_two_seconds_and_the_queue_behind_it_in_twelve():
     world = wm.World(wm.Level(12, 1))
     world.spawn((6.5, 0.5), wm.Body(max_speed=0))
-    first, second = world.spawn_many([(5.6, 0.5), (4.7, 0.5)])
+    first, second = world.spawn_many([(5.6, 0.5), (4.8, 0.5)])
     world.group([first, second]).go_to([(11.5, 0.5), (9.5, 0.5)])
     stuck_at = {}
     while world.time < 20:

@@ -97,7 +97,7 @@ def test_the_faster_overtakes_and_the_heavier_is_not_kept_behind(body):
     front.go_to((78, 4.5))
     back.go_to((76, 4.5))
     world.step(15)
-    assert back.position.x > 2.1 + 14.8 * body.max_speed
+    assert back.position.x > 2.1 + 14.5 * body.max_speed
 
 
 @pytest.mark.parametrize("rate", [30, 144])

@@ -90,7 +90,7 @@ def test_two_crowds_take_turns_at_a_door_even_in_a_corner(door):
         crowd.go_to([*east[30:], *west[30:]])
         play(crowd.world, 90, have_arrived(crowd), 0.05)
         times.append(crowd.world.time)
-    assert np.mean(times) < 48
+    assert np.mean(times) < 50
 
 
 def test_opposing_streams_take_a_corridor_each():

@@ -1,20 +1,22 @@
 """Finds the body that is most in another's way, and the swerve by which to get round it."""
 
+import math
+
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, norm, with_length
-from waymind.level.clearance import disc_fits
+from waymind.level.clearance import disc_fits, free_distance
 from waymind.level.walls import Walls
-from waymind.motion.bodies import NOBODY, WALKING, BodyRow
+from waymind.motion.bodies import NO_GATHERING, NOBODY, WALKING, BodyRow
 from waymind.motion.neighbours import RADIUS_MARGIN, is_behind_wall, is_beyond_its_stop, seconds_per_radius
 from waymind.motion.peers import PeerRow
 from waymind.motion.precedence import FOLLOWS, LEADS, MEETS, SAME_WAY, agreement
 from waymind.motion.spatial_hash import Neighbours, SpatialHash
-from waymind.motion.streams import veering_swerve
 
 # Swerves are tangents of half the angle.
 _LEAST_SWERVE = 0.01  # enough to break a perfect tie
 _FULL_SWERVE = 0.68
 _SWERVE_RADII = 6.0
+_SWERVING_ROOM_RADII = 2.0
 # Gaps within which one who is off its line can hold a body up.
 _LEADER_GAP_RADII = 1.05
 _FOLLOWER_GAP_RADII = 0.1
@@ -45,12 +47,26 @@ def note_blocker(
 
 @inlined
 def swerved_desire(body: BodyRow, walls: Walls) -> Pair:
-    swerve = body.pass_side * _LEAST_SWERVE
+    swerve = 0.0
     if norm(body.desired_vx, body.desired_vy) >= 0.99 * body.top_speed:  # not braking for a goal or a bend
-        swerve += body.pass_side * _FULL_SWERVE * body.swerve
-        if body.veer > 0.0:
-            swerve = max(swerve, veering_swerve(body, walls))
-    return _swerved(body.desired_vx, body.desired_vy, swerve)
+        swerve = body.pass_side * body.swerve
+        swerve = _FULL_SWERVE * (max(swerve, body.veer) if body.veer > 0.0 else swerve)
+    if swerve != 0.0:
+        swerve *= _share_of_room(body, walls, math.copysign(1.0, swerve))
+    return _swerved(body.desired_vx, body.desired_vy, swerve + body.pass_side * _LEAST_SWERVE)
+
+
+@inlined
+def _share_of_room(body: BodyRow, walls: Walls, side: float) -> float:
+    """From 1 in the open to 0 against a wall on that side, where a swerve would only stop it."""
+    x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
+    aside_x, aside_y, half = -side * y, side * x, math.sqrt(0.5)
+    reach = (1.0 + _SWERVING_ROOM_RADII) * body.radius
+    abeam = free_distance(walls.states, body.x, body.y, aside_x, aside_y, reach)
+    slanting = free_distance(
+        walls.states, body.x, body.y, half * (x + aside_x), half * (y + aside_y), reach / half
+    )
+    return max(min(abeam, half * slanting) - body.radius, 0.0) / (reach - body.radius)
 
 
 @inlined
@@ -86,14 +102,20 @@ def _wedging_neighbour(body: BodyRow, bins: SpatialHash, neighbours: Neighbours,
 
 @inlined
 def _side_to_pass(body: BodyRow, peer: PeerRow, walls: Walls) -> float:
-    """1 for the right, -1 for the left, or 0 if the other is getting out of the way."""
+    """1 for the right, -1 for the left, or 0 if the other goes along or is getting out of the way."""
     if peer.avoid_mode != WALKING:
         is_on_right = (peer.y - body.y) * body.desired_vx > (peer.x - body.x) * body.desired_vy
         return _roomier_side(body, peer, walls, -1.0 if is_on_right else 1.0)
-    along = peer.vx * body.desired_vx + peer.vy * body.desired_vy
+    if agreement(body, peer) > SAME_WAY:  # to overtake
+        return 1.0
+    x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
+    is_going_along = peer.desired_vx * x + peer.desired_vy * y > SAME_WAY * norm(
+        peer.desired_vx, peer.desired_vy
+    )
+    if is_going_along and body.gathering != NO_GATHERING:
+        return 0.0
     # Everyone passes on one side, which turns a jam into a roundabout.
-    is_overtaking = agreement(body, peer) > SAME_WAY
-    return 1.0 if is_overtaking or along < 0.3 * (body.desired_vx**2 + body.desired_vy**2) else 0.0
+    return 1.0 if peer.vx * x + peer.vy * y < 0.3 * norm(body.desired_vx, body.desired_vy) else 0.0
 
 
 @inlined

@@ -3,11 +3,8 @@
 Each body adds to what its neighbours found in the last step, so word travels farther than any can see.
 """
 
-import math
-
 from waymind.core.jit import inlined
 from waymind.core.planar import Pair, with_length
-from waymind.level.clearance import free_distance
 from waymind.level.walls import Walls
 from waymind.motion.bodies import BodyRow
 from waymind.motion.neighbours import is_behind_wall, seconds_per_radius
@@ -24,8 +21,6 @@ _FULL_STREAM_RADII = 6.0  # an oncoming stream of less extent calls for less vee
 _FADING_RADII = 200.0  # how far back word of an oncoming stream carries
 _RISING_RADII = 1.0  # that are walked while it begins to veer
 _FALLING_RADII = 4.0
-_FULL_VEER = 0.7  # the tangent of half the angle
-_VEERING_ROOM_RADII = 2.0  # nearer to a wall, it veers less
 _SIDESTEP_SHARE = 0.5  # of its top speed
 
 
@@ -74,17 +69,6 @@ def watch_for_oncoming(
             wanted = max(wanted, min(extent / (_FULL_STREAM_RADII * body.radius), 1.0))
     radii = dt / seconds_per_radius(body)
     body.veer = min(max(wanted, body.veer - radii / _FALLING_RADII), body.veer + radii / _RISING_RADII)
-
-
-@inlined
-def veering_swerve(body: BodyRow, walls: Walls) -> float:
-    """The swerve to the right, as far as the walls leave room for it."""
-    x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
-    reach, half = (1.0 + _VEERING_ROOM_RADII) * body.radius, math.sqrt(0.5)
-    abeam = free_distance(walls.states, body.x, body.y, -y, x, reach)
-    slanting = free_distance(walls.states, body.x, body.y, half * (x - y), half * (x + y), reach / half)
-    room = max(min(abeam, half * slanting) - body.radius, 0.0)
-    return float(_FULL_VEER * body.veer * room / (reach - body.radius))
 
 
 @inlined

@@ -157,7 +157,8 @@ def _is_worth_going_round(agent: AgentRows) -> bool:
     """Whether it is getting on toward a place far better than here. Or else a file would end as a tail."""
     body, place, order = agent.body, agent.place, agent.order
     excess = norm(body.x - order.x, body.y - order.y) - norm(place.x - order.x, place.y - order.y)
-    return excess > 3.0 * body.radius and agent.progress.stalled_seconds < 3.0 * HOLD_UP_SECONDS
+    is_getting_on = agent.progress.stalled_seconds < 8.0 * HOLD_UP_SECONDS and body.swerve < 1.0
+    return excess > 2.0 * body.radius and is_getting_on
 
 
 @helper

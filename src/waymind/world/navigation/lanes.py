@@ -10,28 +10,23 @@ from waymind.paths.records import NO_TRAVERSAL
 from waymind.world.navigation.route_queries import can_head_for
 from waymind.world.status import STUCK
 from waymind.world.store.lives import ADMITTED, BARRED, YIELDING
-from waymind.world.store.places import OUTSIDE
+from waymind.world.store.places import OUTSIDE, STATION
 from waymind.world.store.routes import WaypointRow, Waypoints, set_berth
 from waymind.world.store.tables import AgentRows
 
 _WAY_RADII = 10.0  # how far along its route a body looks, to say which way it is going
 _CHECKED_RADII = 24.0  # of the line to a bend
-_GATHERING_RADII = 8.0
 _ONWARD = 0.6  # a cosine
 
 
 @inlined
 def join_stream(agent: AgentRows, waypoints: Waypoints) -> None:
-    """Have it queue with those who go its way, unless it is stuck, makes way or fills a gathering."""
-    life = agent.life
-    is_gathering = agent.route.count == 1 and agent.place.kind >= OUTSIDE and life.passage != BARRED
-    point = waypoints[agent.route.first]
-    is_gathering &= (
-        norm(point.x - agent.body.x, point.y - agent.body.y) < _GATHERING_RADII * agent.body.radius
-    )
-    if not (is_gathering or life.yielding == YIELDING or life.status == STUCK):
+    """Have it queue with those who go its way. Gatherings and formations have rules of their own."""
+    life, kind = agent.life, agent.place.kind
+    is_placed = kind == STATION or (kind >= OUTSIDE and agent.route.count == 1)
+    if life.passage == BARRED or not (is_placed or life.yielding == YIELDING or life.status == STUCK):
         x, y = _way_of(agent, waypoints)
-        controls.join_stream(agent.body, x, y, life.passage != ADMITTED and agent.place.kind != OUTSIDE)
+        controls.join_stream(agent.body, x, y, life.passage != ADMITTED and kind != OUTSIDE)
 
 
 @inlined
