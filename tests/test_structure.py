@@ -19,6 +19,7 @@ MAY_WRITE = {
     "world/lifecycle.py": ["LifeRow"],
     "world/navigation/path_queue.py": ["RequestRow"],
     "world/perception/": ["ContactRow", "RunRow", "SensorRow", "SightingRow", "EyeRow"],
+    "world/traffic/rerouting.py": ["RequestRow"],
     "world/store/arena.py": ["first"],
     "world/store/state.py": ["alive", "id"],
 }

@@ -1,4 +1,4 @@
-"""Make the pictures in docs/images. Run it from the checkout: `python tools/make_pictures.py [NAME ...]`."""
+"""Make the pictures in docs/images. Run it from the checkout: `python -m tools.make_pictures [NAME ...]`."""
 
 import os
 import sys
@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 import waymind as wm
+from tools.crowd_pictures import pedestrians, streams
 from waymind.cli import main
 from waymind.cli.demos import DEMOS
 from waymind.cli.demos.stealth.heist import TILE, load_manor
@@ -165,6 +166,8 @@ PICTURES = {
     "traversals.png": demo_at("obstacles", 5),
     "steering.png": demo_at("steering", 5.6),
     "crowds.png": demo_at("crowd", 10),
+    "streams.png": streams,
+    "pedestrians.png": pedestrians,
     "orders.png": orders,
     "formations.png": formations,
     "senses.png": senses,

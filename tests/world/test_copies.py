@@ -46,6 +46,7 @@ class Census(pickle.Pickler):
             self.tables += 1
             if self.tables - 1 == self.spoiled:
                 fields = [(name, value.dtype[name]) for name in reversed(value.dtype.names)]
+                fields += [("spare", bool)] * (len(fields) == 1)
                 return np.zeros(value.shape, np.dtype(fields, align=True)).__reduce__()
         return NotImplemented
 

@@ -17,6 +17,7 @@ from waymind.world.navigation.route_queries import distance_to_route
 from waymind.world.store.lives import YIELDING, LifeRow, makes_way_for
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows
+from waymind.world.store.yields import YieldRow
 
 MOST_NODES = 1024
 NO_POCKET = -1
@@ -71,6 +72,8 @@ class Surroundings(NamedTuple):
     bins: SpatialHash
     bodies: Bodies
     lives: Table[LifeRow]
+    yields: Table[YieldRow]
+    now: float
 
 
 @inlined
@@ -155,7 +158,8 @@ def _move_cost(
     radius = 0.9 * agent.body.radius
     for index in range(find_nearest(around.bins, agent.slot, x, y, radius, length, nearby)):
         there = around.bins.peers[nearby.nearest[index].peer]
-        if makes_way_for(around.bodies[there.slot], around.lives[there.slot], agent.body):
+        is_cornered = around.now < around.yields[there.slot].cornered_until
+        if not is_cornered and makes_way_for(around.bodies[there.slot], around.lives[there.slot], agent.body):
             cost += _CROWD_COST * (nearby.nearest[index].gap < 0.0)
         elif _runs_into(node, x, y, there.x, there.y, radius + there.radius):
             return math.inf

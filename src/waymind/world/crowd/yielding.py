@@ -35,12 +35,13 @@ from waymind.world.navigation.detour_bodies import seek_detour, stands_fast
 from waymind.world.navigation.goal_range import ground_of
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
 from waymind.world.navigation.stuck import is_held_up
+from waymind.world.status import STUCK
 from waymind.world.store.lives import BARRED, DRIVE, YIELDING, can_make_way, is_resting, makes_way_for
 from waymind.world.store.progress import HOLD_UP_SECONDS
 from waymind.world.store.routes import Waypoints, set_route, write_waypoint
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, chain_head_of, rows_of
-from waymind.world.store.yields import has_lost_to, note_refusal, schedule_ask, set_gate
+from waymind.world.store.yields import has_lost_to, note_cornered, note_refusal, schedule_ask, set_gate
 
 _MOST_SEARCHES = 24  # in one step, so that a great jam cannot stall a frame
 _PUSH_SECONDS = 2.0 * HOLD_UP_SECONDS  # that a body pushes for, each time that it is found to be held up
@@ -63,11 +64,17 @@ class YieldSystem(Stateful):
 
     def make_way(self, state: State) -> None:
         """Deal with each body that is held up, and let those go on who have made way for long enough."""
-        arena = state.waypoints
+        tables, arena = state.tables, state.waypoints
         arena.reserve(2 * MOST_NODES, state.tables.routes)
         self._pockets = self._pockets or new_pocket_scratch()
         surroundings = Surroundings(
-            arena.rows, ground_of(state, state.grid), state.bins, state.tables.bodies, state.tables.lives
+            arena.rows,
+            ground_of(state, state.grid),
+            state.bins,
+            tables.bodies,
+            tables.lives,
+            tables.yields,
+            state.time,
         )
         _make_way(state.tables, surroundings, self._pockets, arena.used, state.time)
 
@@ -122,26 +129,23 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
     if relation(body, blocker.body) == FOLLOWS:
         return NOBODY, NOBODY
     if has_lost_to(yielding, blocker.body.id) and is_resting(blocker.life):
-        _go_round(agent, now)
+        note_refusal(yielding, now)
+        if route.count > 0 and life.yielding != YIELDING and life.status != STUCK:
+            seek_detour(agent, now)
         return NOBODY, NOBODY
     if now > yielding.refused_at + 2.0 * _RETRY_SECONDS:
         controls.push_for(body, _PUSH_SECONDS)
-    if _must_give_way(blocker, agent):
+    is_cornered = life.yielding == YIELDING and now < blocker.yielding.cornered_until
+    if _must_give_way(blocker, agent) and not is_cornered:
         if not _is_worth_pushing(agent, blocker, around.ground.states):
             return blocker.slot, agent.slot
     elif life.yielding == YIELDING:
         return agent.slot, yielding.yield_to
     elif stands_fast(blocker.body, blocker.life, body) and route.count > 0:
-        _go_round(agent, now)
-    return NOBODY, NOBODY
-
-
-@helper
-def _go_round(agent: AgentRows, now: float) -> None:
-    note_refusal(agent.yielding, now)
-    schedule_ask(agent.yielding, now + _RETRY_SECONDS)
-    if agent.route.count > 0 and agent.life.yielding != YIELDING:
+        note_refusal(yielding, now)
+        schedule_ask(yielding, now + _RETRY_SECONDS)
         seek_detour(agent, now)
+    return NOBODY, NOBODY
 
 
 @helper
@@ -193,7 +197,9 @@ def _send_to_pocket(
             lifecycle.begin_yield(agent, asker, leads != PAST_NOBODY, now)
             used[0] += _lay_route(agent, pockets.nodes, pocket, around.waypoints, used[0])
             return
-    if not is_chained:  # within a chain, others may yet make room
+    if is_chained:  # others may yet make room
+        note_cornered(agent.yielding, now + 2.0 * _RETRY_SECONDS)
+    else:
         note_refusal(agent.yielding, now)
         note_refusal(asker.yielding, now)
         controls.push_for(asker.body, 0.0)

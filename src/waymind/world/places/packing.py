@@ -42,7 +42,7 @@ ROOMY_SPACING = 1.3  # where there is room for all
 _WAITING_SPACING = 1.6  # for those who wait their turn, so that one who is done can get out
 _DIRECTIONS = 12
 # What a cell from the walkers costs, in cells from the range. Behind a door, the far side fills first.
-_NEAR_SIDE_BIAS, _WAITING_BIAS, _DOOR_BIAS = 0.3, 0.6, -0.5
+_NEAR_SIDE_BIAS, _WAITING_BIAS, _DOOR_BIAS = 0.3, 0.45, -0.5
 _DOOR_TOLL_RADII = 16.0  # for a place in a door or beyond one
 _FARTHEST_PART_CELLS = 48.0  # of a range that is in parts
 

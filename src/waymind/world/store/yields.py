@@ -20,6 +20,7 @@ class YieldRow(Record):
     gate_y: float
     next_ask_at: float
     refused_at: float  # when it last met a body that could not make way
+    cornered_until: float  # having found no pocket, it is not counted on to make way
 
 
 @helper
@@ -66,6 +67,11 @@ def forget_evictions(yielding: YieldRow) -> None:
 @helper
 def schedule_ask(yielding: YieldRow, when: float) -> None:
     yielding.next_ask_at = when
+
+
+@helper
+def note_cornered(yielding: YieldRow, until: float) -> None:
+    yielding.cornered_until = until
 
 
 @helper
