@@ -299,7 +299,7 @@ def begin_yield(agent: AgentRows, other: AgentRows, swaps: bool, now: float) -> 
     """Make way for another, or find a new pocket for the same one. The caller lays the route there."""
     yielding = agent.yielding
     if agent.life.yielding != YIELDING or yielding.yield_to != other.slot:
-        is_eviction = yielding.yield_to_id == other.body.id and other.life.yielding == RETURNING
+        is_eviction = other.life.yielding == RETURNING or other.life.status == STUCK
         start_yield(yielding, other.slot, other.body.id, is_eviction, now)
     borrow_rank(yielding, other.body.rank, chain_head_of(other), swaps)
     agent.life.yielding = YIELDING

@@ -128,7 +128,8 @@ def _act_on_hold_up(tables: Tables, around: Surroundings, agent: AgentRows, now:
             return NOBODY, NOBODY
     if relation(body, blocker.body) == FOLLOWS:
         return NOBODY, NOBODY
-    if has_lost_to(yielding, blocker.body.id) and is_resting(blocker.life):
+    has_asked_in_vain = life.status == STUCK and has_lost_to(blocker.yielding, body.id)
+    if has_asked_in_vain or (has_lost_to(yielding, blocker.body.id) and is_resting(blocker.life)):
         note_refusal(yielding, now)
         if route.count > 0 and life.yielding != YIELDING and life.status != STUCK:
             seek_detour(agent, now)

@@ -10,7 +10,7 @@ _MOST_EVICTIONS = 5
 
 class YieldRow(Record):
     swaps: bool  # whether its route to the pocket leads through the one that it yields to
-    evictions: Int32  # how often in a row that same one has sent it away from home
+    evictions: Int32  # how often that same one has sent it away, to get home or in vain
     yielded_at: float  # when it was asked aside or last nudged, or `NEVER_YIELDED`
     rank: int  # what it has borrowed to yield with
     yield_to: int  # a slot
@@ -25,8 +25,8 @@ class YieldRow(Record):
 
 @helper
 def start_yield(yielding: YieldRow, slot: int, agent_id: int, is_eviction: bool, now: float) -> None:
+    yielding.evictions = yielding.evictions + is_eviction if yielding.yield_to_id == agent_id else 0
     yielding.yield_to, yielding.yield_to_id, yielding.yielded_at = slot, agent_id, now
-    yielding.evictions = yielding.evictions + 1 if is_eviction else 0
 
 
 @helper
