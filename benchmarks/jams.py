@@ -27,7 +27,8 @@ def jams(maps):
         rows = np.loadtxt(scenes.folder / f"{name}-random-1.scen", int, skiprows=1, usecols=(4, 5, 6, 7))
         for count in 500, 1000:
             trips = walls, rows[:count, :2], rows[:count, 2:]
-            beside, most = f"PIBT {pibt_seconds(*trips):.0f} s", MOST_SECONDS.get((name, count), 600)
+            theirs, most = pibt_seconds(*trips), MOST_SECONDS.get((name, count), 600)
+            beside = f"PIBT {theirs:.0f} s" if theirs < np.inf else "PIBT does not finish"
             yield Row(f"{count} on {name}", "", beside, seconds_until_home(*trips), " s", at_most=most)
     for job, (count, make) in TIGHT_MAPS.items():
         runs = [(make(seed), *tight_maps.trips(make(seed), count, seed)) for seed in range(5)]

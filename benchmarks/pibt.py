@@ -11,13 +11,13 @@ def steps_until_home(walls, starts, goals):
     """The steps until all are on their goals at once. Starts and goals are (column, row).
 
     In an aisle or a dead end, PIBT may shuffle two for ever. If it has not finished in twice the steps by
-    which each had been on its goal, those are returned.
+    which each had been on its goal, those are returned, or infinity if one never gets there.
     """
     columns, rng, choices = walls.shape[1], np.random.default_rng(0), choices_of(walls)
     cells, goals = starts @ (1, columns), goals @ (1, columns)
     distances = [steps_from(goal, choices) for goal in goals.tolist()]
     priorities = np.array([steps[cell] for steps, cell in zip(distances, cells, strict=True)]) / walls.size
-    first_home = np.full(len(cells), _MOST_STEPS)
+    first_home = np.full(len(cells), np.inf)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), len(cells) + 200))
     for step in range(_MOST_STEPS):
         first_home[(cells == goals) & (first_home > step)] = step

@@ -81,6 +81,15 @@ def test_opposing_streams_each_keep_to_one_side(width):
     assert sides[:count].mean() - sides[count:].mean() > 0.6
 
 
+def test_a_crowd_that_mills_about_forms_no_streams_and_gets_on():
+    starts = 2 * cells(0, 0, 30, 30)
+    goals = np.random.default_rng(0).permutation(starts)
+    crowd = wm.World(wm.Level(60, 60)).spawn_many(starts, wm.Body(radius=0.5, max_speed=2))
+    crowd.go_to(goals)
+    play(crowd.world, 5, dt=1 / 30)
+    assert np.mean(np.hypot(*(goals - starts).T) - np.hypot(*(goals - crowd.positions).T)) > 5 * 1.2
+
+
 def test_one_who_walks_against_an_army_does_not_turn_it():
     world, starts = wm.World(wm.Level(70, 40)), 1.2 * cells(2, 12, 17, 21)
     army = world.spawn_many(starts)

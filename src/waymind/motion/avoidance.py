@@ -27,7 +27,7 @@ from waymind.motion.precedence import FOLLOWS, LEADS, relation
 from waymind.motion.pushing import give_ground, inherit_push
 from waymind.motion.queueing import keep_behind, keep_time_gap, without_jostling
 from waymind.motion.spatial_hash import NeighbourRow, QueryScratch, SpatialHash, new_scratch
-from waymind.motion.streams import measure_stream, sidestep, watch_for_oncoming
+from waymind.motion.streams import is_among_streams, measure_stream, sidestep, watch_for_oncoming
 
 GRAIN = 700  # bodies that are worth a thread
 _MOST_NEIGHBOURS = 8
@@ -90,8 +90,11 @@ def _avoid_neighbours(
     calm = body.avoid_mode == RESTING and body.mass >= summary.heaviest
     count = find_neighbours(body, slot, bins, scratch, calm, dt)
     pusher = inherit_push(body, bodies, bins, neighbours, count)
-    measure_stream(body, bins, neighbours, count)
-    watch_for_oncoming(body, bins, walls, neighbours, count, dt)
+    is_streaming = (body.way_x != 0.0 or body.way_y != 0.0) and is_among_streams(
+        body, bins, neighbours, count
+    )
+    measure_stream(body, bins, neighbours, count * is_streaming)
+    watch_for_oncoming(body, bins, walls, neighbours, count * is_streaming, dt)
     if count == 0 or (calm and pusher == NOBODY):
         body.swerve = 0.0
         return body.desired_vx, body.desired_vy
@@ -117,7 +120,8 @@ def _avoid_neighbours(
     vx, vy = body.desired_vx, body.desired_vy
     if plane_count > wall_count or pushes:
         vx, vy = solve_half_planes(planes, plane_count, desired_vx, desired_vy, body.top_speed)
-    if is_queueing and pusher == NOBODY and body.top_speed * dt < 2.0 * body.radius:  # or it would overshoot
+    can_creep = body.top_speed * dt < 2.0 * body.radius
+    if is_queueing and is_streaming and can_creep and pusher == NOBODY:
         vx, vy = without_jostling(body, vx, vy, desired_vx, desired_vy)
     if body.time_gap > 0.0 and pusher == NOBODY:
         vx, vy = keep_time_gap(body, bins, neighbours, count, vx, vy)

@@ -16,12 +16,22 @@ _ABREAST = 1.5  # the most along the way
 _IN_LINE = 1.6  # the most across it
 _LANE = 1.2
 _WIDEST_STREAM_RADII = 24.0  # on either side
-_AGAINST = -0.1  # a cosine
+_ALONG = 0.7  # a cosine
+_ORDERLY_SHARE = 0.6
 _FULL_STREAM_RADII = 6.0  # an oncoming stream of less extent calls for less veering
 _FADING_RADII = 200.0  # how far back word of an oncoming stream carries
 _RISING_RADII = 1.0  # that are walked while it begins to veer
 _FALLING_RADII = 4.0
 _SIDESTEP_SHARE = 0.5  # of its top speed
+
+
+@inlined
+def is_among_streams(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> bool:
+    """Whether most of those round it go along its way or against it, and do not mill about."""
+    across = 0
+    for neighbour in range(count):
+        across += 0.0 < abs(agreement(body, bins.peers[neighbours[neighbour].peer])) < _ALONG
+    return count - across >= _ORDERLY_SHARE * count
 
 
 @inlined
@@ -64,7 +74,7 @@ def watch_for_oncoming(
             continue
         if agreement(body, peer) > SAME_WAY and is_in_front(peer, body):
             wanted = max(wanted, peer.veer - ahead / (_FADING_RADII * body.radius))
-        elif agreement(body, peer) <= _AGAINST and aside < reach and peer.mass >= body.mass:
+        elif agreement(body, peer) <= SAME_WAY and aside < reach and peer.mass >= body.mass:
             extent = peer.stream_left + peer.stream_right + peer.stream_behind
             wanted = max(wanted, min(extent / (_FULL_STREAM_RADII * body.radius), 1.0))
     radii = dt / seconds_per_radius(body)

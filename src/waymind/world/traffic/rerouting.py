@@ -38,7 +38,7 @@ _SWEEP_SECONDS = 0.25  # between two looks for the routes that are due
 _LEAST_GAIN_RADII = 10.0  # of delay, for which a body changes its mind
 _MOST_EXPANDED = 8192
 # Work, in the planner's units.
-_BUDGETS_A_SECOND = 30
+_BUDGETS_A_SECOND = 15
 _SEARCH_COST = 1500  # the Python round each search
 _REVIEW_COST = 10  # and one for each cell of the route
 
