@@ -244,3 +244,16 @@ def test_a_clipped_rectangle_has_the_area_of_the_overlap(a, b):
     x, y = clipped_outline(np.array([a, (b[0], a[1]), b, (a[0], b[1])], float), LOW, HIGH).T
     overlap = np.abs(np.clip(a, LOW, HIGH) - np.clip(b, LOW, HIGH)).prod()
     assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(overlap, abs=1e-9)
+
+
+def test_those_who_stand_in_a_queue_are_marked():
+    world = wm.World(wm.Level.from_text("...######...\n............\n...######..."))
+    pair = world.spawn_many([(0.5, 1.5), (11.5, 1.5)])
+    pair.go_to(pair.positions[::-1])
+
+    def is_marked():
+        return (pixels_of(world, show=["status"])[..., :3] == palette.ORANGE[:3]).all(axis=2).any()
+
+    assert not is_marked()
+    world.step(1.5)
+    assert is_marked()

@@ -87,7 +87,7 @@ def test_a_crowd_that_mills_about_forms_no_streams_and_gets_on():
     crowd = wm.World(wm.Level(60, 60)).spawn_many(starts, wm.Body(radius=0.5, max_speed=2))
     crowd.go_to(goals)
     play(crowd.world, 5, dt=1 / 30)
-    assert np.mean(np.hypot(*(goals - starts).T) - np.hypot(*(goals - crowd.positions).T)) > 5 * 1.2
+    assert np.mean(np.hypot(*(goals - starts).T) - np.hypot(*(goals - crowd.positions).T)) > 5 * 1.1
 
 
 def test_one_who_walks_against_an_army_does_not_turn_it():

@@ -103,7 +103,7 @@ def _wedging_neighbour(body: BodyRow, bins: SpatialHash, neighbours: Neighbours,
 @inlined
 def _side_to_pass(body: BodyRow, peer: PeerRow, walls: Walls) -> float:
     """1 for the right, -1 for the left, or 0 if the other goes along or is getting out of the way."""
-    if peer.avoid_mode != WALKING:
+    if peer.avoid_mode != WALKING or peer.mass > body.mass:
         is_on_right = (peer.y - body.y) * body.desired_vx > (peer.x - body.x) * body.desired_vy
         return _roomier_side(body, peer, walls, -1.0 if is_on_right else 1.0)
     if agreement(body, peer) > SAME_WAY:  # to overtake
@@ -120,7 +120,7 @@ def _side_to_pass(body: BodyRow, peer: PeerRow, walls: Walls) -> float:
 
 @inlined
 def _roomier_side(body: BodyRow, peer: PeerRow, walls: Walls, nearer: float) -> float:
-    """The side to pass one who stands on: the nearer, unless a wall leaves room only on the other."""
+    """The side on which to pass: the nearer, unless a wall leaves room only on the other."""
     x, y = with_length(-body.desired_vy, body.desired_vx, nearer * (body.radius + peer.radius))
     if disc_fits(walls.states, peer.x + x, peer.y + y, body.radius):
         return nearer

@@ -63,6 +63,9 @@ def try_to_sort_out_places(
         return _give_up_end(agent, blocker)
     if not (is_fellow or is_target):
         return False
+    if is_fellow and agent.place.kind == NO_PLACE and is_at_place(blocker):
+        want_place(agent.place)  # the gathering has grown out to meet it
+        return True
     if agent.place.kind == NO_PLACE or (is_fellow and blocker.place.kind == NO_PLACE):
         return is_target or (agent.route.count == 1 and agent.order.target != NOBODY)  # or a pack would shove
     is_wedged = _are_wedged(agent, blocker)
