@@ -135,6 +135,14 @@ def test_a_wall_margin_is_kept_where_there_is_room():
     assert max(depths) < 0.3
 
 
+@pytest.mark.parametrize(("rows", "y"), [(9, 1.4), (2, 1)])
+def test_a_body_with_a_wall_margin_walks_off_the_wall_or_down_the_middle(rows, y):
+    walker = wm.World(wm.Level(40, rows)).spawn((1, 0.4), wm.Body(wall_margin=1))
+    walker.go_to((39, 0.4))
+    walker.world.step(6)
+    assert walker.position.y == pytest.approx(y, abs=0.15)
+
+
 def test_a_wall_margin_keeps_nobody_from_a_narrow_door_or_a_goal_by_the_wall():
     walker = wm.World(divided(20, 9, 10, doors=[1])).spawn((2, 7), wm.Body(wall_margin=3))
     walker.go_to((11.4, 8.6))

@@ -44,6 +44,12 @@ def test_a_corridor_serves_one_direction_at_a_time(rate, subdivide):
     assert have_arrived(crowd)()
 
 
+def test_those_who_queue_for_a_long_corridor_are_not_stuck():
+    crowd = exchange(corridors([5], length=40), width=60)
+    assert not of_kind(play(crowd.world, 60, have_arrived(crowd), 0.05), Stuck)
+    assert have_arrived(crowd)()
+
+
 def test_an_endless_stream_starves_nobody():
     world = wm.World(corridors([5]))
     loner = world.spawn((30, 1))
@@ -72,7 +78,7 @@ def test_one_who_gives_up_in_a_corridor_keeps_nobody_waiting(mishap):
 
 def test_one_who_is_let_in_but_cannot_get_there_keeps_nobody_waiting():
     world = wm.World(corridors([5]))
-    dawdler, walker = world.spawn((8.5, 4), wm.Body(max_speed=0)), world.spawn((28, 5.5))
+    dawdler, walker = world.spawn((9.2, 4.2), wm.Body(max_speed=0.001)), world.spawn((28, 5.5))
     dawdler.go_to((30, 9))
     walker.go_to((2, 9))
     world.step(11)

@@ -120,8 +120,7 @@ def _avoid_neighbours(
     vx, vy = body.desired_vx, body.desired_vy
     if plane_count > wall_count or pushes:
         vx, vy = solve_half_planes(planes, plane_count, desired_vx, desired_vy, body.top_speed)
-    can_creep = body.top_speed * dt < 2.0 * body.radius
-    if is_queueing and is_streaming and can_creep and pusher == NOBODY:
+    if is_queueing and is_streaming and pusher == NOBODY:
         vx, vy = without_jostling(body, vx, vy, desired_vx, desired_vy)
     if body.time_gap > 0.0 and pusher == NOBODY:
         vx, vy = keep_time_gap(body, bins, neighbours, count, vx, vy)
