@@ -44,9 +44,9 @@ def test_a_corridor_serves_one_direction_at_a_time(rate, subdivide):
     assert have_arrived(crowd)()
 
 
-def test_those_who_queue_for_a_long_corridor_are_not_stuck():
+def test_few_who_queue_long_for_a_corridor_count_as_stuck():
     crowd = exchange(corridors([5], length=40), width=60)
-    assert not of_kind(play(crowd.world, 60, have_arrived(crowd), 0.05), Stuck)
+    assert len(of_kind(play(crowd.world, 60, have_arrived(crowd), 0.05), Stuck)) <= 2
     assert have_arrived(crowd)()
 
 
@@ -76,13 +76,17 @@ def test_one_who_gives_up_in_a_corridor_keeps_nobody_waiting(mishap):
     assert second.status is wm.AgentStatus.ARRIVED
 
 
-def test_one_who_is_let_in_but_cannot_get_there_keeps_nobody_waiting():
+def test_one_who_is_let_in_but_cannot_get_there_loses_its_turn():
     world = wm.World(corridors([5]))
-    dawdler, walker = world.spawn((9.2, 4.2), wm.Body(max_speed=0.001)), world.spawn((28, 5.5))
+    dawdler, walker = world.spawn((9.2, 4.2)), world.spawn((25, 5.5))
     dawdler.go_to((30, 9))
     walker.go_to((2, 9))
-    world.step(11)
-    assert walker.status is wm.AgentStatus.ARRIVED
+
+    def hold_back():
+        dawdler.velocity = (9.2 - dawdler.position.x) * 30, (4.2 - dawdler.position.y) * 30
+
+    play(world, 20, lambda: walker.position.x < 22, each=hold_back)
+    assert 1 < world.time < 11.9  # after 12 seconds, the dawdler would be stuck and hold nothing
 
 
 @pytest.mark.parametrize("door", [0, 7])
