@@ -3,7 +3,7 @@
 A body that is held up starts to push those of lower rank. Where there is no room for that, it asks the
 one in its way to step into a pocket, wait until it has passed, and then go on. Either way its rank is
 handed on, so that those behind the other back off too: priority inheritance, as in PIBT (Okumura and
-others, 2022), but off the grid. Ranks do not change meanwhile, so the oldest order gets through.
+others, 2022), but off the grid. One who only follows another does neither.
 
 Through transitions, it changes yields, routes and detours, and has bodies push.
 """
