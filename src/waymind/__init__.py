@@ -12,12 +12,14 @@ from waymind.core.errors import (
 from waymind.core.jit import warm_up
 from waymind.core.vec2 import Vec2
 from waymind.formats import load_level
+from waymind.level.areas import Area
 from waymind.level.body import Body
+from waymind.level.doors import Door
 from waymind.level.level import Level
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Box, Circle, Link, Marker, Polygon
 from waymind.level.traversals import Phase, Traversal
-from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus
+from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus, Reach
 from waymind.sight import Hit, View, Views, field_of_view, fields_of_view, line_of_sight, raycast
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
@@ -33,12 +35,14 @@ from waymind.world.world import World
 __all__ = [
     "Agent",
     "AgentStatus",
+    "Area",
     "Body",
     "Box",
     "Brain",
     "Circle",
     "Cover",
     "Crossing",
+    "Door",
     "Fire",
     "FlowField",
     "Fog",
@@ -58,6 +62,7 @@ __all__ = [
     "Pathfinder",
     "Phase",
     "Polygon",
+    "Reach",
     "Recollection",
     "RemovedError",
     "Senses",

@@ -2,6 +2,8 @@
 
 from waymind.world.handles.events import (
     Arrived,
+    DoorClosed,
+    DoorOpened,
     Event,
     Heard,
     Lost,
@@ -12,4 +14,16 @@ from waymind.world.handles.events import (
     Unreachable,
 )
 
-__all__ = ["Arrived", "Event", "Heard", "Lost", "PhaseChanged", "Reached", "Spotted", "Stuck", "Unreachable"]
+__all__ = [
+    "Arrived",
+    "DoorClosed",
+    "DoorOpened",
+    "Event",
+    "Heard",
+    "Lost",
+    "PhaseChanged",
+    "Reached",
+    "Spotted",
+    "Stuck",
+    "Unreachable",
+]

@@ -9,6 +9,7 @@ import waymind as wm
 from tests.world.scenes import deepest_overlap, depth_in_walls, play
 from waymind.core.arrays import Floats, Ints, new_table
 from waymind.core.jit import kernel
+from waymind.level.area_ids import NO_AREAS
 from waymind.level.walls import Walls
 from waymind.motion.bodies import BodyRow, rank_of
 from waymind.motion.orca import HalfPlaneRow, escape, solve_half_planes
@@ -149,7 +150,7 @@ def test_a_body_in_a_wall_is_put_no_farther_than_the_nearest_place_on_the_half_g
     places = places[depth_in_walls(level, places, radius) == 0]
     bodies, starts = new_table(BodyRow, 20), rng.uniform(0, 10, (20, 2))
     bodies["x"], bodies["y"], bodies["radius"], bodies["alive"], bodies["misplaced"] = *starts.T, radius, 1, 1
-    put_out_of_walls(bodies, Walls(level.cell_states, False), level.cell_states)
+    put_out_of_walls(bodies, Walls(level.cell_states, False), level.cell_states, NO_AREAS)
     ends = np.column_stack([bodies["x"], bodies["y"]])
     fits = depth_in_walls(level, ends, radius) < 1e-8
     assert (fits | (ends == starts).all(axis=1)).all()

@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 from waymind.brains.machine import State, StateMachine
 from waymind.core import checks
 from waymind.core.vec2 import PointLike, Vec2
+from waymind.level.shapes import Link
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.events import Event, Heard
 from waymind.world.status import AgentStatus
 
 _PATIENCE = 5.0  # seconds of being held up before it makes do with where it is
 _RETHINK = 0.25  # seconds between looks for better cover, and between checks of what it has been told
+_LINK_TILES = 2.0  # how near to a link its target must have been, for it to guess
 _SWEEP = 120.0  # degrees to either side, when it looks round
 
 
@@ -25,6 +27,7 @@ class Guard(StateMachine):
     - `"chase"`: it runs at an enemy whom it sees. What happens when it catches up is the game's to say.
     - `"cover"`: it hides from an enemy whom it `fears`, or because `take_cover` was called.
     - `"search"`: it goes to where an enemy was last seen, by itself or by one who told it, and looks round.
+      If it saw the enemy take a link, it goes to the other end.
     - `"return"`: it walks back to the nearest point of its round.
 
     Args:
@@ -123,10 +126,25 @@ class Guard(StateMachine):
     def _chase(self, agent: Agent, events: list[Event], dt: float) -> str | None:
         target = self._sighted(agent)
         if target is None or self.fears(agent, target):
+            if target is None:
+                self._follow_through_link(agent)
             return "search" if target is None else "cover"
         agent.go_to(target, partial=True)
         agent.face((target.position - agent.position).angle)
         return None
+
+    def _follow_through_link(self, agent: Agent) -> None:
+        """If its target has vanished before its eyes, as up the stairs, the lead is where those come out."""
+        level, target, lead = agent.world.level, self.target, self._lead
+        if target is None or lead is None:
+            return
+        links = [shape for obstacle in level.obstacles() if isinstance(shape := obstacle.shape, Link)]
+        for link in links:
+            for entry, exit in (link.start, link.end), (link.end, link.start):
+                is_at_entry = lead.distance_to(entry) <= _LINK_TILES * level.tile_size + target.radius
+                if is_at_entry and target.position.distance_to(exit) < target.position.distance_to(entry):
+                    self._lead, self._heading = exit, None
+                    return
 
     def _call(self, agent: Agent) -> None:
         if self._call_radius and agent.team is not None:

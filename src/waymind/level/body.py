@@ -1,6 +1,6 @@
 """What a character is made of, as frozen data."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, Self
 
@@ -8,6 +8,7 @@ from waymind.core import checks
 from waymind.core.errors import LimitError, bad_input
 from waymind.core.frozen import FrozenMapping, set_fields
 from waymind.core.limits import MAX_BODY_RADIUS
+from waymind.level.doors import NO_KEYS, Keys, check_key
 from waymind.level.frame import Frame
 from waymind.level.traversals import Traversal, check_traversal
 
@@ -45,6 +46,8 @@ class Body:
         strafes: If false, it moves only the way that it faces, as a tank or a horse does.
         time_gap: The seconds that it keeps behind whoever is ahead and goes its way.
         wall_margin: The room that it keeps from walls, where there is room.
+        keys: The keys that it holds, one for each lock: see `Door`.
+        opens_doors: If false, every shut door is a wall to it.
     """
 
     radius: float | None = None
@@ -62,6 +65,8 @@ class Body:
     strafes: bool = True
     time_gap: float = 0.0
     wall_margin: float = 0.0
+    keys: Collection[Hashable] = ()
+    opens_doors: bool = True
 
     def __post_init__(self) -> None:
         if self.radius is not None:
@@ -84,6 +89,8 @@ class Body:
             strafes=checks.flag(self.strafes, "strafes"),
             time_gap=checks.non_negative(self.time_gap, "time_gap"),
             wall_margin=checks.non_negative(self.wall_margin, "wall_margin"),
+            keys=_checked_keys(self.keys),
+            opens_doors=checks.flag(self.opens_doors, "opens_doors"),
         )
 
     @classmethod
@@ -103,6 +110,17 @@ def _checked_abilities(abilities: object) -> frozenset[str | Traversal]:
     return frozenset(listed)
 
 
+def _checked_keys(keys: object) -> frozenset[Hashable]:
+    if isinstance(keys, str):
+        keys = [keys]
+    if not checks.is_collection(keys):
+        raise bad_input("keys", "a collection of keys", keys)
+    listed = list(keys)
+    for key in listed:
+        check_key(key, "each of keys")
+    return frozenset(listed) or NO_KEYS
+
+
 def _checked_costs(costs: object) -> FrozenMapping[float]:
     if not isinstance(costs, Mapping) or not all(isinstance(name, str) for name in costs):
         raise bad_input("costs", "a mapping of terrain names to costs", costs)
@@ -116,6 +134,10 @@ DEFAULT_BODY = Body()
 
 def body_or_default(body: object) -> Body:
     return DEFAULT_BODY if body is None else checks.instance(body, "body", Body)
+
+
+def keys_of(body: Body) -> Keys:
+    return frozenset(body.keys) if body.opens_doors else None
 
 
 def radius_in_cells(body: Body, frame: Frame) -> float:

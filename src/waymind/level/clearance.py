@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid
+from waymind.core.arrays import ByteGrid, IntGrid
 from waymind.core.jit import helper, inlined
+from waymind.core.planar import Pair, norm, with_length
 from waymind.core.vec2 import Cell
 from waymind.level.stacks import FREE
 
 TOUCH = 1e-9  # an overlap this small is rounding, and counts as touching
+_STRIDE_CELLS = 0.125
 
 
 @inlined
@@ -84,17 +86,24 @@ def sweep_hits_cell(x: float, y: float, dx: float, dy: float, reach: float, colu
     return False
 
 
+@inlined
+def columns_swept(x: float, y: float, to_x: float, to_y: float, reach: float, row: int) -> tuple[int, int]:
+    """The first and the last in a row that may be within reach of a segment."""
+    enter, leave, dx, dy = x, to_x, to_x - x, to_y - y
+    if abs(dy) > TOUCH:  # only the part of the segment that is within reach of this row
+        enter = x + dx * min(max((row - reach - y) / dy, 0.0), 1.0)
+        leave = x + dx * min(max((row + 1.0 + reach - y) / dy, 0.0), 1.0)
+    return math.floor(min(enter, leave) - reach), math.floor(max(enter, leave) + reach)
+
+
 @helper
 def sweep_is_clear(states: ByteGrid, x: float, y: float, to_x: float, to_y: float, radius: float) -> bool:
     """Whether a disc can slide straight from one point to another. Its radius must exceed `TOUCH`."""
     reach = radius - TOUCH
     dx, dy = to_x - x, to_y - y
     for row in range(math.floor(min(y, to_y) - reach), math.floor(max(y, to_y) + reach) + 1):
-        enter, leave = x, to_x
-        if abs(dy) > TOUCH:  # only the part of the segment that is within reach of this row
-            enter = x + dx * min(max((row - reach - y) / dy, 0.0), 1.0)
-            leave = x + dx * min(max((row + 1.0 + reach - y) / dy, 0.0), 1.0)
-        for column in range(math.floor(min(enter, leave) - reach), math.floor(max(enter, leave) + reach) + 1):
+        first, last = columns_swept(x, y, to_x, to_y, reach, row)
+        for column in range(first, last + 1):
             if is_solid(states, column, row) and sweep_hits_cell(x, y, dx, dy, reach, column, row):
                 return False
     return True
@@ -104,6 +113,29 @@ def sweep_is_clear(states: ByteGrid, x: float, y: float, to_x: float, to_y: floa
 def line_is_clear(states: ByteGrid, x: float, y: float, to_x: float, to_y: float) -> bool:
     """Whether nothing that stops a walker lies between two points, or touches their line."""
     return sweep_is_clear(states, x, y, to_x, to_y, 100.0 * TOUCH)
+
+
+@helper
+def exposed_point(
+    states: ByteGrid, stack_ids: IntGrid, x: float, y: float, from_x: float, from_y: float
+) -> Pair:
+    """A goal's point, or, if that is in something solid, where a line from outside meets that thing."""
+    distance = norm(from_x - x, from_y - y)
+    out_x, out_y = with_length(from_x - x, from_y - y, 1.0)
+    column, row = math.floor(x - 0.01 * out_x), math.floor(y - 0.01 * out_y)
+    if not is_solid(states, column, row):
+        return x, y
+    rows, columns = states.shape
+    thing = stack_ids[min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)]
+    length = 0.01
+    while length < distance:
+        column, row = math.floor(x + length * out_x), math.floor(y + length * out_y)
+        if not (0 <= column < columns and 0 <= row < rows):
+            break
+        if stack_ids[row, column] != thing or not is_solid(states, column, row):
+            break
+        length += _STRIDE_CELLS
+    return x + min(length, distance) * out_x, y + min(length, distance) * out_y
 
 
 def nearest_free_cell(states: ByteGrid, x: float, y: float) -> Cell | None:

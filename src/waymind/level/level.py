@@ -1,6 +1,6 @@
 """The level, as its users see and edit it."""
 
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -9,15 +9,20 @@ from numpy.typing import ArrayLike, NDArray
 from waymind.core import checks
 from waymind.core.atomic import see_through
 from waymind.core.errors import RemovedError, bad_input
+from waymind.core.frozen import FrozenMapping
 from waymind.core.limits import MAX_SIDE
 from waymind.core.vec2 import Cell, PointLike, Vec2
+from waymind.level.area_ids import area_id_at
+from waymind.level.areas import Area, rect_of
 from waymind.level.clearance import nearest_free_cell
+from waymind.level.doors import Door
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
-from waymind.level.obstacles import Obstacle
+from waymind.level.joining import checked_parts, join
+from waymind.level.obstacles import Obstacle, cells_under
 from waymind.level.raster import patch_of
-from waymind.level.rects import Patch
-from waymind.level.shapes import Link, Marker, Matter, Shape, placed
+from waymind.level.rects import Patch, Rect
+from waymind.level.shapes import Box, Link, Marker, Markers, Matter, Shape, door_of, name_test, placed
 from waymind.level.stacks import FREE, PLAIN, WALL, Terrain
 from waymind.level.text import Legend, read_drawing, read_legend
 from waymind.level.traversals import Traversal
@@ -32,9 +37,6 @@ class Level:
         cell_size: The side of a cell in world units.
         origin: Where cell (0, 0) starts.
         tile_size: What default lengths scale with, if that is not the cell.
-
-    Attributes:
-        markers: The named places of the file that it was loaded from.
     """
 
     def __init__(
@@ -58,7 +60,9 @@ class Level:
         self._obstacles: dict[int, Obstacle] = {}
         self._terrains: dict[str, Terrain] = {}
         self._next_id = 0
-        self.markers: tuple[Marker, ...] = ()
+        self._markers = Markers()
+        self._areas: list[Area] = []  # in the order of their ids, from 1
+        self._areas_by_name: Mapping[str, Area] = FrozenMapping({})
 
     @classmethod
     def from_array(
@@ -90,7 +94,8 @@ class Level:
             origin: Where the first character's cell starts.
             legend: What other characters mean: `"wall"`, `"floor"`, or a dictionary of a `Box`'s
                 keywords, of `terrain`, `cost` and `speed`, or of a `marker`'s name. If it has a space
-                among its keys, margins are kept.
+                among its keys, margins are kept. Each block of a `Door` becomes an obstacle, named by
+                its character.
         """
         drawing = read_drawing(checks.instance(text, "text", str), read_legend(legend))
         rows, columns = drawing.codes.shape
@@ -98,7 +103,12 @@ class Level:
         walls = [code for code, symbol in drawing.symbols.items() if symbol.matter == WALL]
         level._grid.fill(np.isin(drawing.codes, walls))
         for code, (matter, terrain, _) in drawing.symbols.items():
-            if matter and matter != WALL:
+            if matter and door_of(matter):
+                for left, top, right, bottom in drawing.blocks_of(code):
+                    center = level._frame.to_world((left + right) / 2, (top + bottom) / 2)
+                    size = Vec2(right - left, bottom - top) * level.cell_size
+                    level.add(Box(center, size, name=chr(code), **vars(matter)))
+            elif matter and matter != WALL:
                 level.set_cells(drawing.codes == code, **vars(matter))
             if terrain:
                 level.paint(terrain.name, drawing.codes == code, terrain.cost, terrain.speed)
@@ -106,6 +116,17 @@ class Level:
             Marker(index, name, "", level.center_of_cell((column, row)))
             for index, (column, row, name) in enumerate(drawing.markers())
         )
+        return level
+
+    @classmethod
+    def join(cls, levels: "Mapping[str, Level] | Iterable[tuple[str, Level]]") -> Self:
+        """One level whose `areas` are copies of some others, by name. Add links to lead between them.
+
+        All must have one cell size. The tile size is that of the first. One that was itself joined brings
+        its own areas, under their own names.
+        """
+        level = join(cls, checked_parts(levels, Level))
+        level._areas_by_name = FrozenMapping({area.name: area for area in level._areas})
         return level
 
     def __repr__(self) -> str:
@@ -156,6 +177,25 @@ class Level:
         """A new `[y, x]` grid of terrain costs."""
         return np.asarray(self._grid.stacks.costs()[self._grid.stack_ids])
 
+    @property
+    def markers(self) -> Markers:
+        """A tuple of the named places of its file. `markers(name, class_=...)` picks some, with wildcards."""
+        return self._markers
+
+    @markers.setter
+    def markers(self, markers: Iterable[Marker]) -> None:
+        self._markers = Markers(markers)
+
+    @property
+    def areas(self) -> Mapping[str, Area]:
+        """The maps that it was joined from, by name. Any other level has none."""
+        return self._areas_by_name
+
+    def area_at(self, point: PointLike) -> Area | None:
+        """The area that holds a point, or `None`."""
+        area_id = area_id_at(self._grid.area_ids, *self._frame.to_cells(point, "point"))
+        return self._areas[area_id - 1] if area_id else None
+
     def contains(self, point: PointLike) -> bool:
         """Whether a point is on the level."""
         x, y = self._frame.to_cells(point, "point")
@@ -178,18 +218,20 @@ class Level:
     def nearest_free(self, point: PointLike) -> Vec2 | None:
         """The point itself if it is free, or else the nearest centre of a free cell.
 
-        The point may be off the level. The answer is `None` only if no cell is free.
+        The point may be off the level. The answer is in its area, and `None` only if no cell there is free.
         """
         if self.is_free(point):
             return checks.point(point, "point")
-        cell = nearest_free_cell(self._grid.states, *self._frame.to_cells(point, "point"))
-        return None if cell is None else self.center_of_cell(cell)
+        area, (x, y) = self.area_at(point), self._frame.to_cells(point, "point")
+        rect = rect_of(area) if area else Rect(0, 0, self.columns, self.rows)
+        cell = nearest_free_cell(self._grid.states[rect.slices], x - rect.left, y - rect.top)
+        return None if cell is None else self.center_of_cell((rect.left + cell[0], rect.top + cell[1]))
 
     def add(self, shape: Shape | Link) -> Obstacle:
         """Lay a `Box`, `Circle`, `Polygon` or `Link` on the level, and return a handle on it."""
         if not isinstance(shape, Shape | Link):
             raise bad_input("shape", "a Box, Circle, Polygon or Link", shape)
-        return add_obstacle(self, shape)
+        return self._add(shape, None)
 
     def move(self, obstacle: Obstacle, center: PointLike | None = None, angle: float | None = None) -> None:
         """Give an obstacle another centre, another angle or both."""
@@ -201,16 +243,19 @@ class Level:
 
     def set_enabled(self, obstacle: Obstacle, enabled: bool) -> None:
         """Switch an obstacle off or on, as a door opens or shuts."""
-        if self._own(obstacle).enabled != checks.flag(enabled, "enabled"):
-            see_through(obstacle._lay if enabled else obstacle._lift)
+        own, enabled = self._own(obstacle), checks.flag(enabled, "enabled")
+        see_through(lambda: own._switch(enabled, by_game=True))
+
+    def set_door(self, obstacle: Obstacle, door: Door) -> None:
+        """Make a shape or an instant link this door, as to lock or unlock it. It stays as open as it is."""
+        self._own(obstacle)._set_door(checks.instance(door, "door", Door))
 
     def remove(self, obstacle: Obstacle) -> None:
         """Take an obstacle away for good, restoring what lay under it."""
         self._own(obstacle)
 
         def take_away() -> None:
-            if obstacle.enabled:
-                obstacle._lift()
+            obstacle._lift()
             self._obstacles.pop(obstacle.id, None)
 
         see_through(take_away)
@@ -219,8 +264,8 @@ class Level:
         """The obstacles and links in the order of adding. `name` may hold the wildcards `*` and `?`."""
         if name is None:
             return list(self._obstacles.values())
-        pattern = checks.instance(name, "name", str).replace("[", "[[]")
-        return [obstacle for obstacle in self._obstacles.values() if fnmatchcase(obstacle.name, pattern)]
+        has_name = name_test(name, "name")
+        return [obstacle for obstacle in self._obstacles.values() if has_name(obstacle.name)]
 
     def set_cells(
         self,
@@ -236,7 +281,9 @@ class Level:
 
         The keywords mean what they do for a `Box`. Obstacles lie on top of the ground, and stay.
         """
-        patch = patch_of(where, self._frame)
+        patch = self._patch_of(where)
+        if isinstance(traversal, Door):
+            raise bad_input("traversal", "no Door: that goes on a shape, with `level.add`", traversal)
         ground = Matter(
             blocks_movement=blocks_movement,
             blocks_sight=blocks_sight,
@@ -266,12 +313,25 @@ class Level:
             last.cost if cost is None else checks.positive(cost, "cost", infinite=True),
             last.speed if speed is None else checks.positive(speed, "speed"),
         )
-        self._grid.edit(patch_of(where, self._frame), lambda stack: stack._replace(terrain=terrain))
+        self._grid.edit(self._patch_of(where), lambda stack: stack._replace(terrain=terrain))
         self._terrains[name] = terrain
 
     def define(self, traversal: Traversal) -> None:
         """Make a traversal's name known before any obstacle uses it. Adding one does this too."""
         self._grid.stacks.traversals.index(checks.instance(traversal, "traversal", Traversal))
+
+    def _patch_of(self, where: Shape | ArrayLike) -> Patch:
+        return cells_under(where, self._grid) if isinstance(where, Shape) else patch_of(where, self._frame)
+
+    def _add(self, shape: Shape | Link, cells: Patch | None) -> Obstacle:
+        obstacle = Obstacle(self._grid, self._next_id, shape, cells)
+
+        def lay() -> None:
+            obstacle._lay()
+            self._obstacles[obstacle.id], self._next_id = obstacle, obstacle.id + 1
+
+        see_through(lay)
+        return obstacle
 
     def _own(self, obstacle: Obstacle) -> Obstacle:
         if checks.instance(obstacle, "obstacle", Obstacle)._grid is not self._grid:
@@ -288,14 +348,7 @@ def grid_of(level: Any) -> Grid:
 
 def add_obstacle(level: Level, shape: Shape | Link, cells: Patch | None = None) -> Obstacle:
     """A loader may say which cells the shape covers until it is moved."""
-    obstacle = Obstacle(level._grid, level._next_id, shape, cells)
-
-    def lay() -> None:
-        obstacle._lay()
-        level._obstacles[obstacle.id], level._next_id = obstacle, obstacle.id + 1
-
-    see_through(lay)
-    return obstacle
+    return level._add(shape, cells)
 
 
 def own_obstacle(level: Level, obstacle: Obstacle) -> Obstacle:

@@ -1,12 +1,17 @@
 """Obstacles: the shapes and links that lie on a level's ground and can be taken off it again."""
 
+from dataclasses import replace
+
 from waymind.core.arrays import as_table
 from waymind.core.atomic import see_through
-from waymind.level.grid import Grid, LinkRow
+from waymind.core.errors import OffLevelError, bad_input
+from waymind.level.area_ids import NO_AREA, area_id_at
+from waymind.level.doors import Door, Swing
+from waymind.level.grid import Grid, LinkRow, Links
 from waymind.level.raster import rasterize
 from waymind.level.rects import Patch
-from waymind.level.shapes import Box, Link, Shape
-from waymind.level.traversals import PLAIN_LINK
+from waymind.level.shapes import Box, Link, Shape, door_of
+from waymind.level.traversals import PLAIN_LINK, Traversal
 
 
 class Obstacle:
@@ -19,6 +24,7 @@ class Obstacle:
         self._angle = shape.angle if isinstance(shape, Box) else 0.0
         self._enabled = False
         self._patch = patch
+        self._is_held_open = False  # by the game, so that no world shuts it
 
     @property
     def id(self) -> int:
@@ -49,39 +55,64 @@ class Obstacle:
         name = f" {self.name!r}" if self.name else ""
         return f"<Obstacle {self._id}: {type(self._shape).__name__}{name}>"
 
-    def _lay(self) -> None:
-        """This and `_lift` may be repeated from any point."""
-        grid, shape, own = self._grid, self._shape, self._id
+    def _lay(self, swing: Swing | None = None) -> None:
+        """This, `_lift` and `_switch` may be repeated from any point."""
+        grid, shape = self._grid, self._shape
         if isinstance(shape, Link):
-            self._lay_link(shape)
+            grid.add_link(_row_of(shape, self._id, grid))
+            if door := door_of(shape):
+                grid.swing_link(self._id, Swing(door, opens=False))
         else:
-            self._patch = self._patch or rasterize(shape, grid.frame).trimmed()
-            if shape.traversal is not None:
+            self._patch = self._patch or cells_under(shape, grid)
+            if isinstance(shape.traversal, str | Traversal):
                 grid.stacks.traversals.index(shape.traversal)
-            grid.stacks.admit(own, shape)
-            grid.edit(self._patch, lambda s: s._replace(obstacles=tuple(sorted({*s.obstacles, own}))))
+            grid.lay(self._id, shape, self._patch, swing)
         self._enabled = True
 
-    def _lay_link(self, link: Link) -> None:
-        frame = self._grid.frame
-        ends = (*frame.locate(link.start, "a link's start"), *frame.locate(link.end, "a link's end"))
-        cost = (link.cost or link.start.distance_to(link.end)) / frame.cell_size
-        traversal = self._grid.stacks.traversals.index(link.traversal or PLAIN_LINK)
-        self._grid.add_link(
-            as_table(LinkRow, [(*ends, cost, link.height, link.one_way, traversal, self._id)])
-        )
-
-    def _lift(self) -> None:
-        grid, own = self._grid, self._id
-        if self._patch is None:
-            grid.remove_link(own)
-        else:
-            grid.edit(self._patch, lambda s: s._replace(obstacles=tuple(o for o in s.obstacles if o != own)))
-            grid.stacks.forget(own)
+    def _lift(self, swing: Swing | None = None) -> None:
+        """The link of a door is still there when the door is open, and goes only with this."""
+        grid, shape = self._grid, self._shape
+        if isinstance(shape, Link):
+            if (door := door_of(shape)) and self._id in grid.links["obstacle"]:
+                grid.swing_link(self._id, Swing(door, opens=True))
+            grid.remove_link(self._id)
+        elif self._patch and self._enabled:
+            grid.lift(self._id, shape, self._patch, swing)
         self._enabled = False
 
+    def _switch(self, enabled: bool, *, by_game: bool) -> None:
+        self._is_held_open = by_game and not enabled
+        if enabled == self._enabled:
+            return
+        door = door_of(self._shape)
+        swing = Swing(door, opens=not enabled) if door else None
+        if swing and isinstance(self._shape, Link):
+            self._grid.swing_link(self._id, swing)
+            self._enabled = enabled
+        elif enabled:
+            self._lay(swing)
+        else:
+            self._lift(swing)
+
+    def _set_door(self, door: Door) -> None:
+        shape, was_enabled, is_held_open = (
+            replace(self._shape, traversal=door),
+            self._enabled,
+            self._is_held_open,
+        )
+
+        def refit() -> None:
+            self._lift()
+            self._shape = shape
+            if was_enabled or isinstance(shape, Link):
+                self._lay()
+            self._switch(was_enabled, by_game=is_held_open)
+
+        if shape != self._shape:
+            see_through(refit)
+
     def _reshape(self, shape: Shape, angle: float) -> None:
-        patch = rasterize(shape, self._grid.frame).trimmed()
+        patch = cells_under(shape, self._grid)
         old = self._patch
         # A move within the same cells is no edit, so that nothing has to catch up with it.
         is_elsewhere = not (old and old.rect == patch.rect and (old.mask == patch.mask).all())
@@ -101,3 +132,38 @@ class Obstacle:
 def cells_of(obstacle: Obstacle) -> Patch | None:
     """The cells that it covers, or `None` for a link."""
     return obstacle._patch
+
+
+def swing_door(door: Obstacle, *, opens: bool) -> None:
+    """For an agent, and not for the game."""
+    door._switch(not opens, by_game=False)
+
+
+def is_held_open(door: Obstacle) -> bool:
+    return door._is_held_open
+
+
+def cells_under(shape: Shape, grid: Grid) -> Patch:
+    """A shape stays in the area that holds its centre."""
+    rect, mask = rasterize(shape, grid.frame)
+    if area := area_id_at(grid.area_ids, *grid.frame.to_cells(shape.center, "center")):
+        mask = mask & (grid.area_ids[rect.slices] == area)
+    return Patch(rect, mask).trimmed()
+
+
+def _row_of(link: Link, obstacle: int, grid: Grid) -> Links:
+    frame, areas = grid.frame, set()
+    ends: list[float] = []
+    for point, name in (link.start, "a link's start"), (link.end, "a link's end"):
+        ends += frame.locate(point, name)
+        areas.add(area_id_at(grid.area_ids, *ends[-2:]))
+        if grid.area_count and NO_AREA in areas:
+            raise bad_input(name, "in one of the level's areas", point, OffLevelError)
+    is_instant = link.instant or len(areas) > 1
+    cost = (
+        link.cost or (frame.tile_size if is_instant else link.start.distance_to(link.end))
+    ) / frame.cell_size
+    index = grid.stacks.traversals.index(
+        link.traversal if isinstance(link.traversal, str | Traversal) else PLAIN_LINK
+    )
+    return as_table(LinkRow, [(*ends, cost, link.height, link.one_way, index, is_instant, 0, 0, 0, obstacle)])

@@ -1,14 +1,16 @@
 """What can be added to a level, as frozen data in world units."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, Self
 
 from waymind.core import checks
 from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
 from waymind.core.vec2 import PointLike, Vec2
+from waymind.level.doors import Door
 from waymind.level.traversals import Traversal, check_traversal
 
 
@@ -18,7 +20,7 @@ class Matter:
 
     height: float = math.inf
     base: float = 0.0
-    traversal: str | Traversal | None = None
+    traversal: str | Traversal | Door | None = None
     blocks_sight: bool = True
     blocks_movement: bool = True
 
@@ -27,8 +29,7 @@ class Matter:
         height = checks.non_negative(self.height, "height", infinite=True)
         if height < base:
             raise bad_input("height", f"at least the base, {base:g}: it is the top", self.height)
-        if self.traversal is not None:
-            check_traversal(self.traversal)
+        _check_crossing(self.traversal)
         set_fields(
             self,
             height=height,
@@ -56,7 +57,7 @@ class Box(_Named):
     Attributes:
         height: Its top. A pit has height 0.
         base: Its underside. A beam has one above 0.
-        traversal: How it can be crossed: `"jump"`, `"climb"`, `"crouch"` or a `Traversal`.
+        traversal: How it can be crossed: `"jump"`, `"climb"`, `"crouch"`, a `Traversal` or a `Door`.
         blocks_sight: False for glass.
         blocks_movement: False for smoke.
         name: What `level.obstacles(name=...)` finds it by.
@@ -144,12 +145,14 @@ class Link:
     """A way from one point to another, whatever lies between: a ladder, a zip line, a teleporter.
 
     Attributes:
-        cost: The whole cost of taking it, as a length. By default, its own length.
+        cost: The whole cost of taking it, as a length. By default its own length, or one tile
+            if it is instant or joins two areas.
         one_way: Whether it leads only from `start` to `end`.
         traversal: The state machine that takes a body along it. With `None`, any body may use the
-            link, and travels it in the time that walking `cost` would take.
+            link, and travels it in the time that walking `cost` would take. An instant one may have a `Door`.
         height: What the elevations of the traversal's phases are shares of.
         name: What `level.obstacles(name=...)` finds it by.
+        instant: Whether a body is at one end and then at the other, as on stairs or a teleporter.
     """
 
     start: Vec2
@@ -157,9 +160,10 @@ class Link:
     _: KW_ONLY
     cost: float | None = None
     one_way: bool = False
-    traversal: str | Traversal | None = None
+    traversal: str | Traversal | Door | None = None
     height: float = 1.0
     name: str = ""
+    instant: bool = False
 
     if TYPE_CHECKING:
 
@@ -167,8 +171,7 @@ class Link:
 
     def __post_init__(self) -> None:
         checks.instance(self.name, "name", str)
-        if self.traversal is not None:
-            check_traversal(self.traversal)
+        _check_crossing(self.traversal)
         set_fields(
             self,
             start=checks.point(self.start, "start"),
@@ -176,7 +179,10 @@ class Link:
             cost=None if self.cost is None else checks.positive(self.cost, "cost"),
             one_way=checks.flag(self.one_way, "one_way"),
             height=checks.non_negative(self.height, "height"),
+            instant=checks.flag(self.instant, "instant"),
         )
+        if isinstance(self.traversal, Door) and not self.instant:
+            raise bad_input("instant", "True for a link with a Door", self.instant)
         if self.start == self.end:
             raise bad_input("a link's end", "another point than its start", self.end)
 
@@ -202,6 +208,34 @@ class Marker:
     shape: Shape | None = None
     properties: Mapping[str, Any] = field(default_factory=dict, hash=False)
     layer: str = ""
+
+
+class Markers(tuple[Marker, ...]):
+    """A tuple of markers, which can also be called to pick some of them."""
+
+    __slots__ = ()
+
+    def __call__(self, name: str | None = None, *, class_: str | None = None) -> list[Marker]:
+        """Those of a name, of a class or of both, in order. Either may hold the wildcards `*` and `?`."""
+        has_name, has_class = name_test(name, "name"), name_test(class_, "class_")
+        return [marker for marker in self if has_name(marker.name) and has_class(marker.class_)]
+
+
+def name_test(pattern: str | None, role: str) -> Callable[[str], bool]:
+    """A test for a user's pattern. With `None`, all names pass."""
+    escaped = "*" if pattern is None else checks.instance(pattern, role, str).replace("[", "[[]")
+    return lambda name: fnmatchcase(name, escaped)
+
+
+def door_of(matter: Matter | Link) -> Door | None:
+    """What blocks no movement is no door, whatever its traversal."""
+    blocks = isinstance(matter, Link) or matter.blocks_movement
+    return matter.traversal if blocks and isinstance(matter.traversal, Door) else None
+
+
+def _check_crossing(traversal: object) -> None:
+    if not isinstance(traversal, Door | None):
+        check_traversal(traversal)
 
 
 def placed(shape: Shape, center: PointLike | None, angle: float | None, current_angle: float) -> Shape:

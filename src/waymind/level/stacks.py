@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from waymind.core.arrays import Floats, Int32, Layout, Record, Table, UInt8, new_table, with_room
 from waymind.core.atomic import atomically
 from waymind.core.stateful import Saved, Stateful
-from waymind.level.shapes import Matter
+from waymind.level.doors import Door
+from waymind.level.shapes import Matter, door_of
 from waymind.level.traversals import Traversals
 
 # Cell states.
@@ -33,7 +34,10 @@ class StackRow(Record):
     span_count: Int32
     terrain: Int32
     speed: float
-    # The rest describes a traversable cell.
+    door: int  # the id of a shut one, or `NO_OBSTACLE`
+    is_locked: bool  # whether any such door takes a key
+    # The rest describes the cell with its doors open.
+    open_state: UInt8
     traversal: Int32  # the one that is run: the dearest, where several overlap
     needs: int  # the bits of all of them
     obstacle: int  # the id of the one that is crossed
@@ -125,6 +129,14 @@ class Stacks(Stateful):
     def _layers_of(self, stack: Stack) -> list[tuple[int, Matter]]:
         return [(NO_OBSTACLE, stack.ground), *((held, self._obstacles[held]) for held in stack.obstacles)]
 
+    def doors(self, stack_id: int) -> dict[int, Door]:
+        """The shut ones, by id."""
+        return _doors_among(self.layers(stack_id))
+
+    def holding(self, obstacle: int) -> Iterable[int]:
+        """The ids of the stacks that an obstacle is part of."""
+        return self._holding.get(obstacle, ())
+
     def costs(self) -> Floats:
         """The cost of the terrain in each row of the table."""
         return np.asarray(np.array([terrain.cost for terrain in self.terrains])[self.table["terrain"]])
@@ -136,10 +148,13 @@ class Stacks(Stateful):
         spans = _merged_spans(matter for _, matter in layers)
         self._store_spans(stack_id, spans)
         opacity = CLEAR if not spans else OPAQUE if spans[0] == (-math.inf, math.inf) else PARTLY_OPAQUE
+        doors = _doors_among(layers)
         state, *crossing = self._movement([layer for layer in layers if layer[1].blocks_movement])
-        terrain = self.terrains.index(stack.terrain)
+        shut_state = TRAVERSABLE if doors and state == FREE else state
+        terrain = self.terrains.index(stack.terrain), stack.terrain.speed
+        shut = min(doors, default=NO_OBSTACLE), any(door.key is not None for door in doors.values())
         self.table = with_room(self.table, stack_id + 1)
-        self.table[stack_id] = (state, opacity, len(spans), terrain, stack.terrain.speed, *crossing)
+        self.table[stack_id] = (shut_state, opacity, len(spans), *terrain, *shut, state, *crossing)
 
     def _store_spans(self, stack_id: int, spans: list[tuple[float, float]]) -> None:
         self.spans = with_room(self.spans, stack_id + 1)
@@ -149,18 +164,23 @@ class Stacks(Stateful):
             self.spans[stack_id, : len(spans)] = spans
 
     def _movement(self, blockers: list[tuple[int, Matter]]) -> tuple[int, int, int, int, float]:
-        """The state, then the fields that describe a traversable cell."""
+        """The state with the doors open, then the fields that describe a traversable cell."""
         crossable = []
         for obstacle, matter in blockers:
             if matter.traversal is None:
                 return BLOCKED, 0, 0, NO_OBSTACLE, 0.0
-            index = self.traversals.index(matter.traversal)
-            traversal = self.traversals.known[index]
-            crossable.append((traversal.cost, traversal.name, matter.height, obstacle, index))
+            if not isinstance(matter.traversal, Door):
+                index = self.traversals.index(matter.traversal)
+                traversal = self.traversals.known[index]
+                crossable.append((traversal.cost, traversal.name, matter.height, obstacle, index))
         if not crossable:
             return FREE, 0, 0, NO_OBSTACLE, 0.0
         *_, height, obstacle, index = max(crossable)
         return TRAVERSABLE, index, sum({1 << each[-1] for each in crossable}), obstacle, height
+
+
+def _doors_among(layers: list[tuple[int, Matter]]) -> dict[int, Door]:
+    return {obstacle: door for obstacle, matter in layers if (door := door_of(matter))}
 
 
 def _merged_spans(layers: Iterable[Matter]) -> list[tuple[float, float]]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from waymind.core import checks
 from waymind.core.errors import InputError, LimitError, bad_input
 from waymind.core.limits import MAX_SIDE
+from waymind.level.rects import Rect
 from waymind.level.shapes import Matter
 from waymind.level.stacks import WALL, Terrain
 
@@ -37,6 +38,17 @@ class Drawing(NamedTuple):
         if names:
             for row, column in np.argwhere(np.isin(self.codes, list(names))).tolist():
                 yield column, row, names[int(self.codes[row, column])]
+
+    def blocks_of(self, code: int) -> Iterator[Rect]:
+        """Rectangles that cover the cells of one character, each as wide and then as tall as it can be."""
+        left_over = np.pad(self.codes == code, (0, 1))
+        for top, left in np.argwhere(left_over).tolist():
+            if left_over[top, left]:
+                right, bottom = left + int(left_over[top, left:].argmin()), top + 1
+                while left_over[bottom, left:right].all():
+                    bottom += 1
+                left_over[top:bottom, left:right] = False
+                yield Rect(left, top, right, bottom)
 
 
 def read_legend(legend: Legend | None) -> dict[str, Symbol]:

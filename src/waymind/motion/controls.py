@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from waymind.core.arrays import Floats, Longs, Points
 from waymind.core.jit import helper
 from waymind.core.limits import MAX_BODY_RADIUS, MAX_MAGNITUDE
+from waymind.core.vec2 import Vec2
 from waymind.level.body import Body, acceleration_in_cells, radius_in_cells, speed_in_cells
 from waymind.level.frame import Frame
 from waymind.motion.bodies import LEAST_RADIUS, NOBODY, RESTING, UNAVOIDING, Bodies, BodyRow
@@ -152,6 +153,12 @@ def measures_of(body: Body, frame: Frame) -> dict[str, float]:
         "strafes": body.strafes,
         "yields_to_all": body.yields_to == "anyone",
     }
+
+
+def heading_of(body: BodyRow) -> Vec2:
+    """The way that it is driven, or else faces."""
+    driven = Vec2(float(body["desired_vx"]), float(body["desired_vy"])).normalized()
+    return driven if driven.length else Vec2.from_angle(float(body["facing"]))
 
 
 def set_measures(bodies: Bodies, slots: int | Longs, measures: dict[str, float]) -> None:

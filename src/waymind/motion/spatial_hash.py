@@ -8,6 +8,7 @@ import numpy as np
 from waymind.core.arrays import Int32, Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm
+from waymind.level.area_ids import NO_AREAS, AreaIds, area_id_at, is_in_area
 from waymind.motion.bodies import RESTING, Bodies
 from waymind.motion.peers import PeerRow, copy_to_peer
 from waymind.motion.tiers import (
@@ -56,14 +57,20 @@ class SpatialHash(NamedTuple):
     bin_of: Ints  # the bin of each slot
     tiers: Tiers
     summary: Table[SummaryRow]  # one row
+    area_ids: AreaIds  # no query looks beyond its own area
 
 
-def new_spatial_hash(slots: int) -> SpatialHash:
+def new_spatial_hash(slots: int, area_ids: AreaIds = NO_AREAS) -> SpatialHash:
     summary = new_table(SummaryRow, 1)
     side = summary["most_side"] = 1 << math.isqrt(slots).bit_length()
     starts = np.zeros(MOST_TIERS * side * side + 1, np.int32)
     return SpatialHash(
-        new_table(PeerRow, slots), starts, np.zeros(slots, np.int32), new_table(TierRow, MOST_TIERS), summary
+        new_table(PeerRow, slots),
+        starts,
+        np.zeros(slots, np.int32),
+        new_table(TierRow, MOST_TIERS),
+        summary,
+        area_ids,
     )
 
 
@@ -134,7 +141,7 @@ def find_within(bins: SpatialHash, slot: int, x: float, y: float, reach: float, 
     count = 0
     for index in range(bins.summary[0].tier_count):
         count, _ = _add_within(bins, bins.tiers[index], slot, x, y, reach, found, count)
-    return count
+    return _keep_to_area(bins, x, y, found, count) if len(bins.area_ids) else count
 
 
 @inlined
@@ -152,7 +159,16 @@ def find_near(
             extent = tier.widest + max(reach, touch + tier.longest_travel)
             count, fits = _add_within(bins, tier, slot, x, y, extent, found, count)
             has_all &= fits
-    return count, has_all
+    return _keep_to_area(bins, x, y, found, count) if len(bins.area_ids) else count, has_all
+
+
+@helper
+def _keep_to_area(bins: SpatialHash, x: float, y: float, found: Ints, count: int) -> int:
+    area, kept = area_id_at(bins.area_ids, x, y), 0
+    for index in found[:count]:
+        found[kept] = index
+        kept += is_in_area(bins.area_ids, area, bins.peers[index].x, bins.peers[index].y)
+    return kept
 
 
 @inlined

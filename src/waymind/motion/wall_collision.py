@@ -5,6 +5,7 @@ import math
 from waymind.core.arrays import ByteGrid
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import norm
+from waymind.level.area_ids import AreaIds, area_id_at, is_in_area
 from waymind.level.clearance import TOUCH, disc_fits, line_is_clear
 from waymind.level.walls import Walls, is_wall, nearest_wall
 from waymind.motion.bodies import Bodies, BodyRow
@@ -58,8 +59,8 @@ def pushed_out(walls: Walls, x: float, y: float, radius: float) -> tuple[float, 
 
 
 @kernel
-def put_out_of_walls(bodies: Bodies, walls: Walls, old_states: ByteGrid) -> None:
-    """Move each misplaced body to the nearest place where it fits. One that fits nowhere stays.
+def put_out_of_walls(bodies: Bodies, walls: Walls, old_states: ByteGrid, area_ids: AreaIds) -> None:
+    """Move each misplaced body to the nearest place in its area where it fits. One that fits nowhere stays.
 
     One that has been built over stays on its side of the walls in `old_states`, if there is room there.
     """
@@ -73,16 +74,18 @@ def put_out_of_walls(bodies: Bodies, walls: Walls, old_states: ByteGrid) -> None
                 body.x, body.y = x, y
             else:
                 is_built_over = disc_fits(old_states, body.x, body.y, 0.99 * body.radius)
-                if not (is_built_over and _move_to_free_ground(body, walls, old_states, True)):
-                    _move_to_free_ground(body, walls, old_states, False)
+                if not (is_built_over and _move_to_free_ground(body, walls, old_states, area_ids, True)):
+                    _move_to_free_ground(body, walls, old_states, area_ids, False)
         body.misplaced = False
 
 
 @helper
-def _move_to_free_ground(body: BodyRow, walls: Walls, old_states: ByteGrid, keeps_its_side: bool) -> bool:
+def _move_to_free_ground(
+    body: BodyRow, walls: Walls, old_states: ByteGrid, area_ids: AreaIds, keeps_its_side: bool
+) -> bool:
     """Try the centres, edges and corners of cells, ring by ring. Returns whether one would do."""
     rows, columns = walls.states.shape
-    from_x, from_y, least = body.x, body.y, math.inf
+    from_x, from_y, least, area = body.x, body.y, math.inf, area_id_at(area_ids, body.x, body.y)
     middle_x, middle_y = math.floor(2.0 * from_x + 0.5), math.floor(2.0 * from_y + 0.5)
     for ring in range(2 * min(max(rows, columns), _FARTHEST_MOVE_CELLS) + 1):
         if 0.5 * (ring - 1) > least:
@@ -92,7 +95,7 @@ def _move_to_free_ground(body: BodyRow, walls: Walls, old_states: ByteGrid, keep
                 x, y = 0.5 * (middle_x + across), 0.5 * (middle_y + down)
                 if not (0.0 <= x < columns and 0.0 <= y < rows) or is_wall(walls, int(x), int(y)):
                     continue
-                distance = norm(x - from_x, y - from_y)
+                distance = norm(x - from_x, y - from_y) if is_in_area(area_ids, area, x, y) else math.inf
                 if distance < least and nearest_wall(walls, x, y, body.radius)[0] >= body.radius:
                     if not keeps_its_side or line_is_clear(old_states, from_x, from_y, x, y):
                         body.x, body.y, least = x, y, distance

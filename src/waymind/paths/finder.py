@@ -1,40 +1,36 @@
 """The pathfinder: checks what users ask, and has the planner answer it."""
 
-import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 from weakref import WeakSet
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from waymind.core import checks
-from waymind.core.arrays import FloatGrid, Points, as_table, dtype_of, new_table
-from waymind.core.errors import bad_input
-from waymind.core.limits import MAX_MAGNITUDE
+from waymind.core.arrays import as_table, dtype_of, new_table
 from waymind.core.threads import run_in_parts, thread_count
 from waymind.core.vec2 import PointLike
 from waymind.level.body import Body, body_or_default
 from waymind.level.directions import DIAGONAL
-from waymind.level.frame import Frame
 from waymind.level.level import Level, grid_of
-from waymind.level.raster import patch_of
-from waymind.level.rects import Patch
 from waymind.level.shapes import Shape
+from waymind.paths.arguments import checked_overlays, goal_points, requests_of, rules_of, stepping_rules
 from waymind.paths.flow_field import FlowField, Recipe
 from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import Lattice
 from waymind.paths.graph.profile import Profile
+from waymind.paths.nearest import path_to_nearest
 from waymind.paths.path import Path
 from waymind.paths.planner import Planner
-from waymind.paths.records import FOUND, PathPointRow, RequestRow, Requests
+from waymind.paths.reach import Reach
+from waymind.paths.records import FOUND, PathPointRow, RequestRow
 from waymind.paths.search.job import UNLIMITED, Rules
 
-_SMOOTH, _UNSMOOTHED = Rules(smooth=True, exact_goal=True), Rules(smooth=False, exact_goal=True)
-_REACH = Rules(status_only=True)
+_STATUS_ONLY = Rules(status_only=True)
+_WITH_ROUNDING = 1 + 1e-12
 _PATHS_A_THREAD = 8  # at least
 
 
@@ -98,7 +94,9 @@ class Pathfinder:
         if not (0 <= to_x < frame.columns and 0 <= to_y < frame.rows):
             frame.locate(goal, "goal")
         request = x, y, to_x, to_y, partial is not False and checks.flag(partial, "partial")
-        return self._find_one(request, ends, self._profile(body), _rules(smooth, budget), extra_cost, blocked)
+        return self._find_one(
+            request, ends, self._profile(body), rules_of(smooth, budget), extra_cost, blocked
+        )
 
     def find_cells(
         self,
@@ -125,15 +123,7 @@ class Pathfinder:
         frame = self._grid.frame
         x, y = (index + 0.5 for index in frame.locate_cell(start_cell, "start_cell"))
         to_x, to_y = (index + 0.5 for index in frame.locate_cell(goal_cell, "goal_cell"))
-        rules = _rules(False, budget)._replace(
-            diagonal_cost=math.inf
-            if diagonal_cost is None
-            else checks.positive(diagonal_cost, "diagonal_cost"),
-            cut_corners=checks.flag(cut_corners, "cut_corners"),
-        )
-        profile = self._profile(body)
-        if body is None or body.radius is None:
-            profile = profile._replace(radius=min(profile.radius, 0.5))
+        rules, profile = stepping_rules(diagonal_cost, cut_corners, budget), self._stepping_profile(body)
         request = x, y, to_x, to_y, checks.flag(partial, "partial")
         ends = (*frame.to_world(x, y), *frame.to_world(to_x, to_y))
         return self._find_one(request, ends, profile, rules, extra_cost, blocked)
@@ -156,9 +146,9 @@ class Pathfinder:
         Either `starts` or `goals` may be a single point. The budget is for each path.
         """
         frame = self._grid.frame
-        requests, ends = _requests(frame, starts, goals)
+        requests, ends = requests_of(frame, starts, goals)
         requests["partial"] = checks.flag(partial, "partial")
-        rules, threads = _rules(smooth, budget), thread_count(threads)
+        rules, threads = rules_of(smooth, budget), thread_count(threads)
         threads = max(min(threads, len(requests) // _PATHS_A_THREAD), 1)
         paths: list[Any] = [None] * len(requests)
 
@@ -181,8 +171,8 @@ class Pathfinder:
                 cache.regions()  # now, as threads must only read
             workers = [self._planner.worker(part) for part in range(threads)]
             run_in_parts(find_part, threads, threads, 1)
-        for path in paths if len(lattice.hops) else ():
-            path._name_crossings(self._level)
+        for path in paths if len(lattice.hops) or self._grid.has_doors else ():
+            path._name_crossings(self._level, lattice.radius)
         return paths
 
     def reachable(
@@ -197,30 +187,81 @@ class Pathfinder:
 
         Either side may be a single point. Two single points give a `bool`, and all else an array of them.
         """
-        requests, _ = _requests(self._grid.frame, starts, goals)
+        requests, _ = requests_of(self._grid.frame, starts, goals)
         with self._lock:
             cache, lattice = self._lattice(self._profile(body), None, blocked)
             worker = self._planner.worker()
-            worker.run(cache, lattice, _REACH, requests, UNLIMITED)
+            worker.run(cache, lattice, _STATUS_ONLY, requests, UNLIMITED)
             found = worker.scratch.results["status"][: len(requests)] == FOUND
         return bool(found[0]) if checks.is_one_point(starts) and checks.is_one_point(goals) else found
 
+    def reach(
+        self,
+        start: PointLike,
+        max_cost: float,
+        body: Body | None = None,
+        *,
+        diagonal_cost: float | None = DIAGONAL,
+        cut_corners: bool = False,
+        blocked: Shape | ArrayLike | None = None,
+        extra_cost: ArrayLike | None = None,
+    ) -> Reach:
+        """Every cell that costs at most `max_cost` to get to from the cell of a point: a movement range.
+
+        It takes the time of what is within reach, and not of the level. The options are as for `find_cells`.
+        """
+        frame, rules = self._grid.frame, stepping_rules(diagonal_cost, cut_corners, None)
+        here = frame.locate(start, "start")
+        limit = checks.non_negative(max_cost, "max_cost", infinite=True) / frame.cell_size * _WITH_ROUNDING
+        with self._lock:
+            _, lattice = self._lattice(self._stepping_profile(body), extra_cost, blocked)
+            spread = self._planner.flood(lattice, rules, here, limit)
+            return Reach(self._level, lattice, spread, checks.pair(start, "start"))
+
+    def nearest(
+        self, start: PointLike, goals: ArrayLike, body: Body | None = None, *, within: float = 0
+    ) -> Path:
+        """The cheapest steps to any of some points, by one search. `path.goal_index` says to which.
+
+        Args:
+            start: Where it begins.
+            goals: An (n, 2) array. One in a wall, such as a tree to fell, is reached only with `within`.
+            body: As for `find`.
+            within: It ends in the first cell whose middle is this near to a goal, with no wall between.
+        """
+        frame = self._grid.frame
+        frame.locate(start, "start")
+        frame.locate_many(goals, "goals")
+        ends = checks.pair(start, "start"), checks.points(goals, "goals")
+        reach = checks.non_negative(within, "within") / frame.cell_size
+        with self._lock:
+            _, lattice = self._lattice(self._profile(body), None, None)
+            return path_to_nearest(self._level, self._planner, lattice, *ends, reach)
+
     def flow_field(
         self,
-        goals: ArrayLike,
+        goals: ArrayLike | Shape | Sequence[Shape | PointLike],
         body: Body | None = None,
         *,
         extra_cost: ArrayLike | None = None,
         blocked: Shape | ArrayLike | None = None,
+        diagonal_cost: float | None = DIAGONAL,
     ) -> FlowField:
-        """The way from everywhere to one goal, or to the nearest of many. The options are as for `find`."""
-        frame, profile = self._grid.frame, self._profile(body)
-        places = frame.locate_many(goals, "goals")
-        extra, closed = checked_overlays(frame, extra_cost, blocked)
+        """The way from everywhere to the nearest goal: a point, or any cell of a shape.
+
+        `diagonal_cost` is as for `find_cells`, and the other options as for `find`.
+        """
+        profile, places = self._profile(body), goal_points(self._grid, goals)
+        diagonal = stepping_rules(diagonal_cost, False, None).diagonal_cost
+        extra, closed = checked_overlays(self._grid.frame, extra_cost, blocked)
+        recipe = Recipe(self._grid, places, body_or_default(body), extra, closed, diagonal)
         with self._lock:
-            flow = self._planner.flow(profile, places, extra_cost=extra, closed=closed)
-            lattice = self._planner.lattice_cache(profile).lattice(profile.radius, extra, closed)
-            return FlowField(Recipe(self._grid, places, body_or_default(body), extra, closed), flow, lattice)
+            flow = self._planner.flow(
+                profile, places, extra_cost=extra, closed=closed, diagonal_cost=diagonal
+            )
+            return FlowField(
+                recipe, flow, self._planner.lattice_cache(profile).lattice(profile, extra, closed)
+            )
 
     def _profile(self, body: Body | None) -> Profile:
         latest, traversals = self._latest, len(self._grid.stacks.traversals.known)
@@ -228,11 +269,20 @@ class Pathfinder:
             latest = self._latest = body, traversals, self._planner.profile(body_or_default(body))
         return latest[2]
 
+    def _stepping_profile(self, body: Body | None) -> Profile:
+        """A body with no radius of its own fits in a cell."""
+        profile = self._profile(body)
+        return (
+            profile._replace(radius=min(profile.radius, 0.5))
+            if body is None or body.radius is None
+            else profile
+        )
+
     def _lattice(self, profile: Profile, extra_cost: Any, blocked: Any) -> tuple[LatticeCache, Lattice]:
         if extra_cost is not None or blocked is not None:
             extra_cost, blocked = checked_overlays(self._grid.frame, extra_cost, blocked)
         cache = self._planner.lattice_cache(profile)
-        return cache, cache.lattice(profile.radius, extra_cost, blocked)
+        return cache, cache.lattice(profile, extra_cost, blocked)
 
     def _find_one(
         self,
@@ -252,8 +302,8 @@ class Pathfinder:
             path = Path(
                 self._grid.frame, status, cost, expanded, worker.scratch.path_points[:count].tobytes(), ends
             )
-        if len(lattice.hops):
-            path._name_crossings(self._level)
+        if len(lattice.hops) or self._grid.has_doors:
+            path._name_crossings(self._level, lattice.radius)
         return path
 
 
@@ -268,44 +318,8 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_unlock_after_fork)
 
 
-def _rules(smooth: Any, budget: Any) -> Rules:
-    rules = (
-        _SMOOTH if smooth is True or (smooth is not False and checks.flag(smooth, "smooth")) else _UNSMOOTHED
-    )
-    return rules if budget is None else rules._replace(most_expanded=checks.whole(budget, "budget"))
-
-
-def _requests(frame: Frame, starts: Any, goals: Any) -> tuple[Requests, Points]:
-    """A request for each pair, and the pairs in world units as an (n, 4) array."""
-    here, there = frame.locate_many(starts, "starts"), frame.locate_many(goals, "goals")
-    if len(here) != len(there) and 1 not in (len(here), len(there)):
-        raise bad_input("the number of goals", f"1 or {len(here)}, as there are starts", len(there))
-    ends = np.hstack(np.broadcast_arrays(checks.points(starts, "starts"), checks.points(goals, "goals")))
-    requests = new_table(RequestRow, len(ends))
-    requests["start_x"], requests["start_y"] = here.T
-    requests["goal_x"], requests["goal_y"] = there.T
-    return requests, ends
-
-
 @contextmanager
 def planner_of(finder: Pathfinder) -> Iterator[Planner]:
     """Lend the planner behind a user's pathfinder to a layer above."""
     with finder._lock:
         yield finder._planner
-
-
-def checked_overlays(frame: Frame, extra_cost: Any, blocked: Any) -> tuple[FloatGrid | None, Patch | None]:
-    """The finite extra costs and the closed cells. An infinite cost closes its cell."""
-    closed = None if blocked is None else patch_of(blocked, frame, "blocked")
-    if extra_cost is None:
-        return None, closed
-    extra = np.array(checks.grid(extra_cost, "extra_cost", frame.shape), np.float64, order="C")
-    checks.non_negative(float(extra.min()), "every value of extra_cost", infinite=True)
-    if extra.max() > MAX_MAGNITUDE:
-        infinite = np.isinf(extra)
-        extra[infinite] = 0.0
-        checks.number(float(extra.max()), "every value of extra_cost", infinite=True)
-        if closed:
-            infinite[closed.rect.slices] |= closed.mask
-        closed = patch_of(infinite, frame)
-    return extra, closed

@@ -26,6 +26,7 @@ class Recipe(NamedTuple):
     body: Body
     extra_cost: FloatGrid | None
     closed: Patch | None
+    diagonal_cost: float
 
 
 class FlowField:

@@ -1,14 +1,16 @@
 """A route, as users get it."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core.arrays import Points, table_over
 from waymind.core.vec2 import Vec2
+from waymind.level.doorways import doors_between
 from waymind.level.frame import Frame
 from waymind.level.level import Level, grid_of, obstacle_of
 from waymind.level.obstacles import Obstacle
@@ -20,11 +22,11 @@ _SLIVER = 1e-6  # cells: a line that clips less of a cell only touches it
 
 @dataclass(frozen=True)
 class Crossing:
-    """A straight leg over an obstacle or along a link.
+    """A straight leg over an obstacle or along a link. In a path, it may also be one through a shut door.
 
     Attributes:
         obstacle: What is crossed, or `None` if it is ground made by `set_cells`.
-        traversal: The name of the traversal that takes the body across.
+        traversal: The name of the traversal that takes the body across, or `"door"`.
         entry: Where the leg starts.
         exit: Where it ends.
         progress: How much of it is behind the body, from 0 to 1. In a path, it is 0.
@@ -41,6 +43,7 @@ class Path:
     """A route from a `Pathfinder`, which no later edit changes. It is true only if its status is `FOUND`."""
 
     _crossings: tuple[Crossing, ...] = ()
+    _goal_index: int | None = None
 
     def __init__(
         self,
@@ -80,8 +83,13 @@ class Path:
         return self._expanded
 
     @property
+    def goal_index(self) -> int | None:
+        """Which of its goals `Pathfinder.nearest` has led to. Otherwise `None`."""
+        return self._goal_index
+
+    @property
     def crossings(self) -> tuple[Crossing, ...]:
-        """The legs that are not walked, in order. Their ends are among the points."""
+        """The legs that are more than a walk, in order. Their ends are among the points."""
         return self._crossings
 
     @cached_property
@@ -95,8 +103,9 @@ class Path:
 
     @property
     def length(self) -> float:
-        """The length of the line through the points, in world units."""
-        return float(np.hypot(*np.diff(self._places, axis=0).T).sum()) * self._frame.cell_size
+        """The length of the line through the points, in world units. An instant link adds none."""
+        legs = np.hypot(*np.diff(self._places, axis=0).T)
+        return float(legs[~self._rows["is_instant"][:-1]].sum()) * self._frame.cell_size
 
     @cached_property
     def cells(self) -> NDArray[np.int64]:
@@ -117,21 +126,28 @@ class Path:
         waypoints = self._rows
         return np.column_stack([waypoints["x"], waypoints["y"]])
 
-    def _name_crossings(self, level: Level) -> None:
+    def _name_crossings(self, level: Level, radius: float) -> None:
         """Look the obstacles up now, as they may be gone by the time that they are asked for."""
-        waypoints, known, to_world = (
-            self._rows,
-            grid_of(level).stacks.traversals.known,
-            self._frame.to_world,
-        )
-        crossings = []
-        for leg in np.flatnonzero(waypoints["traversal"] != NO_TRAVERSAL).tolist():
-            (x, y, traversal, obstacle, *_), (to_x, to_y, *_) = waypoints[leg : leg + 2].tolist()
-            name = known[traversal].name
-            crossings.append(
-                Crossing(obstacle_of(level, obstacle), name, to_world(x, y), to_world(to_x, to_y))
+        grid, to_world = grid_of(level), self._frame.to_world
+        crossings: list[Crossing] = []
+        for (x, y, traversal, obstacle, _, is_link, _), (to_x, to_y, *_) in pairwise(self._rows.tolist()):
+            doors = (
+                doors_between(grid, (x, y), (to_x, to_y), radius) if grid.has_doors and not is_link else []
             )
+            if not doors and traversal == NO_TRAVERSAL:
+                continue
+            entry, exit, passed = to_world(x, y), to_world(to_x, to_y), [c.obstacle for c in crossings[-2:]]
+            for door in sorted((obstacle_of(level, door) for door in doors), key=partial(_distance, entry)):
+                if door not in passed:
+                    crossings.append(Crossing(door, "door", entry, exit))
+            if traversal != NO_TRAVERSAL:
+                name = grid.stacks.traversals.known[traversal].name
+                crossings.append(Crossing(obstacle_of(level, obstacle), name, entry, exit))
         self._crossings = tuple(crossings)
+
+
+def _distance(point: Vec2, door: Any) -> float:
+    return point.distance_to(door.shape.center)
 
 
 def _one_point_a_cell(start: Points, end: Points) -> Points:

@@ -5,26 +5,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Floats, IntGrid, Ints, Points, as_table
+from waymind.core.arrays import FloatGrid, Floats, IntGrid, Ints, Longs, Points, as_table
+from waymind.core.planar import Pair
 from waymind.core.stateful import Derived, Saved, Scratch, Stateful
+from waymind.level.area_ids import NO_AREA, area_id_at
 from waymind.level.body import Body
+from waymind.level.directions import DIAGONAL
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch
+from waymind.level.stacks import FREE
 from waymind.paths.graph.cache import LatticeCache
-from waymind.paths.graph.lattice import NO_NODE, HopRow, Hops, Lattice
-from waymind.paths.graph.profile import Profile, lattice_radius, profile_of
+from waymind.paths.graph.lattice import HopRow, Hops, Lattice
+from waymind.paths.graph.profile import Profile, profile_of, shared_profile
 from waymind.paths.graph.regions import region_labels
-from waymind.paths.graph.snap import snap_points
+from waymind.paths.graph.snap import snapped
 from waymind.paths.reachability import Reachability
 from waymind.paths.records import PathPoints, RequestRow, Requests, Results
 from waymind.paths.search.backtrace import Field
-from waymind.paths.search.dijkstra import Flooder
+from waymind.paths.search.dijkstra import Flooder, Spread
 from waymind.paths.search.job import UNLIMITED, Rules
 from waymind.paths.search.worker import NO_FIELD, Worker
 
 __all__ = ["UNLIMITED", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
 
 _RULES = Rules()
+NO_ENDS = np.zeros(0, np.int64)
 
 # The least recently used caches are dropped, past as many as hold this many cells, within bounds.
 _CACHED_CELLS = 2**25
@@ -109,7 +114,7 @@ class Planner(Stateful):
             return _Suspended(profile, requests.item(index), extra_cost, closed, self.grid.version, worker)
 
         cache, worker = self.lattice_cache(profile), self.worker()
-        lattice = cache.lattice(profile.radius, extra_cost, closed)
+        lattice = cache.lattice(profile, extra_cost, closed)
         requests, last = as_table(RequestRow, requests), self._suspended
         self._suspended = None  # or an interrupt would leave it naming a search that the worker has left
         resume = last is not None and len(requests) > 0 and last.matches(search_for(0))
@@ -124,7 +129,7 @@ class Planner(Stateful):
     ) -> PathPoints:
         """The points of one smoothed path, whatever it takes. A suspended search is left as it is."""
         cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
-        lattice = cache.lattice(profile.radius, extra_cost, closed)
+        lattice = cache.lattice(profile, extra_cost, closed)
         answered, written, _ = worker.run(cache, lattice, _RULES, request, UNLIMITED)
         return worker.answers(answered, written)[1]
 
@@ -133,7 +138,7 @@ class Planner(Stateful):
     ) -> tuple[PathPoints, int]:
         """One smoothed path, or none if it takes too many nodes, and the work done."""
         cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
-        lattice = cache.lattice(profile.radius, None, closed)._replace(delays=delays, uniform=False)
+        lattice = cache.lattice(profile, None, closed)._replace(delays=delays, uniform=False)
         answered, written, spent = worker.run(
             cache, lattice, Rules(most_expanded=most_expanded), request, UNLIMITED
         )
@@ -146,46 +151,61 @@ class Planner(Stateful):
         *,
         extra_cost: FloatGrid | None = None,
         closed: Patch | None = None,
+        diagonal_cost: float = DIAGONAL,
     ) -> Flow:
         """The field toward the nearest goal. Goals where the body cannot stand are left out."""
-        lattice = self.lattice_cache(profile).lattice(profile.radius, extra_cost, closed)
-        nodes, places = _snapped(lattice, goals, are_starts=False)
+        lattice = self.lattice_cache(profile).lattice(profile, extra_cost, closed)
+        nodes, places = snapped(lattice, goals, are_starts=False)
         seeds, firsts = np.unique(nodes, return_index=True)
-        costs, field = self._flooding().toward(lattice, seeds, places[firsts])
+        costs, field = self._flooding().toward(
+            lattice, Rules(diagonal_cost=diagonal_cost), seeds, places[firsts]
+        )
         return Flow(profile, self.grid.version, costs, field, lattice.hops, extra_cost, closed)
 
     def follow(self, flow: Flow, requests: Requests, budget: int) -> tuple[Results, PathPoints, int]:
         """Smoothed paths down a field from the requests' starts. A suspended search is left as it is."""
         cache, worker = self.lattice_cache(flow.profile), self.worker(1 if self._suspended else 0)
-        lattice = cache.lattice(flow.profile.radius, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
+        lattice = cache.lattice(flow.profile, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
         requests = as_table(RequestRow, requests)
         answered, written, spent = worker.run(cache, lattice, _RULES, requests, budget, flow.field)
         return *worker.answers(answered, written), spent
 
-    def spread(self, profile: Profile, x: float, y: float, limit: float) -> tuple[IntGrid, Floats]:
-        """Each (column, row) whose node can be reached from a point at a cost up to `limit`, and its cost."""
-        lattice = self.lattice(profile)
-        seeds, _ = _snapped(lattice, np.array([[x, y]]), are_starts=True)
-        nodes, costs = self._flooding().outward(lattice, seeds, limit)
-        return np.stack(np.divmod(nodes, lattice.columns)[::-1], axis=1).astype(np.int32), costs
+    def spread(
+        self, profile: Profile, x: float, y: float, limit: float, *, keeps_to_area: bool = False
+    ) -> tuple[IntGrid, Floats]:
+        """Each free (column, row) whose node a walk from a point reaches within `limit`, and its cost."""
+        lattice, area = self.lattice(profile), area_id_at(self.grid.area_ids, x, y)
+        nodes, costs, _, _ = self.flood(lattice, _RULES, (x, y), limit)
+        is_kept = self.grid.states.take(nodes) == FREE
+        if keeps_to_area and area != NO_AREA:
+            is_kept &= self.grid.area_ids.take(nodes) == area
+        cells = np.stack(np.divmod(nodes[is_kept], lattice.columns)[::-1], axis=1)
+        return cells.astype(np.int32), costs[is_kept]
+
+    def flood(
+        self, lattice: Lattice, rules: Rules, start: Pair, limit: float, ends: Longs = NO_ENDS
+    ) -> Spread:
+        """Outward from a point. The first node is the point's own, and there is none if it is blocked."""
+        seeds, _ = snapped(lattice, np.array([start]), are_starts=True)
+        return self._flooding().outward(lattice, rules, seeds, limit, ends)
 
     def lattice(self, profile: Profile) -> Lattice:
         """The graph for a body as the level is now, with no extra costs and no closed cells."""
-        return self.lattice_cache(profile).lattice(profile.radius, None, None)
+        return self.lattice_cache(profile).lattice(profile, None, None)
 
     def reachability(self, profile: Profile, closed: Patch | None) -> Reachability:
         cache = self.lattice_cache(profile)
-        lattice, regions = cache.lattice(profile.radius, None, closed), cache.regions()
+        lattice, regions = cache.lattice(profile, None, closed), cache.regions()
         return Reachability(lattice, regions, np.zeros(len(regions.of_piece) + 1, np.int64))
 
     def regions(self, profile: Profile) -> IntGrid:
         """Labels from 1, and 0 where the body cannot stand. A one-way link joins no regions."""
         cache = self.lattice_cache(profile)
-        return region_labels(cache.lattice(profile.radius, None, None), cache.regions())
+        return region_labels(cache.lattice(profile, None, None), cache.regions())
 
     def lattice_cache(self, profile: Profile) -> LatticeCache:
         if self._latest is None or self._latest[0] != profile:
-            shared = profile._replace(radius=lattice_radius(profile.radius))
+            shared = shared_profile(profile)
             cache = self._caches.pop(shared, None) or LatticeCache(self.grid, shared)
             room = min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CACHES), _MOST_CACHES)
             if len(self._caches) == room:
@@ -202,10 +222,3 @@ class Planner(Stateful):
     def _flooding(self) -> Flooder:
         self._flooder = self._flooder or Flooder(self.grid.frame.columns, self.grid.frame.rows)
         return self._flooder
-
-
-def _snapped(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Any, Points]:
-    """The nodes and the places where the body fits, for those of the points that have them."""
-    places, nodes = np.array(points, np.float64, order="C"), np.zeros(len(points), np.int64)
-    snap_points(lattice, places, are_starts, nodes)
-    return nodes[nodes != NO_NODE], places[nodes != NO_NODE]

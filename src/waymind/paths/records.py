@@ -62,6 +62,7 @@ class PathPointRow(Record):
     obstacle: int
     height: float
     is_link: bool
+    is_instant: bool
 
 
 Requests: TypeAlias = Table[RequestRow]

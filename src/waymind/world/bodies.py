@@ -39,7 +39,7 @@ def change_body(state: State, slot: int, body: Body) -> None:
         state.has_misplaced = state.has_requests = True
         state.has_immovable |= body.mass == math.inf
         controls.set_measures(tables.bodies, slot, changed)
-        set_up_routes(tables.routes, slot, body_id, tables.routes[slot]["explores"])
+        set_up_routes(tables.routes, slot, body_id, tables.routes[slot]["explores"], body.opens_doors)
         _go_on(tables, slot, order_id, "mass" in changed, body.avoids, state.time)
         state.body_specs[slot] = body
 

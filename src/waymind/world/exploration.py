@@ -6,15 +6,20 @@ Writes each one's own map, and asks for a new route when what it learns is in it
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 
 from waymind.core.arrays import BoolGrid, Flags, Longs
 from waymind.core.stateful import Saved, Stateful
+from waymind.level.area_ids import NO_AREA
+from waymind.level.doors import Swing
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
-from waymind.level.rects import Patch, cells_touched
-from waymind.level.stacks import NO_OBSTACLE
+from waymind.level.level import obstacle_of
+from waymind.level.obstacles import Obstacle
+from waymind.level.rects import Patch, Rect, cells_touched
+from waymind.level.shapes import Matter, door_of
 from waymind.motion.bodies import BodyRow
 from waymind.paths.planner import Planner
 from waymind.paths.records import NO_TRAVERSAL
@@ -53,21 +58,26 @@ class Explorers(Stateful):
 
 
 class Explorer(Stateful):
-    """One agent's map. It has the level's links from the start."""
+    """One agent's map. It has the level's links, and the outlines of its areas, from the start."""
 
     planner: Saved[Planner]
     explored: Saved[BoolGrid]
     _beliefs: Saved[Grid]
     _reviewed_version: Saved[int]  # of its beliefs, when its route was last checked against them
     _outlook: Saved[object]  # whatever, when it changes, calls for another look
-    _obstacles: Saved[set[int]]  # the ids of those that its beliefs may hold
+    _obstacles: Saved[dict[int, Matter]]  # those that its beliefs may hold, by id
+    _link_doors: Saved[dict[int, Swing]]  # how it believes each to stand, by id
+    _links_version: Saved[int]  # of the level, when it last learned its links
 
     def __init__(self, grid: Grid) -> None:
         self._beliefs = Grid(grid.frame)
         self._beliefs.stacks.traversals = grid.stacks.traversals
         self.planner = Planner(self._beliefs)
         self.explored = np.zeros(grid.frame.shape, np.bool_)
-        self._reviewed_version, self._outlook, self._obstacles = 0, None, {NO_OBSTACLE}
+        self._reviewed_version, self._outlook, self._obstacles = 0, None, {}
+        self._link_doors, self._links_version = {}, 0
+        if grid.area_count:
+            self._beliefs.fill_areas((grid.area_ids == NO_AREA).astype(np.int32), grid.area_ids)
 
     def look_around(self, state: State, slot: int, sensor: SensorRow) -> None:
         """See what it now can, and plan again if that is in its way."""
@@ -77,7 +87,7 @@ class Explorer(Stateful):
         outlook = pose, eye.fov, eye.radius, grid.version, int(route["count"])
         if outlook == self._outlook and not route["wanted"]:
             return
-        self._learn_links(grid)
+        self._learn_links(state)
         for patch in _sensed_cells(state, eye, float(body["radius"]) + _TOUCH_CELLS, route):
             self._learn(grid, patch)
         if self._reviewed_version != self._beliefs.version:
@@ -96,18 +106,37 @@ class Explorer(Stateful):
                 self._beliefs.edit(Patch(patch.rect, wrong).trimmed(), lambda _: stack)  # noqa: B023
 
     def _learn_obstacles(self, grid: Grid, stack_id: int) -> None:
-        for obstacle, matter in grid.stacks.layers(stack_id):
-            if obstacle not in self._obstacles:
-                self._beliefs.stacks.admit(obstacle, matter)
-                self._obstacles.add(obstacle)
+        everywhere = Rect(0, 0, grid.frame.columns, grid.frame.rows)  # it may believe one to be anywhere
+        for obstacle, matter in grid.stacks.layers(stack_id)[1:]:
+            known = self._obstacles.get(obstacle)
+            if known is None or known.traversal != matter.traversal:
+                if known:
+                    self._beliefs.lift(
+                        obstacle, known, Patch(everywhere, np.ones(everywhere.shape, np.bool_))
+                    )
+                self._beliefs.admit(obstacle, matter, everywhere)
+                self._obstacles[obstacle] = matter
 
-    def _learn_links(self, grid: Grid) -> None:
-        real, believed = grid.links["obstacle"].tolist(), self._beliefs.links["obstacle"].tolist()
+    def _learn_links(self, state: State) -> None:
+        """It knows which of their doors are shut, too."""
+        if self._links_version == state.grid.version:
+            return
+        links, beliefs = state.grid.links, self._beliefs
+        real, believed = links["obstacle"].tolist(), beliefs.links["obstacle"].tolist()
         for gone in sorted(set(believed).difference(real)):
-            self._beliefs.remove_link(gone)
+            beliefs.remove_link(gone)
         for new in sorted(set(real).difference(believed)):
-            is_new: Flags = grid.links["obstacle"] == new
-            self._beliefs.add_link(grid.links[is_new])
+            is_new: Flags = links["obstacle"] == new
+            beliefs.add_link(links[is_new])
+        for link in real if state.grid.has_doors else ():
+            obstacle = cast(Obstacle, obstacle_of(state.level, link))
+            swing = (door := door_of(obstacle.shape)) and Swing(door, opens=not obstacle.enabled)
+            if swing and swing != (last := self._link_doors.get(link)):
+                if last:
+                    beliefs.swing_link(link, last._replace(opens=True))
+                beliefs.swing_link(link, swing)
+                self._link_doors[link] = swing
+        self._links_version = state.grid.version
 
 
 def _eye_of(frame: Frame, body: BodyRow, sensor: SensorRow) -> Eye:

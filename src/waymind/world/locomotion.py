@@ -58,7 +58,7 @@ class Locomotion(Stateful):
             move_the_late(bodies, state.bins, self._live, state.walls, self._bounces, self._colliders, dt)
 
     def free_the_misplaced(self, state: State) -> None:
-        put_out_of_walls(state.tables.bodies, state.walls, self._old_states)
+        put_out_of_walls(state.tables.bodies, state.walls, self._old_states, state.grid.area_ids)
         for rect in state.grid.changes_since(self._old_version):
             self._old_states[rect.slices] = state.grid.states[rect.slices]
         self._old_version, state.has_misplaced = state.grid.version, False

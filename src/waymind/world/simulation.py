@@ -28,6 +28,7 @@ from waymind.world.bodies import change_body
 from waymind.world.cover_claims import CoverClaims
 from waymind.world.crossing.system import Crossings
 from waymind.world.crowd.yielding import YieldSystem
+from waymind.world.doors.system import Doors
 from waymind.world.exploration import Explorers
 from waymind.world.fog import Fog
 from waymind.world.formations.system import Formations, rest_of_march
@@ -86,6 +87,7 @@ class Simulation(Stateful):
     _rerouting: Saved[Rerouting | None]
     _locomotion: Saved[Locomotion]
     _crossings: Saved[Crossings]
+    _doors: Saved[Doors]
     _perception: Saved[Perception]
     _hearing: Saved[Hearing]
     _fogs: Saved[dict[int, TeamFog]]  # by team
@@ -113,6 +115,7 @@ class Simulation(Stateful):
         self._rerouting = Rerouting(planning_budget or DEFAULT_BUDGET) if traffic else None
         self._locomotion = Locomotion(self.state.grid, edges == "bounce")
         self._crossings = Crossings()
+        self._doors = Doors()
         self._perception = Perception()
         self._hearing = Hearing()
         self._fogs = {}
@@ -127,9 +130,7 @@ class Simulation(Stateful):
         if self._behaviours.feeds:
             self._behaviours.call_functions(state, dt)
         if self._level_version != state.grid.version:
-            self._crossings.abort_the_walled_up(state)
-            catch_up_with_level(state, self._level_version)
-            self._level_version = state.grid.version
+            self._catch_up_with_level()
         if self._legs.watched:
             self._legs.watch_obstacles(state, self._formations.arrange)
         if state.has_kinematic:
@@ -139,6 +140,19 @@ class Simulation(Stateful):
         substeps = math.ceil(dt / _LONGEST_SUBSTEP_SECONDS * (1 - 1e-9))
         for _ in range(substeps):
             self._substep(dt / substeps)
+
+    def _catch_up_with_level(self) -> None:
+        self._crossings.abort_the_walled_up(self.state)
+        catch_up_with_level(self.state, self._level_version)
+        self._level_version = self.state.grid.version
+
+    def _swing_doors(self) -> None:
+        players = self._doors.tend(self.state)
+        if self._level_version != self.state.grid.version:
+            self._catch_up_with_level()
+            self._locomotion.free_the_misplaced(self.state)
+        for slot in players:
+            self._crossings.try_to_cross(self.state, slot, self._doors.clear_for_player)
 
     def _substep(self, dt: float) -> None:
         state = self.state
@@ -161,12 +175,14 @@ class Simulation(Stateful):
         if self._behaviours.in_use:
             self._behaviours.steer(state, dt)
         # Make way.
+        if state.grid.has_doors:
+            self._swing_doors()
         if needs & WANTS_PLACE:
             self._places.deal(state, dt)
         if needs & WANTS_ROOM:
             self._yield_system.make_way(state)
         if needs & WANTS_TURN:
-            self._crossings.admit(state, dt)
+            self._crossings.admit(state, dt, self._doors.clear_route)
         if needs & IS_WALKING:
             self._passages.admit(state, dt)
         if needs & (IS_WALKING | WANTS_REVIEW) and self._rerouting:
@@ -300,7 +316,14 @@ class Simulation(Stateful):
     # Crossings.
 
     def try_to_cross(self, slot: int) -> bool:
-        return self._crossings.try_to_cross(self.state, slot)
+        state, doors = self.state, self._doors
+        return doors.open_ahead(state, slot) or self._crossings.try_to_cross(
+            state, slot, doors.clear_for_player
+        )
+
+    def may_name(self, agent_id: int) -> bool:
+        """Whether a later report may be of an agent that has been removed."""
+        return self._doors.may_name(agent_id)
 
     def end_phase(self, slot: int) -> None:
         self._crossings.end_phase(self.state, slot)

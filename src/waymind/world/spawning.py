@@ -20,6 +20,6 @@ def fill_rows(state: State, slots: Longs, spawn: Spawn, body_options_id: int) ->
     state.has_immovable |= spawn.body.mass == math.inf
     controls.set_measures(tables.bodies, slots, controls.measures_of(spawn.body, state.frame))
     controls.set_start(tables.bodies, slots, spawn.points, spawn.velocities, spawn.facings, spawn.kinematic)
-    set_up_routes(tables.routes, slots, body_options_id, spawn.explores)
+    set_up_routes(tables.routes, slots, body_options_id, spawn.explores, spawn.body.opens_doors)
     state.teams.assign(slots, spawn.team)
     give_order(state, slots, Order(REST, afresh=True), spawn.points)

@@ -13,6 +13,7 @@ from waymind.core.limits import MAX_AGENTS, MAX_STEP
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import thread_count
 from waymind.core.vec2 import PointLike
+from waymind.level.area_ids import area_id_at
 from waymind.level.body import Body, body_or_default
 from waymind.level.level import Level
 from waymind.world.fog import Fog
@@ -104,12 +105,15 @@ class World(Stateful):
         return Group(self, self._roster.slots_of(agents, "agents"))
 
     def agents_within(self, point: PointLike, radius: float, team: Hashable = None) -> Group:
-        """Those whose centres are within a radius of a point, nearest first: all, or only one team's."""
+        """Those in a point's area with centres within a radius of it, nearest first: all, or one team's."""
         state, bodies = self._sim.state, self._sim.state.tables.bodies
         x, y = state.frame.to_cells(point, "point")
         reach = checks.non_negative(radius, "radius", infinite=True) / state.frame.cell_size
         squared = (bodies["x"] - x) ** 2 + (bodies["y"] - y) ** 2
         slots = np.flatnonzero(bodies["alive"] & (squared <= reach**2))
+        if area := area_id_at(state.grid.area_ids, x, y):
+            cells = bodies["y"][slots].astype(np.intp), bodies["x"][slots].astype(np.intp)
+            slots = slots[state.grid.area_ids[cells] == area]
         if team is not None:
             slots = slots[state.teams.numbers[slots] == state.teams.number_of(team)]
         return Group(self, slots[np.argsort(squared[slots], kind="stable")])
@@ -167,7 +171,8 @@ class World(Stateful):
 
         Args:
             point: Where.
-            loudness: The walking distance that it carries: round walls and shut doors, but over fences.
+            loudness: The walking distance that it carries: round walls, over fences and by instant links.
+                A shut door adds its `muffle`.
             source: Who made it. It does not hear itself, and other teams remember that it was there.
         """
         self._sim.state.frame.locate(point, "point")

@@ -1,7 +1,7 @@
 """The kernels that bring a rectangle of a lattice up to date, from cells to nodes to moves."""
 
 from waymind.core.arrays import BoolGrid, Bytes, Longs
-from waymind.core.jit import inlined, kernel
+from waymind.core.jit import inlined, kernel, trusting
 from waymind.level.directions import DX, DY
 from waymind.level.rects import Rect
 from waymind.paths.graph.lattice import (
@@ -35,9 +35,9 @@ def _set_bit(boards: Longs, start: int, index: int, value: bool) -> None:
 
 
 @kernel
-def mark_cells(lattice: Lattice, rect: Rect, stack_flags: Bytes, closed_rect: Rect, closed: BoolGrid) -> None:
-    """Note which cells stop the body."""
-    columns, rows = lattice.columns, lattice.rows
+def mark_cells(lattice: Lattice, rect: Rect, stack_flags: Bytes, closed_rect: Rect, closed: BoolGrid) -> bool:
+    """Note which cells stop the body. Returns whether that has changed."""
+    columns, rows, is_any = lattice.columns, lattice.rows, False
     for row in range(rect.top, rect.bottom):
         for column in range(rect.left, rect.right):
             cell = row * columns + column
@@ -46,13 +46,16 @@ def mark_cells(lattice: Lattice, rect: Rect, stack_flags: Bytes, closed_rect: Re
                 flags |= IMPASSABLE * closed[row - closed_rect.top, column - closed_rect.left]
             changed = (lattice.nodes[cell].flags ^ flags) & IMPASSABLE
             lattice.nodes[cell].flags ^= changed
+            is_any |= changed != 0
             for board in range(3 if changed else 0):
                 is_set = flags >> board & 1 != 0
                 _set_bit(lattice.boards, line_start(columns, rows, board, False, row), column, is_set)
                 _set_bit(lattice.boards, line_start(columns, rows, board, True, column), row, is_set)
+    return is_any
 
 
 @kernel
+@trusting
 def open_nodes(lattice: Lattice, rect: Rect) -> None:
     """Note where the body fits."""
     for row in range(rect.top, rect.bottom):
@@ -102,6 +105,7 @@ def _mark_stops(lattice: Lattice, column: int, row: int, node: NodeRow) -> None:
 
 
 @kernel
+@trusting
 def join_nodes(lattice: Lattice, rect: Rect) -> None:
     """Note the moves from each node, and where straight scans stop."""
     columns, hops = lattice.columns, lattice.hops

@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import Bytes, FloatGrid, are_equal, new_table
+from waymind.core.arrays import Bytes, Flags, FloatGrid, new_table
+from waymind.level.doors import Keys, can_open
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch, Rect, cells_touched
-from waymind.level.stacks import FREE, TRAVERSABLE
+from waymind.level.stacks import FREE, NO_OBSTACLE, TRAVERSABLE
 from waymind.paths.delays import NO_DELAYS
 from waymind.paths.graph.build import IMPASSABLE, join_nodes, mark_cells, open_nodes
 from waymind.paths.graph.hops import (
     CrossingCosts,
-    link_hops,
     longest_crossing,
     merged,
     with_crossings_renewed,
@@ -25,18 +25,26 @@ from waymind.paths.graph.lattice import (
     HopRow,
     Hops,
     Lattice,
+    LinkHops,
     NodeRow,
     line_start,
 )
+from waymind.paths.graph.links import FittedLinks
 from waymind.paths.graph.profile import Profile, width_of
 from waymind.paths.graph.regions import CHUNK, Connectivity, Regions, chunk_slices
 
 _NOTHING_CLOSED = Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
+_FLAGS_BY_STATE = np.full(3, IMPASSABLE, np.uint8)
+_FLAGS_BY_STATE[[FREE, TRAVERSABLE]] = 0, SOLID | WALL
 _NEAR = 32  # cells: edits this close are caught up with together
 
 
 class LatticeCache:
-    """A lattice and what is derived from it. All of it follows from the level as it is, not as it was."""
+    """A lattice and what is derived from it. All of it follows from the level as it is, not as it was.
+
+    A door is ground to a body that can open it, and wall to any other. Bodies with different keys share a
+    lattice, in which the doors that they differ on are changed as if by an edit.
+    """
 
     def __init__(self, grid: Grid, profile: Profile) -> None:
         self._grid = grid
@@ -52,7 +60,9 @@ class LatticeCache:
         self._longest_crossing = 0
         self._cost_ranges: FloatGrid | None = None  # the least and the most in each chunk
         self._connectivity = Connectivity(columns, rows)
-        self.links = new_table(HopRow, 0)
+        self._keys = profile.keys
+        self._links = FittedLinks(grid, profile.abilities)
+        self.links: LinkHops = self._links.indexed
         self._lattice = self._fitted = Lattice(
             nodes=new_table(NodeRow, rows * columns),
             boards=np.zeros(line_start(columns, rows, BOARDS, False, 0), np.int64),
@@ -61,6 +71,7 @@ class LatticeCache:
             stack_costs=np.zeros(0),
             extra_costs=np.zeros(0),
             delays=NO_DELAYS,
+            area_ids=grid.area_ids,
             columns=columns,
             rows=rows,
             width=width,
@@ -70,14 +81,14 @@ class LatticeCache:
             uniform=True,
         )
 
-    def lattice(self, radius: float, extra_cost: FloatGrid | None, closed: Patch | None) -> Lattice:
-        """The lattice as it is now, for a body that shares it. Cells stay closed until the next call."""
-        if self._version != self._grid.version or closed is not self._closed:
-            self._catch_up(radius, closed)
+    def lattice(self, profile: Profile, extra_cost: FloatGrid | None, closed: Patch | None) -> Lattice:
+        """The lattice as it is now, for a body that shares it. It holds until the next call."""
+        radius, keys = profile.radius, profile.keys
+        if self._version != self._grid.version or closed is not self._closed or keys != self._keys:
+            self._catch_up(radius, keys, closed)
         if self._fitted.radius != radius:
             self._version = None
-            if self._lattice.width == 1:
-                self._attach_links(radius, self._crossings)
+            self._attach_links(radius, self._crossings, [])
             self._fitted = self._lattice._replace(radius=radius)
             self._version = self._grid.version
         if extra_cost is None:
@@ -90,18 +101,18 @@ class LatticeCache:
         return self._connectivity.regions
 
     def regions(self) -> Regions:
-        return self._connectivity.catch_up(self._lattice, self.links)
+        return self._connectivity.catch_up(self._lattice, self.links.hops)
 
-    def _catch_up(self, radius: float, closed: Patch | None) -> None:
-        if self._version is None:
+    def _catch_up(self, radius: float, keys: Keys, closed: Patch | None) -> None:
+        is_new = self._version is None
+        if is_new:
             self._clear()
-        edits = self._edits(closed)
-        self._version = None  # so that it is built anew if an interrupt leaves it half done
+        edits = self._edits(keys, closed)
+        self._version, self._keys = None, keys  # it is built anew if an interrupt leaves it half done
         stack_flags = self._read_stacks(edits)
-        lattice = self._lattice
-        for rect in edits:
-            mark_cells(lattice, rect, stack_flags, *(closed or _NOTHING_CLOSED))
-        for rect in self._around(edits, lattice.width // 2):
+        lattice, overlay = self._lattice, closed or _NOTHING_CLOSED
+        reshaped = [rect for rect in edits if mark_cells(lattice, rect, stack_flags, *overlay) or is_new]
+        for rect in self._around(reshaped, lattice.width // 2):
             open_nodes(lattice, rect)
             self._connectivity.forget(rect)
         crossing_costs = self._crossing_costs(stack_flags)
@@ -111,21 +122,24 @@ class LatticeCache:
         if crossing_costs:
             for rect in affected:
                 crossings = with_crossings_renewed(crossings, lattice, crossing_costs, rect)
-        old_ends = set(self.links["source"].tolist())
-        self._attach_links(radius, crossings)
-        # To block one end of a link is to take a hop from the other too, however far off that is.
-        for node in old_ends.symmetric_difference(self.links["source"].tolist()):
-            row, column = divmod(node, lattice.columns)
-            affected.append(Rect(column, row, column + 1, row + 1))
+        old_links = self.links.hops
+        self._attach_links(radius, crossings, self._around(reshaped, 4 * lattice.width))
+        if self.links.hops is not old_links:
+            # To block one end of a link is to take a hop from the other too, however far off that is.
+            for node in np.setxor1d(old_links["source"], self.links.hops["source"]).tolist():
+                row, column = divmod(node, lattice.columns)
+                affected.append(Rect(column, row, column + 1, row + 1))
         for rect in affected:
             join_nodes(self._lattice, rect)
         self._fitted = self._lattice._replace(radius=radius)
         self._closed, self._version = closed, self._grid.version
 
-    def _edits(self, closed: Patch | None) -> list[Rect]:
+    def _edits(self, keys: Keys, closed: Patch | None) -> list[Rect]:
         if self._version is None:
             return [Rect(0, 0, self._lattice.columns, self._lattice.rows)]
-        rects = self._grid.changes_since(self._version)
+        rects = self._grid.changes_since(self._version, self._keys)
+        if keys is not None and self._keys is not None:
+            rects += self._grid.doors_locked_with(keys ^ self._keys).values()
         if closed is not self._closed:
             rects += [patch.rect for patch in (self._closed, closed) if patch]
         near: dict[tuple[int, ...], Rect] = {}
@@ -153,8 +167,10 @@ class LatticeCache:
         own = dict(profile.costs)
         by_terrain = [1.0 if profile.ignores_terrain else own.get(t.name, t.cost) for t in stacks.terrains]
         costs = np.array(by_terrain)[table["terrain"]]
-        flags = np.where(table["state"] == FREE, 0, IMPASSABLE).astype(np.uint8)
-        flags[(table["state"] == TRAVERSABLE) & (table["needs"] & ~profile.abilities == 0)] = SOLID | WALL
+        flags: Bytes = _FLAGS_BY_STATE[table["open_state"]]
+        flags[table["needs"] & ~profile.abilities != 0] = IMPASSABLE
+        if self._grid.has_doors:
+            flags[_barred_stacks(self._grid, self._keys)] = IMPASSABLE
         least = most = 1.0
         if set(by_terrain) != {1.0}:
             flags[costs == math.inf] |= SOLID | BARRIER
@@ -195,13 +211,28 @@ class LatticeCache:
         self._longest_crossing = max(self._longest_crossing, longest)
         return CrossingCosts(stacks.table, spans, tolls, self._longest_crossing)
 
-    def _attach_links(self, radius: float, crossings: Hops) -> None:
-        """Fit the ends of the links to the body, and make one table of them and the crossings."""
-        links = self.links
-        if len(links) or len(self._grid.links):
-            # Bodies that share a wider lattice must also share the nodes at the ends.
-            fitted = self._lattice._replace(radius=radius) if self._lattice.width == 1 else self._lattice
-            links = link_hops(self._grid.links, fitted, self._profile.abilities)
-        if crossings is not self._crossings or (links is not self.links and not are_equal(links, self.links)):
-            self._crossings, self.links = crossings, links
-            self._lattice = self._lattice._replace(hops=merged(crossings, links) if len(links) else crossings)
+    def _attach_links(self, radius: float, crossings: Hops, reshaped: list[Rect]) -> None:
+        """Fit the links to the body, and make one table of them and the crossings."""
+        lattice, links = self._lattice, self._links
+        # Bodies that share a wider lattice must also share the nodes at the ends.
+        radius = radius if lattice.width == 1 else lattice.radius
+        are_new = links.are_stale(radius, reshaped) and links.fit(lattice._replace(radius=radius))
+        self.links, are_new = links.indexed, are_new or crossings is not self._crossings
+        if are_new:
+            hops = merged(crossings, self.links.hops) if len(self.links.hops) else crossings
+            self._crossings, self._lattice = crossings, lattice._replace(hops=hops)
+        if links.bar(self._lattice.hops, self._keys) or are_new:
+            self._connectivity.forget_hops()
+
+
+def _barred_stacks(grid: Grid, keys: Keys) -> Flags:
+    """Which hold a door that a body cannot open."""
+    stacks = grid.stacks
+    table = stacks.table[: len(stacks.contents)]
+    if keys is None:
+        return np.asarray(table["door"] != NO_OBSTACLE)
+    barred = table["is_locked"].copy()
+    for door in grid.doors_locked_with(keys):
+        for stack_id in stacks.holding(door):
+            barred[stack_id] = not all(can_open(each, keys) for each in stacks.doors(stack_id).values())
+    return barred

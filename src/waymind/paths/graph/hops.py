@@ -12,12 +12,10 @@ import numpy as np
 from waymind.core.arrays import Floats, are_equal, joined, new_table
 from waymind.core.jit import helper, inlined, kernel
 from waymind.level.directions import DIAGONAL, DX, DY
-from waymind.level.grid import Links
 from waymind.level.rects import Rect
 from waymind.level.stacks import StackTable
-from waymind.paths.graph.lattice import BARRIER, BARRIER_BOARD, NO_NODE, OPEN, SOLID, HopRow, Hops, Lattice
+from waymind.paths.graph.lattice import BARRIER, BARRIER_BOARD, OPEN, SOLID, HopRow, Hops, Lattice
 from waymind.paths.graph.segments import is_clear
-from waymind.paths.graph.snap import snap_points
 
 _ROUNDING = 1e-9
 
@@ -171,23 +169,6 @@ def with_crossings_renewed(
     if are_equal(band[inside], found[:count]):
         return crossings
     return joined(crossings[:low], merged(band[~inside], found[:count]), crossings[high:])
-
-
-def link_hops(links: Links, lattice: Lattice, abilities: int) -> Hops:
-    """Two rows for each link that the body may use and can get to both ends of."""
-    links = links[abilities >> links["traversal"].astype(np.int64) & 1 == 1]
-    ends = np.stack([links[name] for name in ("start_x", "start_y", "end_x", "end_y")], axis=1)
-    nodes = np.zeros((len(links), 2), np.int64)
-    snap_points(lattice, ends.reshape(-1, 2), False, nodes.reshape(-1))
-    hops = new_table(HopRow, (len(links), 2))
-    hops["source"], hops["target"] = nodes, nodes[:, ::-1]
-    hops["entry_x"], hops["entry_y"] = ends[:, 0::2], ends[:, 1::2]
-    hops["exit_x"], hops["exit_y"] = ends[:, 2::-2], ends[:, 3::-2]
-    for name, field in ("toll", "cost"), ("height",) * 2, ("obstacle",) * 2, ("traversal",) * 2:
-        hops[name] = links[field][:, None]
-    hops["is_link"] = hops["outward"] = hops["inward"] = True
-    hops["inward"][:, 0] = hops["outward"][:, 1] = ~links["one_way"]
-    return merged(hops[(nodes != NO_NODE).all(axis=1)].ravel())
 
 
 def merged(*tables: Hops) -> Hops:

@@ -12,6 +12,7 @@ import numpy as np
 
 from waymind.core.arrays import ByteGrid, Floats, Int32, Ints, Longs, Record, Table, UInt8, UInt16
 from waymind.core.jit import helper, inlined
+from waymind.level.area_ids import AreaIds
 from waymind.level.directions import DX, DY
 from waymind.paths.delays import DELAY_UNIT, edge_index, hop_index
 
@@ -54,11 +55,22 @@ class HopRow(Record):
     obstacle: int
     traversal: Int32
     is_link: bool
+    is_instant: bool
+    is_barred: bool  # by a door that the body cannot open
     outward: bool  # whether it can be taken from the source
     inward: bool  # and from the target
 
 
 Hops: TypeAlias = Table[HopRow]
+
+
+class LinkHops(NamedTuple):
+    """The hops that are links, and an index of them by the area of their source."""
+
+    hops: Hops
+    order: Longs
+    firsts: Longs  # where each area starts in `order`, and one more
+
 
 # A board holds a bit for each cell, once by rows and once by columns, to be read 64 at a time.
 SOLID_BOARD, BARRIER_BOARD, WALL_BOARD = range(3)  # in the order of their flags
@@ -92,6 +104,7 @@ class Lattice(NamedTuple):
     stack_costs: Floats
     extra_costs: Floats  # by cell, or empty
     delays: Ints  # see `paths/delays.py`, or empty
+    area_ids: AreaIds
     columns: int
     rows: int
     width: int  # of the body, in whole cells

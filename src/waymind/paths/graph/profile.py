@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.level.body import Body, radius_in_cells
+from waymind.level.body import Body, keys_of, radius_in_cells
 from waymind.level.clearance import TOUCH
+from waymind.level.doors import NO_KEYS, Keys
 from waymind.level.grid import Grid
 
 POINT_RADIUS = 1e-7  # what a body of no size plans with, so that it slips through no gap of no width
@@ -21,6 +22,7 @@ class Profile(NamedTuple):
     abilities: int  # a bit for each traversal
     costs: tuple[tuple[str, float], ...] = ()  # its own, by terrain
     ignores_terrain: bool = False
+    keys: Keys = NO_KEYS
 
 
 def profile_of(body: Body, grid: Grid, least_radius: float = 0.0) -> Profile:
@@ -28,7 +30,13 @@ def profile_of(body: Body, grid: Grid, least_radius: float = 0.0) -> Profile:
         max(radius_in_cells(body, grid.frame), least_radius, POINT_RADIUS),
         grid.stacks.traversals.allowed(body.abilities),
         tuple(sorted(body.costs.items())) if body.costs else (),
+        keys=keys_of(body),
     )
+
+
+def shared_profile(profile: Profile) -> Profile:
+    """What is common to all who share a lattice. It is fitted to each one's radius and keys in turn."""
+    return profile._replace(radius=lattice_radius(profile.radius), keys=profile.keys and NO_KEYS)
 
 
 def width_of(radius: float) -> int:

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core.arrays import Int32, IntGrid, Ints, Layout, Longs, Record, Table, new_table
-from waymind.core.jit import helper, inlined, kernel
+from waymind.core.jit import helper, inlined, kernel, trusting
+from waymind.level.area_ids import area_id_at, is_in_area
 from waymind.level.rects import Rect
 from waymind.paths.graph.lattice import NO_NODE, OPEN, Hops, Lattice, cell_of
 
@@ -59,13 +60,16 @@ class Connectivity:
         self._chunks["stale"][chunk_slices(rect)] = True
         self.regions = UNKNOWN_REGIONS
 
+    def forget_hops(self) -> None:
+        self.regions = UNKNOWN_REGIONS
+
     def catch_up(self, lattice: Lattice, links: Hops) -> Regions:
         if self.regions is UNKNOWN_REGIONS:
             chunks = self._chunks.ravel()
             first_pieces = np.zeros(len(chunks) + 1, np.int64)
             _cut_pieces(lattice, chunks, self._seams, np.empty(_MOST_PIECES, np.int32), first_pieces)
             of_piece = np.arange(first_pieces[-1], dtype=np.int32)
-            one_ways = np.zeros((np.count_nonzero(~links["inward"]), 2), np.int32)
+            one_ways = np.zeros((np.count_nonzero(~(links["inward"] | links["is_barred"])), 2), np.int32)
             regions = Regions(first_pieces, of_piece, one_ways)
             _unite_pieces(lattice, chunks, self._seams, regions)
             self.regions = regions
@@ -138,6 +142,7 @@ def _list_seams(
 
 
 @kernel
+@trusting
 def _cut_pieces(lattice: Lattice, chunks: Chunks, seams: Seams, parents: Ints, first_pieces: Longs) -> None:
     columns, rows = lattice.columns, lattice.rows
     across = (columns + CHUNK - 1) // CHUNK
@@ -164,6 +169,7 @@ def region_of(lattice: Lattice, regions: Regions, node: int) -> int:
 
 
 @kernel
+@trusting
 def _unite_pieces(lattice: Lattice, chunks: Chunks, seams: Seams, regions: Regions) -> None:
     first, parents, one_ways = regions
     across = (lattice.columns + CHUNK - 1) // CHUNK
@@ -176,6 +182,8 @@ def _unite_pieces(lattice: Lattice, chunks: Chunks, seams: Seams, regions: Regio
             _unite(parents, first[own] + seams[edge, seam, 0], first[other] + seams[edge, seam, 1])
     listed = 0
     for hop in lattice.hops:
+        if hop.is_barred:
+            continue
         source, target = region_of(lattice, regions, hop.source), region_of(lattice, regions, hop.target)
         if not hop.inward:
             one_ways[listed, 0], one_ways[listed, 1] = source, target
@@ -205,12 +213,15 @@ def mark_reachable(regions: Regions, start: int, marks: Longs, mark: int) -> Non
 def nearest_marked(
     lattice: Lattice, regions: Regions, marks: Longs, mark: int, x: float, y: float, start: int
 ) -> tuple[int, int]:
-    """The marked node nearest to a point, ties going toward the start. Also, how many nodes were read."""
-    columns, rows = lattice.columns, lattice.rows
+    """The marked node nearest to a point, ties going toward the start. Also, how many nodes were read.
+
+    It is in the point's area, or else `NO_NODE`.
+    """
+    columns, rows, area = lattice.columns, lattice.rows, area_id_at(lattice.area_ids, x, y)
     x, y = min(max(0.0, x), columns) - lattice.offset, min(max(0.0, y), rows) - lattice.offset
     x, y = x + 1e-9 * (start % columns - x), y + 1e-9 * (start // columns - y)
     found, nearest, reach, read = NO_NODE, math.inf, 1, 0
-    while nearest > reach * reach:
+    while nearest > reach * reach and reach < columns + rows:
         reach *= 2
         left, right = max(int(x) - reach, 0), min(int(x) + reach + 2, columns)
         top, bottom = max(int(y) - reach, 0), min(int(y) + reach + 2, rows)
@@ -228,6 +239,7 @@ def nearest_marked(
                         distance = (column - x) * (column - x) + (row - y) * (row - y)
                         is_nearer = distance < nearest and node.flags & OPEN != 0
                         if is_nearer and marks[regions.of_piece[first + node.piece]] == mark:
-                            found, nearest = row * columns + column, distance
+                            if is_in_area(lattice.area_ids, area, column, row):
+                                found, nearest = row * columns + column, distance
                         read += 1
     return found, read

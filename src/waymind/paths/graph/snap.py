@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from waymind.core.arrays import Longs, Points
 from waymind.core.jit import helper, kernel
 from waymind.level.clearance import offset_from_cell
@@ -87,3 +89,10 @@ def snap_points(lattice: Lattice, points: Points, are_starts: bool, nodes: Longs
         nodes[i], points[i, 0], points[i, 1] = snap_to_lattice(
             lattice, points[i, 0], points[i, 1], are_starts
         )
+
+
+def snapped(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Longs, Points]:
+    """The nodes and the places where the body fits, for those of the points that have them."""
+    places, nodes = np.array(points, np.float64, order="C"), np.zeros(len(points), np.int64)
+    snap_points(lattice, places, are_starts, nodes)
+    return nodes[nodes != NO_NODE], places[nodes != NO_NODE]

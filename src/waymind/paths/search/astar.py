@@ -8,12 +8,14 @@ import numpy as np
 from waymind.core.arrays import Int32, Record, Table, UInt32
 from waymind.core.heap import Heap, pop, push
 from waymind.core.jit import helper, inlined
+from waymind.level.area_ids import is_in_area
 from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.paths.graph.lattice import (
     ANY_DIRECTION,
     HAS_HOPS,
     STRAIGHT_MOVES,
     UNEVEN,
+    HopRow,
     Lattice,
     cell_cost,
     cell_of,
@@ -22,7 +24,7 @@ from waymind.paths.graph.lattice import (
     step_delay,
 )
 from waymind.paths.graph.segments import hop_cost
-from waymind.paths.search.heuristic import Portals, least_by_portal, least_walk
+from waymind.paths.search.heuristic import Portals, least_rest
 from waymind.paths.search.job import NEEDS_HEAP, PAUSED, JobRow, Rules
 from waymind.paths.search.jump_points import Successors, list_jumps, note
 
@@ -81,12 +83,29 @@ def _moves_past_corners(lattice: Lattice, node: int) -> int:
 
 
 @inlined
-def _list_steps(lattice: Lattice, rules: Rules, node: int, successors: Successors) -> int:
-    moves, own_cost, count = lattice.nodes[node].moves + 0, cell_cost(lattice, node), 0
+def moves_allowed(lattice: Lattice, rules: Rules, node: int) -> int:
+    moves = lattice.nodes[node].moves + 0
     if rules.diagonal_cost == math.inf:
-        moves &= STRAIGHT_MOVES
-    elif rules.cut_corners:
-        moves |= _moves_past_corners(lattice, node)
+        return moves & STRAIGHT_MOVES
+    return moves | _moves_past_corners(lattice, node) if rules.cut_corners else moves
+
+
+@inlined
+def is_hop_allowed(rules: Rules, hop: HopRow) -> bool:
+    is_diagonal = not hop.is_link and hop.entry_x != hop.exit_x and hop.entry_y != hop.exit_y
+    return not (hop.is_barred or (is_diagonal and rules.diagonal_cost > DIAGONAL))
+
+
+@inlined
+def can_prune(lattice: Lattice, rules: Rules) -> bool:
+    """Whether the argument of jump point search holds on even ground."""
+    is_octile = rules.diagonal_cost == DIAGONAL and not rules.cut_corners
+    return is_octile and len(lattice.extra_costs) == len(lattice.delays) == 0
+
+
+@inlined
+def _list_steps(lattice: Lattice, rules: Rules, node: int, successors: Successors) -> int:
+    moves, own_cost, count = moves_allowed(lattice, rules, node), cell_cost(lattice, node), 0
     for direction in range(8):
         if moves >> direction & 1:
             cost = move_cost(lattice, node, own_cost, direction) * (
@@ -107,14 +126,13 @@ def _list_steps(lattice: Lattice, rules: Rules, node: int, successors: Successor
 def _list_hops(lattice: Lattice, rules: Rules, node: int, successors: Successors, count: int) -> int:
     for index in range(first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)):
         hop = lattice.hops[index]
-        is_diagonal = not hop.is_link and hop.entry_x != hop.exit_x and hop.entry_y != hop.exit_y
-        if hop.outward and not (is_diagonal and rules.diagonal_cost > DIAGONAL):
+        if hop.outward and is_hop_allowed(rules, hop):
             count = note(successors, count, hop.target, hop_cost(lattice, hop), ANY_DIRECTION)
     return count
 
 
 @inlined
-def _relax(frontier: Frontier, job: JobRow, columns: int, parent: int, count: int) -> None:
+def _relax(lattice: Lattice, frontier: Frontier, job: JobRow, parent: int, count: int) -> None:
     """Put on the heap each successor that has now been reached more cheaply."""
     so_far = frontier.visits[parent].cost
     for index in range(count):
@@ -122,20 +140,18 @@ def _relax(frontier: Frontier, job: JobRow, columns: int, parent: int, count: in
         visit, cost = frontier.visits[np.uint64(found.node)], so_far + found.cost
         if visit.mark >> _STAMP_SHIFT != job.stamp or cost < visit.cost * CHEAPER:
             visit.cost, visit.parent, visit.mark = cost, parent, job.stamp << _STAMP_SHIFT | found.arrival
-            column, row = cell_of(found.node, columns)
-            walk = least_walk(job, job.goal_column - column, job.goal_row - row)
-            rest = min(walk, least_by_portal(job, frontier.portals, column, row))
+            column, row = cell_of(found.node, lattice.columns)
+            rest = least_rest(lattice, job, frontier.portals, column, row)
             push(frontier.heap, job.heap_size, cost + rest * _TIE_BREAK, found.node)
             job.heap_size += 1
-            job.spent += 1 + (job.portal_count >> 4)
+            job.spent += 1 + (job.portal_count > 16)
 
 
 @helper
 def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, most_expanded: int) -> int:
     """Expand nodes until the search ends or has to stop, and say why."""
     visits, heap, successors, _ = frontier
-    can_jump = rules.diagonal_cost == DIAGONAL and not rules.cut_corners
-    can_jump &= len(lattice.extra_costs) == len(lattice.delays) == 0
+    can_jump = can_prune(lattice, rules)
     while job.heap_size > 0:
         node = heap[0].node
         if node == job.goal:
@@ -156,7 +172,8 @@ def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, mos
         column, row = cell_of(node, lattice.columns)
         across, down = column - job.goal_column, row - job.goal_row
         if across * across + down * down < job.nearest_distance:
-            job.nearest, job.nearest_distance = node, across * across + down * down
+            if is_in_area(lattice.area_ids, job.goal_area, column, row):
+                job.nearest, job.nearest_distance = node, across * across + down * down
         flags = lattice.nodes[node].flags
         if can_jump and not flags & UNEVEN:
             count = list_jumps(lattice, job, node, visits[node].mark & ARRIVAL_BITS, successors)
@@ -164,5 +181,5 @@ def advance(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, mos
             count = _list_steps(lattice, rules, node, successors)
             if flags & HAS_HOPS:
                 count = _list_hops(lattice, rules, node, successors, count)
-        _relax(frontier, job, lattice.columns, node, count)
+        _relax(lattice, frontier, job, node, count)
     return EXHAUSTED

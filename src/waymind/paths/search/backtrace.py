@@ -60,7 +60,7 @@ def _cheapest_hop(lattice: Lattice, source: int, target: int) -> int:
     best, least = NO_HOP, math.inf
     for index in range(first_hop(lattice.hops, source), first_hop(lattice.hops, source + 1)):
         hop = lattice.hops[index]
-        if hop.outward and hop.target == target:
+        if hop.outward and not hop.is_barred and hop.target == target:
             cost = hop_cost(lattice, hop)
             if cost < least:
                 best, least = index, cost
@@ -157,14 +157,10 @@ def write_path_points(
         point = path_points[last]
         if not repeats or last > first:
             point.x, point.y = mark.x, mark.y
-        point.traversal, point.obstacle, point.height, point.is_link = (
-            NO_TRAVERSAL,
-            NO_OBSTACLE,
-            0,
-            False,
-        )
+        point.traversal, point.obstacle, point.height = NO_TRAVERSAL, NO_OBSTACLE, 0.0
+        point.is_link = point.is_instant = False
         if mark.hop != NO_HOP and index + 1 < count and trail[index + 1].hop == mark.hop:
             hop = hops[mark.hop]
             point.traversal, point.obstacle = hop.traversal, hop.obstacle
-            point.height, point.is_link = hop.height, hop.is_link
+            point.height, point.is_link, point.is_instant = hop.height, hop.is_link, hop.is_instant
     return last + 1 - first

@@ -11,6 +11,7 @@ import numpy as np
 
 from waymind.core.arrays import (
     Bytes,
+    Flags,
     Floats,
     Ints,
     Layout,
@@ -36,13 +37,13 @@ from waymind.paths.graph.lattice import (
 )
 from waymind.paths.graph.segments import hop_cost
 from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING
-from waymind.paths.search.astar import CHEAPER
+from waymind.paths.search.astar import CHEAPER, can_prune, is_hop_allowed, moves_allowed
 from waymind.paths.search.backtrace import Field
+from waymind.paths.search.job import Rules
 
 _BUCKETS = 64
 _LONGEST_SCAN = 32
 _NO_ROOM = -1
-_LENGTHS = np.hypot(DX, DY)
 
 Buckets: TypeAlias = Annotated[Table[EntryRow], Layout(dtype_of(EntryRow), 2)]
 
@@ -60,6 +61,16 @@ class _Tables(NamedTuple):
     headings: Bytes
     reached: Ints
     taken: Longs
+    is_end: Flags  # by node, if it goes outward: it goes no farther than the nearest of these
+
+
+class Spread(NamedTuple):
+    """What lies within some cost of a start. The last two hold only until the next flood."""
+
+    nodes: Longs
+    costs: Floats
+    headings: Bytes  # by node, back toward the start
+    taken: Longs  # as in a `Field`
 
 
 class Flooder:
@@ -70,28 +81,32 @@ class Flooder:
         self._heap = new_table(EntryRow, 4096)
         self._outward: _Tables | None = None
 
-    def toward(self, lattice: Lattice, goals: Longs, goal_places: Points) -> tuple[Floats, Field]:
+    def toward(
+        self, lattice: Lattice, rules: Rules, goals: Longs, goal_places: Points
+    ) -> tuple[Floats, Field]:
         """The cost from each node to its nearest goal, and the headings that lead there."""
         tables = _new_tables(len(lattice.nodes), 0, len(lattice.hops))
-        self._run(lattice, goals, math.inf, tables)
+        self._run(lattice, rules, goals, math.inf, tables)
         return tables.costs, Field(tables.headings, tables.taken, goals, goal_places)
 
-    def outward(self, lattice: Lattice, starts: Longs, limit: float) -> tuple[Longs, Floats]:
-        """The nodes that cost no more than a limit to reach, and those costs."""
+    def outward(self, lattice: Lattice, rules: Rules, starts: Longs, limit: float, ends: Longs) -> Spread:
+        """The nodes that cost no more than a limit to reach. It stops soon after it reaches any of `ends`."""
         # They are put back only once they are clean, in case of an interrupt.
         tables, self._outward = self._outward or _new_tables(len(lattice.nodes), len(lattice.nodes), 0), None
-        nodes = np.concatenate([starts, tables.reached[: self._run(lattice, starts, limit, tables)]])
+        tables = tables._replace(taken=with_room(tables.taken, len(lattice.hops)))
+        tables.is_end[ends] = True
+        nodes = np.concatenate([starts, tables.reached[: self._run(lattice, rules, starts, limit, tables)]])
         costs = tables.costs[nodes]
-        tables.costs[nodes] = math.inf
+        tables.costs[nodes], tables.is_end[ends] = math.inf, False
         self._outward = tables
-        return nodes, costs
+        return Spread(nodes, costs, tables.headings, tables.taken)
 
-    def _run(self, lattice: Lattice, seeds: Longs, limit: float, tables: _Tables) -> int:
+    def _run(self, lattice: Lattice, rules: Rules, seeds: Longs, limit: float, tables: _Tables) -> int:
         room = len(seeds)
         while True:
             self._heap = with_room(self._heap, room)
             queue = _Queue(self._buckets, np.zeros(_BUCKETS + 1, np.int64), self._heap)
-            count = _flood(lattice, queue, seeds, limit, tables)
+            count = _flood(lattice, rules, queue, seeds, limit, tables)
             if count != _NO_ROOM:
                 return count
             room = 8 * len(self._heap)
@@ -99,8 +114,13 @@ class Flooder:
 
 
 def _new_tables(nodes: int, reached: int, hops: int) -> _Tables:
-    headings = np.full(nodes, NO_HEADING, np.uint8)
-    return _Tables(np.full(nodes, math.inf), headings, np.zeros(reached, np.int32), np.zeros(hops, np.int64))
+    return _Tables(
+        np.full(nodes, math.inf),
+        np.full(nodes, NO_HEADING, np.uint8),
+        np.zeros(reached, np.int32),
+        np.zeros(hops, np.int64),
+        np.zeros(reached, np.bool_),
+    )
 
 
 @inlined
@@ -147,7 +167,7 @@ def _ring_is_empty(queue: _Queue) -> bool:
 @inlined
 def _scan_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
     """Improve nodes straight on, for as long as that is the only move. Returns the last, to be queued."""
-    costs, headings, _, _ = flood
+    costs, headings = flood.costs, flood.headings
     step, cost = DY[direction] * lattice.columns + DX[direction], costs[node]
     for _ in range(_LONGEST_SCAN):
         here = lattice.nodes[np.uint64(node)]
@@ -161,18 +181,21 @@ def _scan_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_c
 
 
 @kernel
-def _flood(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
+def _flood(lattice: Lattice, rules: Rules, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
     """Fill in the tables. Returns how many nodes were listed as reached, or `_NO_ROOM`."""
     gil = release_gil_if(True)
-    count = _expand_all(lattice, queue, seeds, limit, flood)
+    count = _expand_all(lattice, rules, queue, seeds, limit, flood)
     retake_gil(gil)
     return count
 
 
 @helper
-def _expand_all(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
-    costs, headings, reached, taken = flood
-    count, width, toward_seeds = 0, lattice.least_cost, len(reached) == 0
+def _expand_all(
+    lattice: Lattice, rules: Rules, queue: _Queue, seeds: Longs, limit: float, flood: _Tables
+) -> int:
+    costs, headings, reached, taken, is_end = flood
+    count, toward_seeds, prunes = 0, len(reached) == 0, can_prune(lattice, rules)
+    width = lattice.least_cost * min(rules.diagonal_cost, 1.0)
     for node in seeds:
         costs[node], headings[node] = 0.0, AT_GOAL
         _enqueue(queue, 0, 0.0, 0.0, node)
@@ -189,9 +212,11 @@ def _expand_all(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flo
         here = np.uint64(node)  # unsigned, an index needs no test for counting from the end
         if so_far > costs[here]:
             continue
-        flags, moves = lattice.nodes[here].flags, lattice.nodes[here].moves + 0
-        is_even = not flags & UNEVEN and len(lattice.extra_costs) == 0
-        ground = width if lattice.uniform else cell_cost(lattice, node)
+        if not toward_seeds and is_end[here]:
+            limit = min(limit, so_far)
+        flags, moves = lattice.nodes[here].flags, moves_allowed(lattice, rules, node)
+        is_even = prunes and not flags & UNEVEN
+        ground = lattice.least_cost if lattice.uniform else cell_cost(lattice, node)
         hop = last_hop = 0
         if flags & HAS_HOPS:
             hop, last_hop = first_hop(lattice.hops, node), first_hop(lattice.hops, node + 1)
@@ -203,10 +228,10 @@ def _expand_all(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flo
                 moves &= moves - 1
                 target, heading = node + DY[direction] * lattice.columns + DX[direction], direction ^ 4
                 mean = ground if is_even else move_cost(lattice, node, ground, direction)
-                cost = so_far + mean * _LENGTHS[direction]
+                cost = so_far + mean * (rules.diagonal_cost if direction & 1 else 1.0)
             else:
                 edge, hop = lattice.hops[hop], hop + 1
-                if not (edge.inward if toward_seeds else edge.outward):
+                if not ((edge.inward if toward_seeds else edge.outward) and is_hop_allowed(rules, edge)):
                     continue
                 target, heading, cost = edge.target, BY_HOP, so_far + hop_cost(lattice, edge)
             if cost >= costs[np.uint64(target)] * CHEAPER or cost > limit:
@@ -215,7 +240,7 @@ def _expand_all(lattice: Lattice, queue: _Queue, seeds: Longs, limit: float, flo
                 reached[count] = target
                 count += 1
             costs[np.uint64(target)], headings[np.uint64(target)] = cost, heading
-            if toward_seeds and heading == BY_HOP:
+            if heading == BY_HOP:
                 taken[first_hop(lattice.hops, target)] = hop - 1
             elif toward_seeds and is_even and not heading & 1:
                 target = _scan_on(lattice, flood, target, heading ^ 4, ground)

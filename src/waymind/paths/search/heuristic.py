@@ -1,28 +1,60 @@
-"""The heuristic of A*: a lower bound on the cost to the goal, which holds even where links are short cuts."""
+"""The heuristic of A*: a lower bound on the cost to the goal, which holds even where links are short cuts.
+
+A portal is a link that leaves its area, or is cheaper than walking. Dijkstra's search runs back from the goal
+over the portals alone, as if no area had walls. It keeps those that lower the bound somewhere, which are few.
+"""
 
 import math
-from typing import TypeAlias
+from typing import NamedTuple
 
-from waymind.core.arrays import Record, Table
+import numpy as np
+
+from waymind.core.arrays import Floats, Record, Table, new_table, with_room
+from waymind.core.heap import EntryRow, Heap, pop, push
 from waymind.core.jit import helper, inlined
-from waymind.paths.graph.lattice import Hops
+from waymind.level.area_ids import area_id_at
+from waymind.paths.graph.lattice import Lattice, LinkHops, cell_of
 from waymind.paths.search.job import JobRow
 
-MOST_PORTALS = 32
+_MOST_PORTALS = 32  # in one area: the rest share a floor
+_ALWAYS_TRIED = 64  # portals: after so many, those that lead far afield share a floor too
+_OFFERS_A_LINK = 8  # that the heap has room for
+_NO_PORTAL = -1
 
 
 class PortalRow(Record):
-    """A link that is cheaper than walking, with the least that a path through it to the goal can cost."""
-
-    column: int
+    column: int  # of its entry
     row: int
-    to_column: int
-    to_row: int
-    toll: float
-    rest: float
+    rest: float  # the least that a path through it to the goal can cost
+    next: int  # in its area
 
 
-Portals: TypeAlias = Table[PortalRow]
+class AreaRow(Record):
+    first: int  # of its portals
+    count: int
+    floor: float
+
+
+class Portals(NamedTuple):
+    kept: Table[PortalRow]
+    areas: Table[AreaRow]
+    offers: Floats  # the best so far, by row of the links
+    heap: Heap
+
+
+def new_portals() -> Portals:
+    return Portals(new_table(PortalRow, 0), new_table(AreaRow, 0), np.zeros(0), new_table(EntryRow, 0))
+
+
+def with_room_for(portals: Portals, links: LinkHops) -> Portals:
+    kept, areas, offers, heap = portals
+    count = len(kept := with_room(kept, len(links.hops)))
+    return Portals(
+        kept,
+        with_room(areas, len(links.firsts)),
+        with_room(offers, count),
+        with_room(heap, _OFFERS_A_LINK * count),
+    )
 
 
 @inlined
@@ -32,37 +64,100 @@ def least_walk(job: JobRow, across: int, down: int) -> float:
 
 
 @inlined
-def least_by_portal(job: JobRow, portals: Portals, column: int, row: int) -> float:
-    least: float = job.portal_floor
-    for index in range(job.portal_count):
-        portal = portals[index]
+def least_on_foot(lattice: Lattice, job: JobRow, column: int, row: int) -> float:
+    if area_id_at(lattice.area_ids, column, row) != job.goal_area:
+        return math.inf
+    return least_walk(job, job.goal_column - column, job.goal_row - row)
+
+
+@inlined
+def least_by_portal(lattice: Lattice, job: JobRow, portals: Portals, column: int, row: int) -> float:
+    if job.portal_count == 0:
+        return job.portal_floor
+    area = portals.areas[area_id_at(lattice.area_ids, column, row)]
+    least, index = min(job.portal_floor, area.floor), area.first
+    while index != _NO_PORTAL:
+        portal = portals.kept[index]
         least = min(least, least_walk(job, portal.column - column, portal.row - row) + portal.rest)
+        index = portal.next
     return least
 
 
+@inlined
+def least_rest(lattice: Lattice, job: JobRow, portals: Portals, column: int, row: int) -> float:
+    return min(least_on_foot(lattice, job, column, row), least_by_portal(lattice, job, portals, column, row))
+
+
 @helper
-def list_portals(job: JobRow, links: Hops, columns: int, portals: Portals) -> None:
-    """Find the links that could shorten a path to the goal. Too many for a table share one floor."""
-    count, floor = 0, math.inf
-    for link in links:
-        column, row = link.source % columns, link.source // columns
-        to_column, to_row = link.target % columns, link.target // columns
-        if link.outward and link.toll < least_walk(job, to_column - column, to_row - row):
-            rest = link.toll + least_walk(job, job.goal_column - to_column, job.goal_row - to_row)
-            floor = min(floor, rest)
-            if count < MOST_PORTALS:
-                portal = portals[count]
-                portal.column, portal.row, portal.to_column, portal.to_row = column, row, to_column, to_row
-                portal.toll, portal.rest = link.toll, rest
-            count += 1
-    job.portal_count, job.portal_floor = (count, math.inf) if count <= MOST_PORTALS else (0, floor)
-    job.spent += len(links) >> 2
-    improving = job.portal_count > 1
-    while improving:  # one portal may lead to another
-        improving = False
-        job.spent += count * count >> 4
-        for index in range(count):
-            portal = portals[index]
-            rest = portal.toll + least_by_portal(job, portals, portal.to_column, portal.to_row)
-            improving |= rest < portal.rest
-            portal.rest = min(portal.rest, rest)
+def list_portals(lattice: Lattice, links: LinkHops, job: JobRow, portals: Portals) -> None:
+    """Find the links that could shorten a path to the goal."""
+    heap, (start_column, start_row) = portals.heap, cell_of(job.start, lattice.columns)
+    _forget_portals(links, portals)
+    size, tried = _offer_links(lattice, links, job, portals, 0, job.goal, 0.0, 1.0), 0
+    while size > 0:
+        rest, node = heap[0].key, links.hops[heap[0].node].target
+        is_far = tried > _ALWAYS_TRIED and rest > 2.0 * least_rest(
+            lattice, job, portals, start_column, start_row
+        )
+        if is_far or size > (_OFFERS_A_LINK - 1) * len(links.hops):
+            job.portal_floor = rest
+            return
+        pop(heap, size)
+        size, tried, job.spent = size - 1, tried + 1, job.spent + 1
+        column, row = cell_of(node, lattice.columns)
+        if rest < least_rest(lattice, job, portals, column, row):
+            is_kept = _keep(lattice, job, portals, column, row, rest)
+            size = _offer_links(lattice, links, job, portals, size, node, rest, 1.0 if is_kept else 0.0)
+
+
+@inlined
+def _forget_portals(links: LinkHops, portals: Portals) -> None:
+    for index in range(len(links.firsts)):
+        area = portals.areas[index]
+        area.first, area.count, area.floor = _NO_PORTAL, 0, math.inf
+    for index in range(len(links.hops)):
+        portals.offers[index] = math.inf
+
+
+@inlined
+def _keep(lattice: Lattice, job: JobRow, portals: Portals, column: int, row: int, rest: float) -> bool:
+    """Returns whether its area had room. If not, it sets the floor there."""
+    area = portals.areas[area_id_at(lattice.area_ids, column, row)]
+    if area.count == _MOST_PORTALS:
+        area.floor = rest
+        return False
+    portal = portals.kept[job.portal_count]
+    portal.column, portal.row, portal.rest, portal.next = column, row, rest, area.first
+    area.first, area.count = job.portal_count, area.count + 1
+    job.portal_count += 1
+    return True
+
+
+@helper
+def _offer_links(
+    lattice: Lattice,
+    links: LinkHops,
+    job: JobRow,
+    portals: Portals,
+    size: int,
+    node: int,
+    rest: float,
+    share: float,
+) -> int:
+    """Queue the portals that end in a node's area, with a share of the walk to it. Returns the new size."""
+    column, row = cell_of(node, lattice.columns)
+    area = area_id_at(lattice.area_ids, column, row)
+    for index in links.order[links.firsts[area] : links.firsts[area + 1]]:
+        link = links.hops[index]
+        exit_column, exit_row = cell_of(link.source, lattice.columns)
+        entry_column, entry_row = cell_of(link.target, lattice.columns)
+        walk = least_walk(job, exit_column - entry_column, exit_row - entry_row)
+        is_portal = link.toll < walk or area_id_at(lattice.area_ids, entry_column, entry_row) != area
+        if is_portal and link.inward and not link.is_barred:
+            offer = link.toll + share * least_walk(job, column - exit_column, row - exit_row) + rest
+            if offer < min(portals.offers[index], least_on_foot(lattice, job, entry_column, entry_row)):
+                portals.offers[index] = offer
+                push(portals.heap, size, offer, index)
+                size += 1
+    job.spent += links.firsts[area + 1] - links.firsts[area] >> 2
+    return size

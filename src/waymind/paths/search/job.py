@@ -45,6 +45,7 @@ class JobRow(Record):
     goal_y: float
     goal_column: int
     goal_row: int
+    goal_area: int
     # The search.
     stamp: int
     heap_size: int

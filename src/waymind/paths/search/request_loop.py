@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from waymind.core.arrays import Longs
 from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
+from waymind.level.area_ids import area_id_at
 from waymind.level.directions import DIAGONAL
-from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID_BOARD, Hops, Lattice, position
+from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID_BOARD, Lattice, LinkHops, position
 from waymind.paths.graph.profile import POINT_RADIUS
 from waymind.paths.graph.regions import Regions, mark_reachable, nearest_marked, region_of
 from waymind.paths.graph.segments import is_clear, line_cost
@@ -82,6 +83,7 @@ def _conclude(job: JobRow, status: int) -> None:
 @inlined
 def _aim(lattice: Lattice, job: JobRow, goal: int) -> None:
     job.goal, job.goal_column, job.goal_row = goal, goal % lattice.columns, goal // lattice.columns
+    job.goal_area = area_id_at(lattice.area_ids, job.goal_column, job.goal_row)
 
 
 @inlined
@@ -128,18 +130,22 @@ def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Job
     if not is_clear(lattice, SOLID_BOARD, lattice.radius, x, y, to_x, to_y):
         return False
     least = math.sqrt(across * across + down * down) * lattice.least_cost
-    by_portal = least_by_portal(job, portals, job.start % lattice.columns, job.start // lattice.columns)
+    by_portal = least_by_portal(
+        lattice, job, portals, job.start % lattice.columns, job.start // lattice.columns
+    )
     return job.start == job.goal or line_cost(lattice, x, y, to_x, to_y) <= min(least, by_portal) * (
         1 + 1e-13
     )
 
 
 @inlined
-def _prepare(lattice: Lattice, links: Hops, frontier: Frontier, rules: Rules, job: JobRow) -> None:
+def _prepare(lattice: Lattice, links: LinkHops, frontier: Frontier, rules: Rules, job: JobRow) -> None:
     """Take the straight line if nothing can beat it, or else open a search."""
     job.straight_cost = lattice.least_cost * min(rules.diagonal_cost, 1.0)
     job.diagonal_cost = lattice.least_cost * min(rules.diagonal_cost, 2.0)
-    list_portals(job, links, lattice.columns, frontier.portals)
+    job.portal_count, job.portal_floor = 0, math.inf
+    if len(links.hops) and not rules.status_only:
+        list_portals(lattice, links, job, frontier.portals)
     job.is_straight = _straight_is_best(lattice, rules, frontier.portals, job)
     if rules.status_only:  # a straight line may pass a gap that the lattice does not
         job.phase = DONE if job.is_straight else CHECKING
@@ -165,8 +171,11 @@ def _check(
     elif request.partial:
         x, y = request.goal_x, request.goal_y
         nearest, nodes_read = nearest_marked(lattice, regions, marks, job.region_mark, x, y, job.start)
-        _settle_for(lattice, job, nearest, PARTIAL)
         job.phase, job.spent = AIMING, job.spent + (nodes_read >> 5)
+        if nearest == NO_NODE:
+            _conclude(job, PATH_UNREACHABLE)
+        else:
+            _settle_for(lattice, job, nearest, PARTIAL)
     else:
         _conclude(job, PATH_UNREACHABLE)
 
@@ -252,7 +261,7 @@ def _finish(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, tra
 @trusting
 def serve(
     lattice: Lattice,
-    links: Hops,
+    links: LinkHops,
     regions: Regions,
     field: Field,
     rules: Rules,

@@ -6,11 +6,11 @@ from waymind.core.arrays import joined, new_table, with_room
 from waymind.core.heap import EntryRow
 from waymind.core.stateful import Saved, Stateful
 from waymind.paths.graph.cache import LatticeCache
-from waymind.paths.graph.lattice import Lattice
+from waymind.paths.graph.lattice import Lattice, LinkHops
 from waymind.paths.records import PathPointRow, PathPoints, Requests, ResultRow, Results
 from waymind.paths.search.astar import Frontier, VisitRow
 from waymind.paths.search.backtrace import Field, MarkRow
-from waymind.paths.search.heuristic import MOST_PORTALS, PortalRow
+from waymind.paths.search.heuristic import new_portals, with_room_for
 from waymind.paths.search.job import CHECKING, NEEDS_HEAP, NEEDS_REGIONS, PAUSED, SEARCHING, JobRow, Rules
 from waymind.paths.search.jump_points import MOST_JUMPS, SuccessorRow
 from waymind.paths.search.request_loop import SearchScratch, serve
@@ -28,7 +28,7 @@ class Worker(Stateful):
             new_table(VisitRow, cells),
             new_table(EntryRow, 2 * MOST_JUMPS),
             new_table(SuccessorRow, MOST_JUMPS),
-            new_table(PortalRow, MOST_PORTALS),
+            new_portals(),
         )
         trail, results, path_points = (
             new_table(MarkRow, 256),
@@ -71,9 +71,9 @@ class Worker(Stateful):
             if (
                 len(scratch.results) < len(requests)
                 or len(scratch.region_marks) < len(regions.of_piece)
-                or len(scratch.frontier.successors) < MOST_JUMPS + len(links)
+                or len(scratch.frontier.portals.kept) < len(links.hops)
             ):
-                scratch = self._enlarge(len(requests), len(regions.of_piece), len(links))
+                scratch = self._enlarge(len(requests), len(regions.of_piece), links)
             outcome, answered, written, spent = serve(
                 lattice, links, regions, field, rules, scratch, requests, resume, budget
             )
@@ -95,13 +95,15 @@ class Worker(Stateful):
         """Copies of what the last run left."""
         return joined(self.scratch.results[:answered]), joined(self.scratch.path_points[:written])
 
-    def _enlarge(self, requests: int, pieces: int, links: int) -> SearchScratch:
+    def _enlarge(self, requests: int, pieces: int, links: LinkHops) -> SearchScratch:
         scratch = self.scratch
+        portals = with_room_for(scratch.frontier.portals, links)
         self.scratch = scratch._replace(
             results=with_room(scratch.results, requests),
             region_marks=with_room(scratch.region_marks, pieces),
             frontier=scratch.frontier._replace(
-                successors=with_room(scratch.frontier.successors, MOST_JUMPS + links)
+                successors=with_room(scratch.frontier.successors, MOST_JUMPS + len(portals.kept)),
+                portals=portals,
             ),
         )
         return self.scratch

@@ -6,6 +6,7 @@ import numpy as np
 
 from waymind.core.arrays import ByteGrid
 from waymind.core.vec2 import Vec2
+from waymind.motion.controls import heading_of
 from waymind.world.crossing.geometry import can_cross, can_walk, point_in
 from waymind.world.crossing.phases import ActiveCrossing, new_crossing
 from waymind.world.store.state import State
@@ -19,14 +20,13 @@ def crossing_ahead(state: State, slot: int) -> ActiveCrossing | None:
     body, planner = state.tables.bodies[slot], state.plan_options.planner
     profile = state.plan_options[int(state.tables.routes[slot]["body_options_id"])].profile(planner)
     hops, here = planner.lattice(profile).hops, point_in(body)
-    driven = point_in(body, "desired_v").normalized()
-    heading = driven if driven.length else Vec2.from_angle(float(body["facing"]))
+    heading, is_open = heading_of(body), hops["outward"] & ~hops["is_barred"]
     distances = np.hypot(hops["entry_x"] - here.x, hops["entry_y"] - here.y)
-    near = np.flatnonzero(hops["outward"] & (distances <= _REACH_TILES * state.frame.cells_per_tile + 0.25))
+    near = np.flatnonzero(is_open & (distances <= _REACH_TILES * state.frame.cells_per_tile + 0.25))
     best, best_score = None, math.inf
     for hop, distance in zip(hops[near], distances[near], strict=True):
         entry, exit = point_in(hop, "entry_"), point_in(hop, "exit_")
-        alignment = (exit - entry).normalized().dot(heading)
+        alignment = 1.0 if hop["is_instant"] else (exit - entry).normalized().dot(heading)
         score = distance + 4 * (1 - alignment)
         if (
             alignment >= _LEAST_ALIGNMENT

@@ -1,10 +1,11 @@
 """Works out how each phase of a traversal moves a body, in cell units. It changes nothing."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from waymind.core.arrays import ByteGrid
 from waymind.core.vec2 import Vec2
+from waymind.level.frame import Frame
 from waymind.level.level import obstacle_of
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Link
@@ -28,6 +29,7 @@ class ActiveCrossing(NamedTuple):
     obstacle: Obstacle | None
     height: float
     is_link: bool
+    is_instant: bool
     start: Vec2  # before the entry by any run-up
     entry: Vec2
     exit: Vec2
@@ -44,7 +46,7 @@ class ActiveCrossing(NamedTuple):
     @property
     def lane(self) -> Lane:
         key = capacity_key(self.obstacle_id, *(self.entry + self.exit) / 2)
-        return Lane(*self.start, *self.exit, key, self.is_link)
+        return Lane(*self.start, *self.exit, key, self.is_link, self.is_instant)
 
 
 def new_crossing(
@@ -54,9 +56,8 @@ def new_crossing(
     traversal = state.grid.stacks.traversals.known[crossed["traversal"]]
     obstacle_id, height = int(crossed["obstacle"]), float(crossed["height"])
     obstacle, height = obstacle_of(state.level, obstacle_id), height if 0 < height < math.inf else 1.0
-    return ActiveCrossing(
-        traversal, obstacle_id, obstacle, height, bool(crossed["is_link"]), start, entry, exit
-    )
+    kind = bool(crossed["is_link"]), bool(crossed["is_instant"])
+    return ActiveCrossing(traversal, obstacle_id, obstacle, height, *kind, start, entry, exit)
 
 
 def plan_phase(state: State, body: BodyRow, active: ActiveCrossing, start_share: float) -> PhasePlan:
@@ -64,7 +65,7 @@ def plan_phase(state: State, body: BodyRow, active: ActiveCrossing, start_share:
     phase, end_share = active.phase, start_share
     if mark := "exit" if active.is_in_last_phase else phase.to:
         end_share = max(start_share, _share_of(mark, active, state.grid.states, body["radius"]))
-    distance = (end_share - start_share) * _length_to_travel(active, state.frame.cell_size)
+    distance = (end_share - start_share) * _length_to_travel(active, state.frame)
     seconds, ease = _timing(body, active, distance) if phase.duration is None else (phase.duration, 1.0)
     elevation, arc = phase.elevation * active.height, phase.arc * active.height
     return PhasePlan(
@@ -83,12 +84,12 @@ def _timing(body: BodyRow, active: ActiveCrossing, distance: float) -> tuple[flo
     return distance / mean, first / mean
 
 
-def _length_to_travel(active: ActiveCrossing, cell_size: float) -> float:
-    """A link takes as long as walking its cost would."""
+def _length_to_travel(active: ActiveCrossing, frame: Frame) -> float:
+    """A link takes as long as walking its cost would, unless it was made `instant`."""
     shape = active.obstacle.shape if active.obstacle else None
-    if isinstance(shape, Link) and shape.cost is not None:
-        return shape.cost / cell_size
-    return active.start.distance_to(active.exit)
+    if isinstance(shape, Link) and (shape.instant or shape.cost):
+        return 0.0 if shape.instant else cast(float, shape.cost) / frame.cell_size
+    return frame.cells_per_tile if active.is_instant else active.start.distance_to(active.exit)
 
 
 def _share_of(mark: str, active: ActiveCrossing, states: ByteGrid, radius: float) -> float:

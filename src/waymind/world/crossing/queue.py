@@ -22,6 +22,7 @@ from waymind.world.store.turns import note_occupant
 
 _FORFEIT_SECONDS = 1.5  # that one whose turn it is may be held up before it goes to the back
 _UNLIMITED = 2**62
+_IN_THE_WAY, _TOUCHING = 0.9, 0.99  # distances between two bodies, in their radii together
 
 
 def capacity_of(traversal: Traversal) -> int:
@@ -71,17 +72,33 @@ def _grant(
         agent = rows_of(tables, line[index])
         body, crossing = agent.body, agent.crossing
         may_start = agent.life.turn == GRANTED and not (agent.route.wanted or body.kinematic or body.crossing)
-        note_occupant(agent.turn, _find_occupant(agent, tables.bodies, bins, found) if may_start else NOBODY)
+        occupant, is_clear = (
+            _find_occupant(agent, tables.bodies, bins, found) if may_start else (NOBODY, False)
+        )
+        note_occupant(agent.turn, occupant)
         distance = norm(crossing.start_x - body.x, crossing.start_y - body.y)
         if (
-            may_start
-            and agent.turn.occupant == NOBODY
+            is_clear
             and distance <= body.top_speed * dt + 0.25 * body.radius
-            and (body.strafes or _faces_along(body, crossing))
+            and (body.strafes or crossing.is_instant or _faces_along(body, crossing))
+            and not _is_exit_taken(tables, line, ready, agent)
         ):
             line[ready] = agent.slot
             ready += 1
     return ready
+
+
+@helper
+def _is_exit_taken(tables: Tables, line: Longs, ready: int, agent: AgentRows) -> bool:
+    """Whether one who starts in this same step will appear where this one would."""
+    for slot in line[: ready * agent.crossing.is_instant]:
+        other, reach = tables.crossings[slot], agent.body.radius + tables.bodies[slot].radius
+        if (
+            agent.body.solid
+            and norm(other.exit_x - agent.crossing.exit_x, other.exit_y - agent.crossing.exit_y) < reach
+        ):
+            return True
+    return False
 
 
 @helper
@@ -103,7 +120,7 @@ def _review_place(agent: AgentRows, waypoints: Waypoints, capacities: Longs, now
         )
         set_lane(
             agent.crossing,
-            Lane(start.x, start.y, end.x, end.y, key, start.is_link),
+            Lane(start.x, start.y, end.x, end.y, key, start.is_link, start.is_instant),
             capacities[start.traversal],
         )
     elif agent.life.turn == GRANTED and agent.turn.occupant == NOBODY:
@@ -129,6 +146,10 @@ def _is_next(tables: Tables, line: Longs, count: int, agent: AgentRows) -> bool:
 
 @helper
 def _meet_head_on(crossing: CrossingRow, other: CrossingRow, reach: float) -> bool:
+    if crossing.is_instant or other.is_instant:  # which lead no way, and meet only at their ends
+        return norm(other.exit_x - crossing.start_x, other.exit_y - crossing.start_y) < reach and (
+            norm(crossing.exit_x - other.start_x, crossing.exit_y - other.start_y) < reach
+        )
     dx, dy = crossing.exit_x - crossing.start_x, crossing.exit_y - crossing.start_y
     if dx * (other.exit_x - other.start_x) + dy * (other.exit_y - other.start_y) >= 0.0:
         return False
@@ -137,19 +158,23 @@ def _meet_head_on(crossing: CrossingRow, other: CrossingRow, reach: float) -> bo
 
 
 @inlined
-def _find_occupant(agent: AgentRows, bodies: Bodies, bins: SpatialHash, found: Ints) -> int:
-    """The slot of one who stands in the lane, or on a link's exit. Those who walk will be gone."""
-    body, crossing = agent.body, agent.crossing
+def _find_occupant(agent: AgentRows, bodies: Bodies, bins: SpatialHash, found: Ints) -> tuple[int, bool]:
+    """The slot of one who stands in the lane, or on a link's exit, and whether the way is clear.
+
+    Those who walk will be gone by the time that it gets there, unless that is at once.
+    """
+    body, crossing, is_clear = agent.body, agent.crossing, True
     x, y = (crossing.exit_x, crossing.exit_y) if crossing.is_link else (crossing.start_x, crossing.start_y)
     dx, dy = crossing.exit_x - x, crossing.exit_y - y
     reach = 0.5 * norm(dx, dy) + body.radius
     count, _ = find_near(bins, agent.slot, x + 0.5 * dx, y + 0.5 * dy, reach, 0.0, found)
     for index in range(count * body.solid):
         peer: PeerRow = bins.peers[found[index]]
-        if peer.solid and peer.avoid_mode != WALKING and not bodies[peer.slot].crossing:
-            if (
-                squared_distance_to_segment(peer.x - x, peer.y - y, dx, dy)
-                < (0.9 * (body.radius + peer.radius)) ** 2
-            ):
-                return peer.slot + 0
-    return NOBODY
+        gap = math.sqrt(squared_distance_to_segment(peer.x - x, peer.y - y, dx, dy)) / (
+            body.radius + peer.radius
+        )
+        is_standing = peer.avoid_mode != WALKING and not bodies[peer.slot].crossing
+        if peer.solid and is_standing and gap < (_TOUCHING if crossing.is_instant else _IN_THE_WAY):
+            return peer.slot + 0, False
+        is_clear &= not (peer.solid and crossing.is_instant and gap < _TOUCHING)
+    return NOBODY, is_clear

@@ -1,7 +1,8 @@
 """Takes agents through their crossings. A kernel moves bodies within a phase, and each change is reported."""
 
+from collections.abc import Callable
 from operator import delitem, setitem
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from waymind.core.jit import helper, kernel, machine_code, trusting
 from waymind.core.planar import capped, norm
 from waymind.core.stateful import Saved, Stateful
 from waymind.core.vec2 import Vec2
+from waymind.level.obstacles import Obstacle
 from waymind.motion import controls
 from waymind.motion.bodies import Bodies, BodyRow
 from waymind.paths import Crossing
@@ -32,6 +34,9 @@ from waymind.world.store.reports import PhaseReport
 from waymind.world.store.state import State
 from waymind.world.store.tables import Tables, rows_of
 
+# Given a slot, the obstacle that it would cross and the lane: whether no door is shut in the way.
+DoorCheck: TypeAlias = Callable[[State, int, Obstacle | None, Lane], bool]
+
 
 class Crossings(Stateful):
     active: Saved[dict[int, ActiveCrossing]]  # by slot, for just those whose `body.crossing` is set
@@ -49,16 +54,18 @@ class Crossings(Stateful):
         share = float(state.tables.crossings[slot]["share"])
         return Crossing(active.obstacle, active.traversal.name, *ends, share)
 
-    def admit(self, state: State, dt: float) -> None:
+    def admit(self, state: State, dt: float, is_open: DoorCheck) -> None:
         """Start the crossings of those whose turn has come."""
         for slot in grant_turns(state, dt).tolist():
             first = int(state.tables.routes[slot]["first"])
             point, after = state.waypoints.rows[first : first + 2]
             start, exit = point_in(point), point_in(after)
             entry = start + (exit - start).normalized() * float(point["run_up"])
-            self._begin(state, slot, new_crossing(state, point, start, entry, exit), is_on_route=True)
+            active = new_crossing(state, point, start, entry, exit)
+            if is_open(state, slot, active.obstacle, active.lane):
+                self._begin(state, slot, active, is_on_route=True)
 
-    def try_to_cross(self, state: State, slot: int) -> bool:
+    def try_to_cross(self, state: State, slot: int, is_open: DoorCheck) -> bool:
         """Start across what lies ahead, with no queueing. Returns whether there was anything, and room."""
         bodies = state.tables.bodies
         active = None if slot in self.active or bodies[slot]["kinematic"] else crossing_ahead(state, slot)
@@ -67,7 +74,8 @@ class Crossings(Stateful):
         taken = np.count_nonzero(state.tables.crossings["key"][bodies["crossing"]] == active.lane.key)
         if taken >= capacity_of(active.traversal):
             return False
-        self._begin(state, slot, active, is_on_route=False)
+        if is_open(state, slot, active.obstacle, active.lane):
+            self._begin(state, slot, active, is_on_route=False)
         return True
 
     def advance(self, state: State, dt: float) -> None:
@@ -100,7 +108,7 @@ class Crossings(Stateful):
 
     def _begin(self, state: State, slot: int, active: ActiveCrossing, *, is_on_route: bool) -> None:
         plan, lane = plan_phase(state, state.tables.bodies[slot], active, 0.0), active.lane
-        heading, capacity = (active.exit - active.start).normalized(), capacity_of(active.traversal)
+        heading, capacity = _heading_on(state, slot, active, is_on_route), capacity_of(active.traversal)
         change = machine_code(_begin), state.tables, slot, lane, capacity, *heading, plan, is_on_route
         self._commit_phase(state, slot, active, change)
 
@@ -129,6 +137,16 @@ class Crossings(Stateful):
         )
 
 
+def _heading_on(state: State, slot: int, active: ActiveCrossing, is_on_route: bool) -> Vec2:
+    """On an instant link, it is the way that the body goes on from the exit."""
+    if not active.is_instant:
+        return (active.exit - active.start).normalized()
+    route = state.tables.routes[slot]
+    if is_on_route and route["count"] > 2:
+        return (point_in(state.waypoints.rows[route["first"] + 2]) - active.exit).normalized()
+    return point_in(state.tables.bodies[slot], "v").normalized()
+
+
 @kernel
 @trusting
 def _begin(
@@ -145,6 +163,9 @@ def _begin(
     speed = agent.body.top_speed
     set_lane(agent.crossing, lane, capacity)
     lifecycle.begin_crossing(agent, heading_x * speed, heading_y * speed, is_on_route)
+    if lane.is_instant:
+        pace = norm(agent.body.vx, agent.body.vy)
+        controls.set_velocity(agent.body, heading_x * pace, heading_y * pace)
     start_phase(agent.crossing, plan)
     controls.duck(agent.body, plan.ducks)
 
@@ -187,11 +208,15 @@ def _carry(body: BodyRow, crossing: CrossingRow, time: float, has_ended: bool, d
     """Put a body where its crossing has got to, at a share of the phase's time."""
     dx, dy, share = crossing.exit_x - crossing.start_x, crossing.exit_y - crossing.start_y, crossing.share
     x, y = crossing.start_x + dx * share + crossing.aside_x, crossing.start_y + dy * share + crossing.aside_y
-    if not has_ended:  # the last stretch of a phase is a part of a step
+    if crossing.is_instant:
+        x, y = (crossing.exit_x, crossing.exit_y) if share > 0.5 else (body.x, body.y)
+        if not has_ended:
+            controls.halt(body)
+    elif not has_ended:  # the last stretch of a phase is a part of a step
         vx, vy = capped((x - body.x) / dt, (y - body.y) / dt, body.top_speed)
         controls.set_velocity(body, vx, vy)
     low, high = crossing.start_elevation, crossing.end_elevation
     elevation = low + (high - low) * time + crossing.arc * 4.0 * time * (1.0 - time)
-    is_at_an_end = min(share, 1.0 - share) * norm(dx, dy) < 2.0 * body.radius
+    is_at_an_end = crossing.is_instant or min(share, 1.0 - share) * norm(dx, dy) < 2.0 * body.radius
     is_solid = crossing.is_solid and (is_at_an_end or not crossing.is_link)
     controls.carry(body, max(x, 0.0), max(y, 0.0), elevation, is_solid)

@@ -37,7 +37,8 @@ def fit_slots(planner: Planner, profile: Profile, center: Pair, slots: Points, r
     crossing = _by_distance(planner, profile)
     walking = crossing._replace(abilities=0) if len(planner.lattice(profile).hops) else crossing
     for profile in dict.fromkeys([walking, crossing]):  # beyond a fence, only if this side is too small
-        cells, costs = planner.spread(profile, *center, limit * planner.lattice(profile).least_cost)
+        cost = limit * planner.lattice(profile).least_cost
+        cells, costs = planner.spread(profile, *center, cost, keeps_to_area=True)
         if len(cells) >= (np.ceil(2.0 * _SPACING * radii) ** 2).sum():
             break
     if len(cells):

@@ -92,7 +92,7 @@ def rest_of_march(state: State, slot: int) -> Points:
 
 
 def _common_profile(state: State, slots: Longs, extras: PlanOptions | None) -> tuple[Profile, PlanOptions]:
-    """That of the widest, with only the abilities that all have; and its options, with an order's."""
+    """That of the widest, with the abilities and keys that all have; and its options, with an order's."""
     table = state.plan_options
     each = [
         table[options_id] for options_id in np.unique(state.tables.routes["body_options_id"][slots]).tolist()
@@ -100,8 +100,10 @@ def _common_profile(state: State, slots: Longs, extras: PlanOptions | None) -> t
     profiles = [options.profile(table.planner) for options in each]
     widest = max(range(len(each)), key=lambda index: profiles[index].radius)
     abilities = functools.reduce(operator.and_, (profile.abilities for profile in profiles))
+    held = [profile.keys for profile in profiles if profile.keys is not None]
+    keys = frozenset.intersection(*held) if len(held) == len(profiles) else None
     options = extras.with_body(each[widest].body) if extras else each[widest]
-    return profiles[widest]._replace(abilities=abilities), options
+    return profiles[widest]._replace(abilities=abilities, keys=keys), options
 
 
 def _arrange_march(state: State, formation: Formation, starts: Points, leg: Leg) -> Leg:
@@ -199,8 +201,9 @@ def _shape_of(formation: Formation) -> Shape:
 def _march(state: State, formation: Formation) -> bool:
     """Returns whether anyone is still on the way."""
     lattice, members = state.plan_options.planner.lattice(formation.profile), formation.members
-    if formation.version != state.grid.version:
+    if state.grid.changes_since(formation.version, formation.profile.keys):
         _mend_corridor(state, formation, lattice)
+    formation.version = state.grid.version
     length = float(formation.guide[-1]["along"]) if len(formation.guide) else 0.0
     march = March(formation.key, _shape_of(formation), formation.corridor, length, lattice, state.grid.states)
     is_active = move_stations(state.tables, state.waypoints.rows, march, state.time)
@@ -212,7 +215,8 @@ def _mend_corridor(state: State, formation: Formation, lattice: Lattice) -> None
     """Survey it again after an edit. If that has blocked the guide, plan a new one from whoever is last."""
     guide, members = formation.guide, formation.members.copy()
     marching = members[state.tables.orders["formation"][members["slot"]] == formation.key]
-    if len(marching) and not is_walkable(guide, state.grid.states, formation.profile.radius):
+    states = state.grid.states if formation.profile.keys is None else state.grid.open_states
+    if len(marching) and not is_walkable(guide, states, formation.profile.radius):
         last = state.tables.bodies[marching["slot"][marching["level"].argmin()]]
         start, goal = (float(last["x"]), float(last["y"])), (float(guide[-1]["x"]), float(guide[-1]["y"]))
         guide = plan_guide(

@@ -12,6 +12,7 @@ from waymind.core import checks
 from waymind.core.arrays import Longs
 from waymind.core.errors import bad_input, removed_agent
 from waymind.core.vec2 import PointLike, Vec2
+from waymind.level.areas import Area
 from waymind.level.body import Body
 from waymind.motion import controls
 from waymind.motion.bodies import BodyRow
@@ -90,6 +91,11 @@ class Agent(Perceiver):
     @position.setter
     def position(self, point: PointLike) -> None:
         self.teleport(point)
+
+    @property
+    def area(self) -> Area | None:
+        """The area of the level that it is in, or `None`."""
+        return self._sim.state.level.area_at(self.position)
 
     @property
     def velocity(self) -> Vec2:
@@ -243,7 +249,8 @@ class Agent(Perceiver):
     def cross(self) -> bool:
         """Start across whatever lies within a tile ahead, as a player does. Returns whether it could.
 
-        Ahead is the way that it is driven, or else the way that it faces.
+        Ahead is the way that it is driven, or else the way that it faces. An instant link is taken at
+        any heading. A door is opened, if the body can.
         """
         return self._sim.try_to_cross(self._checked_slot())
 

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 from waymind.core.vec2 import Vec2
 from waymind.level.obstacles import Obstacle
 from waymind.world.status import ARRIVED, STUCK, UNREACHABLE
-from waymind.world.store.reports import LegReport, NoiseReport, PhaseReport, Report, SightReport, StatusReport
+from waymind.world.store.reports import (
+    DoorReport,
+    LegReport,
+    NoiseReport,
+    PhaseReport,
+    Report,
+    SightReport,
+    StatusReport,
+)
 
 if TYPE_CHECKING:
     from waymind.world.handles.agent import Agent
@@ -64,6 +72,22 @@ class PhaseChanged:
 
 
 @dataclass(frozen=True)
+class DoorOpened:
+    """An agent has opened the door that is this `obstacle`."""
+
+    agent: Agent
+    obstacle: Obstacle
+
+
+@dataclass(frozen=True)
+class DoorClosed:
+    """A door has shut by itself. `agent` is the one that opened it, which may have been removed since."""
+
+    agent: Agent
+    obstacle: Obstacle
+
+
+@dataclass(frozen=True)
 class _Sighting:
     observer: Agent
     target: Agent
@@ -93,7 +117,7 @@ class Heard:
         point: Where it was made.
         source: Who made it, if anyone. It may be of the listener's own team, or have been removed since.
         loudness: What it was made with.
-        distance: How far it travelled, round walls.
+        distance: How far it travelled, round walls and by links, with what doors muffle.
     """
 
     listener: Agent
@@ -108,7 +132,9 @@ class Heard:
         return self.listener
 
 
-Event = Arrived | Reached | Unreachable | Stuck | PhaseChanged | Spotted | Lost | Heard
+Event = (
+    Arrived | Reached | Unreachable | Stuck | PhaseChanged | DoorOpened | DoorClosed | Spotted | Lost | Heard
+)
 
 _STATUS_EVENTS: dict[int, type[Arrived | Stuck | Unreachable]] = {
     ARRIVED: Arrived,
@@ -130,6 +156,8 @@ def events_in(report: Report, agent: Callable[[int], Agent]) -> Sequence[Event]:
             return [Reached(agent(agent_id), goal)]
         case PhaseReport():
             return [PhaseChanged(agent(report.agent_id), *report[1:])]
+        case DoorReport(opener_id, obstacle, opens):
+            return [(DoorOpened if opens else DoorClosed)(agent(opener_id), obstacle)]
         case NoiseReport(noise, listeners):
             source = None if noise.source_id is None else agent(noise.source_id)
             return [Heard(agent(one), noise.point, source, noise.loudness, far) for one, far in listeners]

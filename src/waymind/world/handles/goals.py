@@ -15,7 +15,7 @@ from waymind.level.obstacles import Obstacle
 from waymind.level.raster import rasterize
 from waymind.level.shapes import Link, Shape
 from waymind.paths import FlowField
-from waymind.paths.finder import checked_overlays
+from waymind.paths.arguments import checked_overlays
 from waymind.paths.flow_field import recipe_of
 from waymind.world.store.formations import SHAPES, Arrangement
 from waymind.world.store.legs import Leg, center_of

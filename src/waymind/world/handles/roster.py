@@ -66,7 +66,12 @@ class Roster(Stateful):
         if state.reports:
             new = [event for report in state.reports for event in events_in(report, self.agent)]
             atomically((events.extend, new), (self.brains.unsorted.extend, new), (state.reports.clear,))
-        for agent_id in self._departed:
-            if agent_id not in state.slot_of:  # or else its removal was cut short
+        if self._departed:
+            self._drop_the_departed()
+
+    def _drop_the_departed(self) -> None:
+        named = [agent_id for agent_id in self._departed if self.sim.may_name(agent_id)]
+        for agent_id in set(self._departed).difference(named):
+            if agent_id not in self.sim.state.slot_of:  # or else its removal was cut short
                 self._agents.pop(agent_id, None)
-        self._departed.clear()
+        self._departed = named

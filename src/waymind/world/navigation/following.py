@@ -74,8 +74,9 @@ def follow_route(agent: AgentRows, waypoints: Waypoints, ground: Ground, now: fl
         watch_for_sticking(agent, distance + point.remaining, now, dt)
     if now >= route.next_check_at:
         schedule_check(route, now + _CHECK_SECONDS)
-        if not route.wanted and not can_head_for(body, states, point.x, point.y, 2.0 + 2.0 * body.radius):
-            _regain_route(agent, now)
+        way = ground.open_states if route.opens_doors else states
+        if not route.wanted and not can_head_for(body, way, point.x, point.y, 2.0 + 2.0 * body.radius):
+            regain_route(agent, now)
         else:
             choose_berth(agent, waypoints, states)
 
@@ -87,7 +88,7 @@ def _approach_crossing(agent: AgentRows, start: WaypointRow, end: WaypointRow, n
     if agent.life.turn == NO_TURN and distance < _QUEUE_RADII * body.radius:
         lifecycle.ask_turn(agent, now + distance / max(body.top_speed, 1e-3))
     lifecycle.await_turn(agent)
-    if not body.strafes and distance <= 0.25 * body.radius:
+    if not (body.strafes or start.is_instant) and distance <= 0.25 * body.radius:
         controls.aim_facing(body, math.degrees(math.atan2(end.y - start.y, end.x - start.x)))
 
 
@@ -104,7 +105,9 @@ def _head_for(agent: AgentRows, point: WaypointRow, states: ByteGrid, dt: float)
     if is_on_order(agent.life) and agent.order.pace < body.max_speed:
         speed = min(speed, body.top_speed * agent.order.pace / body.max_speed)
     if not body.strafes:
-        is_lining_up = point.traversal != NO_TRAVERSAL and distance <= 0.25 * body.radius
+        is_lining_up = (
+            point.traversal != NO_TRAVERSAL and not point.is_instant and distance <= 0.25 * body.radius
+        )
         speed = 0.0 if is_lining_up else min(speed, _turning_speed(body, x, y))
     if body.wall_margin > 0.0 and not agent.route.is_tight:
         x, y = away_from_walls(body, states, x, y, distance)
@@ -132,7 +135,7 @@ def _turning_speed(body: BodyRow, x: float, y: float) -> float:
 
 
 @helper
-def _regain_route(agent: AgentRows, now: float) -> None:
+def regain_route(agent: AgentRows, now: float) -> None:
     """Plan again for a body that has been pushed behind a wall. One that was making way just stops."""
     if agent.life.yielding == YIELDING:
         lifecycle.drop_route(agent)

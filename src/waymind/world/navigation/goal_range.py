@@ -9,7 +9,8 @@ from typing import NamedTuple
 from waymind.core.arrays import ByteGrid, IntGrid
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, norm, with_length
-from waymind.level.clearance import is_solid, line_is_clear
+from waymind.level.area_ids import AreaIds, area_id_at, is_in_area
+from waymind.level.clearance import exposed_point, line_is_clear
 from waymind.level.grid import Grid
 from waymind.level.stacks import StackTable
 from waymind.motion.bodies import NOBODY, Bodies
@@ -21,12 +22,13 @@ from waymind.world.store.tables import AgentRows
 SLACK_RADII = 0.2  # how far out of its range one that has arrived may be, so that it does not flicker
 _ARMS_LENGTH = 1.125  # how near a tracked agent is reached, in the two radii together
 BESIDE_RADII = 1.25  # how near an obstacle is reached
-_STRIDE_CELLS = 0.125
 _OVERHANG_CELLS = 0.75  # by which an obstacle's cells may jut out of its shape: less than a wall is thick
 
 
 class Ground(NamedTuple):
     states: ByteGrid
+    open_states: ByteGrid  # with every door open
+    area_ids: AreaIds
     stack_ids: IntGrid
     stacks: StackTable
     edges: Edges
@@ -36,7 +38,15 @@ class Ground(NamedTuple):
 def ground_of(state: State, grid: Grid) -> Ground:
     """Of the level's grid, or of what an explorer believes."""
     has_terrain = len(grid.stacks.terrains) > 1
-    return Ground(grid.states, grid.stack_ids, grid.stacks.table, state.edges.rows, has_terrain)
+    return Ground(
+        grid.states,
+        grid.open_states,
+        grid.area_ids,
+        grid.stack_ids,
+        grid.stacks.table,
+        state.edges.rows,
+        has_terrain,
+    )
 
 
 @helper
@@ -72,32 +82,16 @@ def nearest_of_goal(agent: AgentRows, edges: Edges, x: float, y: float) -> tuple
     return near_x + out_x, near_y + out_y, least - range_.padding
 
 
-@helper
-def exposed_point(ground: Ground, x: float, y: float, from_x: float, from_y: float) -> Pair:
-    """A goal's point, or, if that is in something solid, where a line from outside meets that thing."""
-    distance = norm(from_x - x, from_y - y)
-    out_x, out_y = with_length(from_x - x, from_y - y, 1.0)
-    column, row = math.floor(x - 0.01 * out_x), math.floor(y - 0.01 * out_y)
-    if not is_solid(ground.states, column, row):
-        return x, y
-    rows, columns = ground.states.shape
-    thing = ground.stack_ids[min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)]
-    length = 0.01
-    while length < distance:
-        column, row = math.floor(x + length * out_x), math.floor(y + length * out_y)
-        if not (0 <= column < columns and 0 <= row < rows):
-            break
-        if ground.stack_ids[row, column] != thing or not is_solid(ground.states, column, row):
-            break
-        length += _STRIDE_CELLS
-    return x + min(length, distance) * out_x, y + min(length, distance) * out_y
+@inlined
+def is_in_goal_area(agent: AgentRows, ground: Ground, x: float, y: float) -> bool:
+    return is_in_area(ground.area_ids, area_id_at(ground.area_ids, agent.order.x, agent.order.y), x, y)
 
 
 @helper
 def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: float) -> bool:
     """Whether a point is in a wide range, or within some slack of it. Sight is left to `range_sight`."""
     goal_x, goal_y, gap = nearest_of_goal(agent, ground.edges, x, y)
-    if gap > agent.range.reach + slack:
+    if gap > agent.range.reach + slack or not is_in_goal_area(agent, ground, x, y):
         return False
     if gap <= 0.0 or agent.order.in_sight or agent.range.through_walls:
         return True
@@ -105,7 +99,7 @@ def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: flo
         dx, dy = with_length(x - goal_x, y - goal_y, min(gap, _OVERHANG_CELLS))
         if line_is_clear(ground.states, x, y, goal_x + dx, goal_y + dy):
             return True
-    goal_x, goal_y = exposed_point(ground, goal_x, goal_y, x, y)
+    goal_x, goal_y = exposed_point(ground.states, ground.stack_ids, goal_x, goal_y, x, y)
     return line_is_clear(ground.states, x, y, goal_x, goal_y)
 
 

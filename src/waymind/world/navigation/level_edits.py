@@ -29,6 +29,9 @@ _MOST_RECTS = 32  # more are taken as one
 class _Edits(NamedTuple):
     ground: Ground  # as it is now
     rects: FloatGrid  # (n, 4) rows of left, top, right and bottom, which hold every edited cell
+    may_open: bool  # a way: false if all that they did was to shut doors
+    may_block: bool  # and false if it was to open them
+    are_unlocked_swings: bool  # which are nothing to a body that opens doors
 
 
 def catch_up_with_level(state: State, version: int) -> None:
@@ -43,7 +46,14 @@ def catch_up_with_level(state: State, version: int) -> None:
 
 def review_routes(state: State, grid: Grid, version: int, slots: range, *, explorers: bool) -> None:
     """Check routes against the edits of a grid since a version: the level's, or an explorer's own."""
-    edits = _Edits(ground_of(state, grid), _dirty_rects(grid, version))
+    swings = grid.swings_since(version)
+    edits = _Edits(
+        ground_of(state, grid),
+        _dirty_rects(grid, version),
+        any(swing is None or swing.opens for swing in swings),
+        any(swing is None or not swing.opens for swing in swings),
+        all(swing and swing.door.key is None for swing in swings),
+    )
     state.has_requests = True
     _review(state.tables, state.waypoints.rows, edits, explorers, state.time, slots.start, slots.stop)
 
@@ -100,16 +110,20 @@ def _review_order(agent: AgentRows, waypoints: Waypoints, edits: _Edits, now: fl
     route, place = agent.route, agent.place
     if _touches(edits.rects, place.x, place.y, agent.order.x, agent.order.y, agent.range.reach + 1.0):
         forget_setbacks(place)
+    may_open = edits.may_open and not (edits.are_unlocked_swings and route.opens_doors)
     if place.kind == STATION:
         if _is_affected(agent.body, route, waypoints, edits):
             request_again(route, now)
     elif agent.range.spot_kind == SHORT or (route.count == 0 and place.kind == NO_PLACE):
-        plan_for_goal(agent, now)  # any edit may open a way for one that has none
+        if may_open or _is_affected(agent.body, route, waypoints, edits):
+            plan_for_goal(agent, now)  # an edit anywhere may open a way for one that has none
     elif route.count == 0:
         slack = SLACK_RADII * agent.body.radius
         if place.kind == IN_RANGE and not is_in_range(agent, edits.ground, place.x, place.y, slack):
             lifecycle.lose_place(agent, now)
-    elif agent.order.follows_field or _is_affected(agent.body, route, waypoints, edits):
+    elif (agent.order.follows_field and may_open and edits.may_block) or _is_affected(
+        agent.body, route, waypoints, edits
+    ):
         measure_from(agent.progress, math.inf)
         plan_for_goal(agent, now)
 
@@ -117,6 +131,8 @@ def _review_order(agent: AgentRows, waypoints: Waypoints, edits: _Edits, now: fl
 @helper
 def _is_affected(body: BodyRow, route: RouteRow, waypoints: Waypoints, edits: _Edits) -> bool:
     """Whether the edits block a route, or may have changed a crossing on it or what it costs."""
+    if not edits.may_block or (edits.are_unlocked_swings and route.opens_doors):
+        return False
     x, y, crosses = body.x, body.y, False
     for index in range(route.first, route.first + route.count):
         point = waypoints[index]
@@ -126,4 +142,8 @@ def _is_affected(body: BodyRow, route: RouteRow, waypoints: Waypoints, edits: _E
             if not sweep_is_clear(edits.ground.states, x, y, point.x, point.y, 0.99 * body.radius):
                 return True
         x, y, crosses = point.x, point.y, point.traversal != NO_TRAVERSAL
+        if point.is_link:  # only its ends count
+            if _touches(edits.rects, x, y, x, y, body.radius):
+                return True
+            x, y = waypoints[index + 1].x, waypoints[index + 1].y
     return False

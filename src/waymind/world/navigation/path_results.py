@@ -8,6 +8,7 @@ import numpy as np
 from waymind.core.arrays import ByteGrid, Bytes, Floats, Longs, Points
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import norm, with_length
+from waymind.level.area_ids import AreaIds, area_id_at, is_in_area
 from waymind.level.clearance import sweep_is_clear
 from waymind.paths import FlowField
 from waymind.paths.flow_field import recipe_of
@@ -75,7 +76,7 @@ def take_paths(
     answers, work = _Answers(slots, results, points, np.zeros(len(slots), np.uint8)), 0
     if by_field:
         goals = recipe_of(cast(FlowField, options.flow_field)).goals if options.within else _NO_GOALS
-        _adopt_field_goals(tables, answers, goals)
+        _adopt_field_goals(tables, answers, goals, state.grid.area_ids)
     if _mark_doubtful(tables, answers):
         work = judge_paths(
             tables, slots, results, points, range_map_of(state, planner, options), answers.verdicts
@@ -87,17 +88,17 @@ def take_paths(
 
 @kernel
 @trusting
-def _adopt_field_goals(tables: Tables, answers: _Answers, goals: Points) -> None:
+def _adopt_field_goals(tables: Tables, answers: _Answers, goals: Points, area_ids: AreaIds) -> None:
     """Make each order's goal the one that the field has led to: the path's end, or the nearest of some."""
     for index in range(len(answers.slots)):
         agent, result = rows_of(tables, answers.slots[index]), answers.results[index]
         if result.count == 0:
             continue
         end = answers.points[result.first + result.count - 1]
-        x, y, least = end.x, end.y, math.inf
+        x, y, least, area = end.x, end.y, math.inf, area_id_at(area_ids, end.x, end.y)
         for goal in range(len(goals)):
             distance = norm(goals[goal, 0] - end.x, goals[goal, 1] - end.y)
-            if distance < least:
+            if distance < least and is_in_area(area_ids, area, goals[goal, 0], goals[goal, 1]):
                 x, y, least = goals[goal, 0], goals[goal, 1], distance
         move_goal(agent.order, x, y)
         adopt_destination(agent.route, x, y)

@@ -1,9 +1,10 @@
 """Whether the goal is in sight, for orders that end on a firing position. Other orders never compile it."""
 
 from waymind.core.jit import helper, kernel, trusting
+from waymind.level.clearance import exposed_point
 from waymind.sight.lines import sight_is_clear
 from waymind.sight.occluders import Occluders, occluders_of
-from waymind.world.navigation.goal_range import Ground, exposed_point, ground_of, is_in_range, nearest_of_goal
+from waymind.world.navigation.goal_range import Ground, ground_of, is_in_range, nearest_of_goal
 from waymind.world.store.lives import GO
 from waymind.world.store.ranges import note_sight
 from waymind.world.store.state import State
@@ -35,5 +36,5 @@ def sees_goal_from(agent: AgentRows, ground: Ground, occluders: Occluders, x: fl
     goal_x, goal_y, gap = nearest_of_goal(agent, ground.edges, x, y)
     if gap <= 0.0 and agent.range.count > 0:
         return True
-    goal_x, goal_y = exposed_point(ground, goal_x, goal_y, x, y)
+    goal_x, goal_y = exposed_point(ground.states, ground.stack_ids, goal_x, goal_y, x, y)
     return sight_is_clear(occluders, x, y, agent.body.height, goal_x, goal_y, agent.range.goal_height)

@@ -14,6 +14,7 @@ from waymind.world.navigation.goal_range import (
     Ground,
     cells_round_range,
     ground_of,
+    is_in_goal_area,
     is_in_range,
     nearest_of_goal,
     pulled_into_range,
@@ -137,6 +138,8 @@ def _seek_nearer_sight(agent: AgentRows, where: RangeMap, path: PathPoints) -> i
 @helper
 def _make_do(agent: AgentRows, ground: Ground, result: ResultRow, end: PathPointRow) -> int:
     """The verdict on a path when no part of the range, as it was asked for, can be reached."""
+    if not is_in_goal_area(agent, ground, end.x, end.y):
+        return NO_WAY
     if not agent.order.in_sight:
         if nearest_of_goal(agent, ground.edges, end.x, end.y)[2] <= agent.range.reach:
             allow_walls_between(agent.range)

@@ -17,6 +17,7 @@ class Lane(NamedTuple):
     exit_y: float
     key: int  # what capacity is counted by
     is_link: bool
+    is_instant: bool  # whether the body is at its start for the first half, and then at its exit
 
 
 class PhasePlan(NamedTuple):
@@ -39,6 +40,7 @@ class CrossingRow(Record):
     key: int
     capacity: int
     is_link: bool
+    is_instant: bool
     is_solid: bool  # what the body is when it is not in the middle of a link
     aside_x: float  # how far off the lane the body still is
     aside_y: float
@@ -60,6 +62,7 @@ def set_lane(crossing: CrossingRow, lane: Lane, capacity: int) -> None:
     crossing.start_x, crossing.start_y = lane.start_x, lane.start_y
     crossing.exit_x, crossing.exit_y = lane.exit_x, lane.exit_y
     crossing.key, crossing.is_link, crossing.capacity = lane.key, lane.is_link, capacity
+    crossing.is_instant = lane.is_instant
 
 
 @helper

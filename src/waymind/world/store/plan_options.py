@@ -1,13 +1,14 @@
 """The sets of options that routes are planned with. Agents that share one are planned in one batch."""
 
 import math
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, FloatGrid, Ints, Points, new_table
+from waymind.core.arrays import FloatGrid, Ints, Points, new_table
 from waymind.core.stateful import Derived, Saved, Stateful
-from waymind.level.body import Body
+from waymind.level.body import Body, keys_of
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch
 from waymind.level.stacks import FREE
@@ -73,16 +74,19 @@ class PlanOptions(Stateful):
         self, planner: Planner, requests: Requests, budget: int
     ) -> tuple[Results, PathPoints, int]:
         """The same down the flow field, which chooses the goals."""
-        if not self._flow or (self._flow[0], self._flow[1].version) != (planner, planner.grid.version):
-            _, goals, _, extra_cost, closed = recipe_of(cast(FlowField, self.flow_field))
-            seeds = (
-                _with_ground_round_solid(goals, planner.grid.states, self.within) if self.within else goals
+        grid, flow = planner.grid, self._flow[1] if self._flow and self._flow[0] is planner else None
+        if flow is None or grid.changes_since(flow.version, keys_of(self.body)):
+            _, goals, _, extra_cost, closed, diagonal_cost = recipe_of(cast(FlowField, self.flow_field))
+            seeds = _with_ground_round_solid(goals, grid, self.within) if self.within else goals
+            flow = planner.flow(
+                self.profile(planner),
+                seeds,
+                extra_cost=extra_cost,
+                closed=closed,
+                diagonal_cost=diagonal_cost,
             )
-            self._flow = (
-                planner,
-                planner.flow(self.profile(planner), seeds, extra_cost=extra_cost, closed=closed),
-            )
-        return planner.follow(self._flow[1], requests, budget)
+        self._flow = planner, replace(flow, version=grid.version)
+        return planner.follow(flow, requests, budget)
 
     def is_like(self, other: "PlanOptions") -> bool:
         if (self.body, self.within) != (other.body, other.within) or self.flow_field is not other.flow_field:
@@ -92,14 +96,18 @@ class PlanOptions(Stateful):
         return rect == other_rect and np.array_equal(mask, other_mask) and same_costs
 
 
-def _with_ground_round_solid(goals: Points, states: ByteGrid, within: float) -> Points:
+def _with_ground_round_solid(goals: Points, grid: Grid, within: float) -> Points:
     """The goals, and the middles of the cells from which one in a wall may be in range."""
-    cells = goals.astype(np.intp)
+    cells, states = goals.astype(np.intp), grid.states
     solid = cells[states[cells[:, 1], cells[:, 0]] != FREE]
     reach = int(min(within + 1, max(math.sqrt(_MOST_SEEDS / max(len(solid), 1)) / 2, 1), max(states.shape)))
     offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
     offsets = offsets[np.hypot(*offsets.T) <= max(within, 1)]
-    return np.concatenate([goals, (solid[:, None] + offsets).reshape(-1, 2) + 0.5])
+    around = solid[:, None] + offsets
+    if grid.area_count:
+        columns, rows = np.clip(around, 0, np.array(states.shape[::-1]) - 1).T
+        around = around[(grid.area_ids[rows, columns] == grid.area_ids[solid[:, 1], solid[:, 0]]).T]
+    return np.concatenate([goals, around.reshape(-1, 2) + 0.5])
 
 
 class PlanOptionsTable(Stateful):
@@ -124,7 +132,13 @@ class PlanOptionsTable(Stateful):
 
         Now and then, those no longer in `used` are dropped: a game may give each spawn its own radius.
         """
-        planned = Body(body.radius, abilities=body.abilities, costs=body.costs)
+        planned = Body(
+            body.radius,
+            abilities=body.abilities,
+            costs=body.costs,
+            keys=body.keys,
+            opens_doors=body.opens_doors,
+        )
         if planned not in self._of_bodies:
             options = PlanOptions(planned)
             options.profile(self.planner)

@@ -31,6 +31,12 @@ class PhaseReport(NamedTuple):
     aborted: bool = False
 
 
+class DoorReport(NamedTuple):
+    opener_id: int
+    obstacle: Obstacle
+    opens: bool
+
+
 class SightReport(NamedTuple):
     changes: list[tuple[int, int, bool]]  # an observer, a target, and whether that is now seen
 
@@ -40,4 +46,4 @@ class NoiseReport(NamedTuple):
     listeners: list[tuple[int, float]]  # an agent, and how far the noise went to it, in world units
 
 
-Report: TypeAlias = StatusReport | LegReport | PhaseReport | SightReport | NoiseReport
+Report: TypeAlias = StatusReport | LegReport | PhaseReport | DoorReport | SightReport | NoiseReport

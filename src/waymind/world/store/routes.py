@@ -21,6 +21,7 @@ class WaypointRow(Record):
     # The rest describes a crossing that starts here.
     traversal: Int32  # or `NO_TRAVERSAL`
     is_link: bool
+    is_instant: bool
     obstacle: int
     height: float
     run_up: float  # cells by which this point lies before the entry
@@ -36,6 +37,7 @@ class RouteRow(Record):
     to_place: bool  # whether it was asked for to a place, and not to the goal
     is_tight: bool  # whether it leads between bodies, so that no corner may be cut
     explores: bool  # whether it is planned on what the agent has seen
+    opens_doors: bool
     body_options_id: Int32  # the options of its body, with nothing added by an order
     to_x: float  # where it was asked for to
     to_y: float
@@ -50,7 +52,10 @@ class RouteRow(Record):
     next_review_at: float  # and when to look at the traffic on it
 
 
-def set_up_routes(routes: Table[RouteRow], slots: int | Longs, body_options_id: int, explores: bool) -> None:
+def set_up_routes(
+    routes: Table[RouteRow], slots: int | Longs, body_options_id: int, explores: bool, opens_doors: bool
+) -> None:
+    routes["opens_doors"][slots] = opens_doors
     routes["body_options_id"][slots], routes["explores"][slots] = body_options_id, explores
 
 
@@ -130,14 +135,14 @@ def schedule_review(route: RouteRow, when: float) -> None:
 def write_waypoint(point: WaypointRow, x: float, y: float) -> None:
     """One from which the next is walked to."""
     point.x, point.y = x, y
-    point.traversal, point.is_link = NO_TRAVERSAL, False
+    point.traversal, point.is_link, point.is_instant = NO_TRAVERSAL, False, False
 
 
 @helper
 def write_crossing_point(point: WaypointRow, entry: PathPointRow, x: float, y: float, run_up: float) -> None:
     """One where a crossing starts, `run_up` cells before its entry."""
     point.x, point.y, point.run_up = x, y, run_up
-    point.traversal, point.is_link = entry.traversal, entry.is_link
+    point.traversal, point.is_link, point.is_instant = entry.traversal, entry.is_link, entry.is_instant
     point.obstacle, point.height = entry.obstacle, entry.height
 
 
@@ -152,6 +157,8 @@ def _measure(waypoints: Waypoints, first: int, count: int) -> None:
         leg = norm(out_x, out_y)
         point.in_x, point.in_y = with_length(in_x, in_y, 1.0)
         cosine = (in_x * out_x + in_y * out_y) / max(norm(in_x, in_y) * leg, 1e-12)
+        if point.is_instant or before.is_instant:  # such a link turns the body for it
+            cosine, leg = 1.0, 0.0 if point.is_instant else leg
         # A turn at speed v changes the velocity by v * sqrt(2 - 2 cos), and the body swings wide meanwhile.
         point.slack = min(_SWING_CELLS / max(2.0 - 2.0 * cosine, 1e-9), after.slack + leg)
         point.remaining = after.remaining + (0.0 if point.is_link else leg)

@@ -82,7 +82,7 @@ class State(Stateful):
         bodies = self.tables.bodies
         slots = np.flatnonzero(bodies["alive"])
         self.slot_of = dict(sorted(zip(bodies["id"][slots].tolist(), slots.tolist(), strict=True)))
-        self.bins = new_spatial_hash(len(bodies))
+        self.bins = new_spatial_hash(len(bodies), self.grid.area_ids)
 
     def make_room(self, count: int, grow_others: Callable[[int], None]) -> Longs:
         """See that so many slots are free, and return those that `take_slots` must be given next.
@@ -98,7 +98,7 @@ class State(Stateful):
             self.body_specs += [DEFAULT_BODY] * (new - len(self.body_specs))
             atomically(
                 (setattr, self, "tables", tables),
-                (setattr, self, "bins", new_spatial_hash(new)),
+                (setattr, self, "bins", new_spatial_hash(new, self.grid.area_ids)),
                 (setitem, self._free_slots, slice(0), range(new - 1, old - 1, -1)),
             )
         return np.array(self._free_slots[len(self._free_slots) - count :][::-1], np.int64)

@@ -65,7 +65,9 @@ class Passages(Stateful):
     def admit(self, state: State, dt: float) -> None:
         if (state.time + dt) // _TICK_SECONDS != state.time // _TICK_SECONDS:
             self._tick += 1
-            scene = _Scene(state.grid.states, state.waypoints.rows, self._portals, self._claims, self._tick)
+            scene = _Scene(
+                state.grid.open_states, state.waypoints.rows, self._portals, self._claims, self._tick
+            )
             _admit(state.tables, scene, state.time)
 
 

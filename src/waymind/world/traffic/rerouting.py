@@ -97,7 +97,9 @@ class Rerouting(Stateful):
         if self._ledger is None or len(self._ledger.turn_costs) != len(known):
             delays = new_delays(state.grid.states.size)
             _post_all(self._bookings, delays, state.frame.columns)
-            self._ledger = Ledger(state.grid.states, delays, turn_costs_of(known), new_portals())
+            self._ledger = Ledger(state.grid.open_states, delays, turn_costs_of(known), new_portals())
+        elif self._ledger.states is not state.grid.open_states:
+            self._ledger = self._ledger._replace(states=state.grid.open_states)
         return self._ledger
 
 
