@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 import waymind as wm
-from benchmarks import crowds, jams, orders, pedestrians, routes, scaling, sight, starting
+from benchmarks import crowds, jams, orders, pedestrians, routes, scaling, sight, starting, towns
 from benchmarks.maps import Maps
 
 JOBS = {
@@ -27,6 +27,9 @@ JOBS = {
     "pedestrians": pedestrians.pedestrians,
     "formations": orders.formations,
     "chase": orders.chase,
+    "areas": towns.areas,
+    "keys": towns.keys,
+    "reach": towns.reach,
     "growth": scaling.growth,
     "memory": scaling.memory,
     "start": starting.start,

@@ -310,7 +310,7 @@ def test_an_edit_of_the_level_is_made_whole_or_not_at_all(shape, edit):
     outcomes, interrupter = [described(level)], Interrupter(1)
     change()
     outcomes.append(described(level))
-    for _ in range(200):
+    for _ in range(400):
         level, change = build()
         was_whole = interrupter.attempt(lambda: [change()])  # noqa: B023
         assert described(level) in outcomes
