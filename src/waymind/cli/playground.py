@@ -8,7 +8,7 @@ import pygame
 
 import waymind as wm
 from waymind.cli.strollers import Strollers
-from waymind.draw import agents, answers, goals, levels
+from waymind.draw import agents, answers, doors, goals, levels
 from waymind.draw.palette import ORANGE, WHITE
 from waymind.draw.pen import Key, Pen
 from waymind.draw.pictures import draw_agents, draw_all
@@ -90,6 +90,7 @@ class Playground(Strollers):
 
     def keys(self) -> list[Key]:
         cells = dict.fromkeys([levels.WALL, levels.CROSSABLE, *levels.keys_of_cells(self.level)])
+        swings = doors.keys_of_doors(self.level.obstacles())
         marks = {
             "cones": answers.CONE,
             "firing_points": answers.FIRING_POINT,
@@ -104,7 +105,7 @@ class Playground(Strollers):
             marks[layer]._replace(label=f"[{number}] {marks[layer].label}", is_lit=layer in self.shown)
             for number, layer in enumerate(_TOGGLES, 1)
         ]
-        return [agents.AGENT, _SELECTED, goals.ORDERED, goals.PLACE, *cells, *toggles]
+        return [agents.AGENT, _SELECTED, goals.ORDERED, goals.PLACE, *cells, *swings, *toggles]
 
     def stage_size(self) -> tuple[int, int]:
         return 1000, 620
@@ -133,7 +134,7 @@ class Playground(Strollers):
         draw_agents(pen, self.group, self.shown)
         hovered = self._obstacle_in_hand()
         if hovered and not isinstance(hovered.shape, wm.Link):
-            pen.lines([levels.outline_of(pen, hovered.shape)], WHITE, 2)
+            pen.lines([pen.outline(hovered.shape)], WHITE, 2)
         if len(chosen := self.group[self.selected]):
             agents.draw_routes(pen, chosen, _SELECTED.color)
             radius = max(chosen.radii[0], pen.pixels(agents.SMALLEST_BODY)) + pen.pixels(3.5)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import waymind as wm
-from waymind.draw.canvas import Canvas
+from waymind.draw.canvas import Canvas, Color
 from waymind.draw.legend import PADDING, ROW_HEIGHT, TEXT_SIZE, TITLE_HEIGHT, Legend, draw_title, flowed
 from waymind.draw.lettering import text_width
 from waymind.draw.levels import draw_cells, draw_obstacles
@@ -30,6 +30,7 @@ class Scene:
     seconds = 12.0  # of a recording, by default
     frames_a_second = 20  # of a recording
     most_frames = 800  # a longer recording is speeded up
+    colors: Sequence[Color] = ()  # that a recording must have, though its first frame may not
     y_up = False
     is_over = False  # whether a recording may end early
 

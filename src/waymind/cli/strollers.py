@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 import waymind as wm
 from waymind.cli.regions import regions_of
 from waymind.cli.scene import STEP, Scene
-from waymind.draw import agents, answers, levels
+from waymind.draw import agents, answers, doors, levels
 from waymind.draw.pen import Key, Pen
 
 _USUAL_COUNT = 30
@@ -51,7 +51,7 @@ class Strollers(Scene):
 
     def keys(self) -> list[Key]:
         marks = (agents.AGENT, answers.ROUTE, answers.CONE, answers.FIRING_POINT, agents.STUCK)
-        return [*levels.keys_of_cells(self.level), *marks]
+        return [*levels.keys_of_cells(self.level), *doors.keys_of_doors(self.level.obstacles()), *marks]
 
     @property
     def stuck(self) -> int:

@@ -5,10 +5,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from waymind.draw.answers import CONE, ROUTE, draw_crossings, draw_firing_points
-from waymind.draw.canvas import Color
+from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.grids import Mosaic, cells_round, centers_of
+from waymind.draw.links import crosses_instantly, instant_legs
 from waymind.draw.palette import BLUE, GREY, NIGHT, ORANGE, RED, TEAMS, WHITE, YELLOW, faded
-from waymind.draw.pen import Key, Pen, directions
+from waymind.draw.pen import Key, Pen, directions, legs_of
 from waymind.level.level import Level
 from waymind.sight import View, fields_of_view
 from waymind.world.handles.agent import Agent
@@ -39,8 +40,10 @@ def draw_bodies(pen: Pen, agents: Group, color: Color | None = None, *, scale: f
     teams: dict[Hashable, int] = {}
     numbers = np.array([teams.setdefault(agent.team, len(teams)) for agent in agents])
     for number, (team, own) in enumerate(zip(teams, TEAMS, strict=False)):
-        _draw_discs(pen, agents[numbers % len(TEAMS) == number], own, scale)
-        pen.explain(Key(AGENT.label if team is None else str(team), "disc", own))
+        # Counted over the whole level, so that a team has one colour in every area.
+        if len(members := in_area(pen, agents[numbers % len(TEAMS) == number])):
+            _draw_discs(pen, members, own, scale)
+            pen.explain(Key(AGENT.label if team is None else str(team), "disc", own))
 
 
 def draw_velocities(pen: Pen, agents: Group) -> None:
@@ -51,6 +54,10 @@ def draw_velocities(pen: Pen, agents: Group) -> None:
     pen.explain(VELOCITY)
 
 
+def in_area(pen: Pen, agents: Group) -> Group:
+    return agents if pen.area is None else agents[pen.holds(agents.positions)]
+
+
 def most_detailed(pen: Pen, agents: Group) -> Group:
     """Those whose orders are drawn. One that is off the screen may be bound for it, but comes last."""
     return agents[np.argsort(~pen.shows(agents.positions), kind="stable")[:MOST_DETAILED]]
@@ -58,14 +65,19 @@ def most_detailed(pen: Pen, agents: Group) -> Group:
 
 def draw_routes(pen: Pen, agents: Group, color: Color = ROUTE.color) -> None:
     in_sight_first = most_detailed(pen, agents)
-    routes = [route for agent in in_sight_first if len(route := agent.route)]
-    if routes:
-        weight = _weight(len(routes))
-        pen.lines(routes, faded(color, 0.1 + 0.85 * weight), 1.5 if weight == 1 else 1)
-        pen.discs([route[-1] for route in routes], pen.pixels(1 + 2 * weight), faded(color, 0.9))
+    level = agents.world.level
+    walks = [(route, agent.radius) for agent in in_sight_first if pen.holds(route := agent.route).any()]
+    if walks:
+        weight = _weight(len(walks))
+        legs = np.concatenate([_walked_legs(pen, level, route, radius) for route, radius in walks])
+        pen.segments(legs, faded(color, 0.1 + 0.85 * weight), 1.5 if weight == 1 else 1)
+        pen.discs([route[-1] for route, _ in walks], pen.pixels(1 + 2 * weight), faded(color, 0.9))
         pen.explain(ROUTE)
-    crossings = [agent.crossing for agent in in_sight_first[in_sight_first.statuses == AgentStatus.CROSSING]]
-    draw_crossings(pen, np.array([(each.entry, each.exit) for each in crossings if each]), 1.5)
+    crossers = in_area(pen, in_sight_first[in_sight_first.statuses == AgentStatus.CROSSING])
+    crossings = [
+        each for agent in crossers if (each := agent.crossing) and not crosses_instantly(level, each)
+    ]
+    draw_crossings(pen, np.array([(each.entry, each.exit) for each in crossings]), 1.5)
 
 
 def draw_sight(pen: Pen, agents: Group, *, cones: bool = True, firing_points: bool = True) -> None:
@@ -117,6 +129,11 @@ def draw_statuses(pen: Pen, agents: Group) -> None:
 
 def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
     pen.label(agent.position, text, color, lift=max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13)
+
+
+def _walked_legs(pen: Pen, level: Level, route: Coordinates, radius: float) -> Coordinates:
+    legs = legs_of(route)
+    return np.asarray(legs[pen.holds(legs[:, 0]) & ~instant_legs(level, legs, radius)])
 
 
 def _draw_queueing(pen: Pen, agents: Group) -> None:

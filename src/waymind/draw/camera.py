@@ -10,6 +10,7 @@ from waymind.core import checks
 from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
 from waymind.core.vec2 import PointLike, Vec2
+from waymind.level.areas import Area
 from waymind.level.level import Level
 
 
@@ -41,9 +42,10 @@ class Camera:
         )
 
     @classmethod
-    def fit(cls, level: Level, size: PointLike, *, y_up: bool = False) -> Self:
-        """The camera that shows all of a level in the middle of a picture of (width, height) pixels."""
-        checks.instance(level, "level", Level)
+    def fit(cls, level: Level | Area, size: PointLike, *, y_up: bool = False) -> Self:
+        """The camera that shows all of a level or an area in the middle of (width, height) pixels."""
+        if not isinstance(level, Level | Area):
+            raise bad_input("level", "a Level or an Area", level)
         pixels = checks.point(size, "size")
         zoom = checks.positive(min(pixels.x / level.size.x, pixels.y / level.size.y), "size")
         middle = level.origin + level.size / 2

@@ -9,9 +9,10 @@ import numpy as np
 from waymind.core.vec2 import Vec2
 from waymind.draw.agents import SMALLEST_BODY, most_detailed
 from waymind.draw.canvas import Coordinates
-from waymind.draw.levels import outline_of
+from waymind.draw.links import is_instant
 from waymind.draw.palette import VIOLET, WHITE, faded
 from waymind.draw.pen import Key, Pen
+from waymind.level.level import Level
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Link, Shape
 from waymind.world.handles.agent import Agent
@@ -31,19 +32,30 @@ class _Errand(NamedTuple):
 
 def draw_goals(pen: Pen, agents: Group) -> None:
     errands = [_Errand(agent, goals) for agent in most_detailed(pen, agents) if (goals := agent.goals)]
-    _draw_queues(pen, errands)
+    _draw_queues(pen, agents.world.level, errands)
     # What a whole group shares is drawn once, or the faint marks would add up to bright ones.
-    _draw_marks(pen, list(dict.fromkeys(goal for errand in errands for goal in errand.goals)))
+    distinct = dict.fromkeys(goal for errand in errands for goal in errand.goals)
+    marks = [mark for goal in distinct for mark in _marks_of(agents.world.level, goal)]
+    _draw_marks(
+        pen, [mark for mark in marks if (point := _point_of(mark)) is not None and pen.holds(point)[0]]
+    )
     _draw_places(pen, [errand for errand in errands if len(errand.goals) == 1])
 
 
-def _draw_queues(pen: Pen, errands: Sequence[_Errand]) -> None:
+def _draw_queues(pen: Pen, level: Level, errands: Sequence[_Errand]) -> None:
     legs: dict[tuple[Vec2, Vec2], None] = {}
     for _, goals in errands:
         legs |= dict.fromkeys(pairwise(point for goal in goals if (point := _point_of(goal)) is not None))
-    if legs:
-        pen.segments(list(legs), QUEUE.color, 1.5)
+    if kept := [(a, b) for a, b in legs if level.area_at(a) is level.area_at(b) and pen.holds(a)[0]]:
+        pen.segments(kept, QUEUE.color, 1.5)
         pen.explain(QUEUE)
+
+
+def _marks_of(level: Level, goal: Any) -> list[Any]:
+    """The goal itself, or the two ends of an instant link, which no line may join."""
+    if isinstance(goal, Obstacle) and isinstance(link := goal.shape, Link) and is_instant(level, link):
+        return [link.start, link.end]
+    return [goal]
 
 
 def _draw_marks(pen: Pen, goals: Sequence[Any]) -> None:
@@ -59,7 +71,7 @@ def _draw_places(pen: Pen, errands: Sequence[_Errand]) -> None:
     by_radius: dict[float, list[Vec2]] = {}
     for agent, (goal,) in errands:
         place = _end_of_route(agent)
-        if place is not None and not _is_on(goal, place):
+        if place is not None and pen.holds(place)[0] and not _is_on(goal, place):
             by_radius.setdefault(max(agent.radius, pen.pixels(SMALLEST_BODY)), []).append(place)
     for radius, places in by_radius.items():
         pen.rings(np.unique(places, axis=0), radius, PLACE.color)
@@ -93,4 +105,4 @@ def _outline_round(pen: Pen, goal: Agent | Shape | Obstacle) -> Coordinates:
     if isinstance(goal, Agent):
         return pen.arc(goal.position, max(goal.radius, pen.pixels(SMALLEST_BODY)) + pen.pixels(_RING_GAP))
     shape = goal.shape if isinstance(goal, Obstacle) else goal
-    return np.array([shape.start, shape.end]) if isinstance(shape, Link) else outline_of(pen, shape)
+    return np.array([shape.start, shape.end]) if isinstance(shape, Link) else pen.outline(shape)

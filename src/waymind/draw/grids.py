@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from waymind.core.vec2 import Vec2
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.pen import Pen
-from waymind.level.level import Level
+from waymind.level.areas import Area, rect_of
+from waymind.level.level import Level, grid_of
+from waymind.level.rects import Rect, overlap
 
 
 class Mosaic:
@@ -19,51 +21,70 @@ class Mosaic:
     def __init__(self, codes: NDArray[Any], colors: Sequence[Color]) -> None:
         self._codes = codes
         self._colors = np.array(colors, np.uint8)
-        self._coarse: dict[int, NDArray[np.uint8]] = {}
+        self._coarse: dict[tuple[int, Rect], NDArray[np.uint8]] = {}
 
     def draw(self, pen: Pen, level: Level) -> None:
         block = 2 ** max(math.floor(math.log2(pen.pixels(1) / level.cell_size) + 0.5), 0)
         rows, columns = cells_on_screen(pen, level)
         if rows.start >= rows.stop or columns.start >= columns.stop:
             return
-        low = np.array([columns.start, rows.start]) // block
-        high = -(-np.array([columns.stop, rows.stop]) // block)
+        # Blocks are counted from the area's corner, so that none takes in a cell from outside it.
+        rect = cells_in(level, pen.area)
+        first = np.array([rect.left, rect.top])
+        low = (np.array([columns.start, rows.start]) - first) // block
+        high = -((first - np.array([columns.stop, rows.stop])) // block)
         part = np.s_[low[1] : high[1], low[0] : high[0]]
         colors = (
-            self._colors.take(self._codes[part], 0, mode="clip")
+            self._colors.take(self._codes[rect.slices][part], 0, mode="clip")
             if block == 1
-            else self._averaged(block)[part]
+            else self._averaged(block, rect)[part]
         )
-        corners = np.minimum(np.array([low, high]) * block, (level.columns, level.rows))
+        corners = np.minimum(first + np.array([low, high]) * block, (rect.right, rect.bottom))
         if min(pen.canvas.size) < level.cell_size * pen.camera.zoom:
-            _draw_one_by_one(pen, level, colors, low)
+            _draw_one_by_one(pen, level, colors, corners[0])
             return
         (left, top), (right, bottom) = pen.camera.to_screen(corners * level.cell_size + level.origin).tolist()
         if pen.camera.y_up:
             colors, top, bottom = colors[::-1], bottom, top
         pen.canvas.grid(np.ascontiguousarray(colors), (left, top, right, bottom))
 
-    def _averaged(self, block: int) -> NDArray[np.uint8]:
+    def _averaged(self, block: int, rect: Rect) -> NDArray[np.uint8]:
         """The mean colour of each square of cells, so that a thin wall fades and does not vanish."""
-        if block not in self._coarse:
-            rows, columns = (np.arange(0, side, block) for side in self._codes.shape)
-            counts = np.outer(*map(np.diff, map(np.append, (rows, columns), self._codes.shape)))
+        if (block, rect) not in self._coarse:
+            codes = self._codes[rect.slices]
+            rows, columns = (np.arange(0, side, block) for side in codes.shape)
+            counts = np.outer(*map(np.diff, map(np.append, (rows, columns), codes.shape)))
             paint = np.zeros((len(rows), len(columns), 4), np.float32)
             for code, color in enumerate(self._colors):
-                if color[3] and (here := self._codes == code).any():
+                if color[3] and (here := codes == code).any():
                     by_column = np.array(
                         [here[row : row + block].sum(axis=0, dtype=np.int32) for row in rows]
                     )
                     cover = np.add.reduceat(by_column, columns, axis=1) / counts * color[3]
                     paint += cover[..., None] * np.append(color[:3], 1)
             paint[..., :3] /= np.maximum(paint[..., 3:], 1e-6)
-            self._coarse[block] = np.rint(paint).astype(np.uint8)
-        return self._coarse[block]
+            self._coarse[block, rect] = np.rint(paint).astype(np.uint8)
+        return self._coarse[block, rect]
 
 
 def cells_on_screen(pen: Pen, level: Level) -> tuple[slice, slice]:
     """The rows and the columns that show, even in part."""
-    return _cells_between(level, pen.camera.to_world((0, 0)), pen.camera.to_world(pen.canvas.size))
+    rows, columns = _cells_between(level, pen.camera.to_world((0, 0)), pen.camera.to_world(pen.canvas.size))
+    return overlap(Rect(columns.start, rows.start, columns.stop, rows.stop), cells_in(level, pen.area)).slices
+
+
+def cells_in(level: Level, area: Area | None) -> Rect:
+    """Those of an area, or else all."""
+    return Rect(0, 0, level.columns, level.rows) if area is None else rect_of(area)
+
+
+def area_ids_at(level: Level, points: Coordinates) -> NDArray[np.uint16]:
+    """A number for each of (n, 2) points, which is the same for those in one area."""
+    if not level.areas:
+        return np.zeros(len(points), np.uint16)
+    cells = ((points - level.origin) // level.cell_size).clip(0, (level.columns - 1, level.rows - 1))
+    columns, rows = cells.astype(np.int64).T
+    return np.asarray(grid_of(level).area_ids[rows, columns])
 
 
 def cells_round(level: Level, point: Vec2, reach: float) -> tuple[slice, slice]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from waymind.draw.canvas import Canvas
 from waymind.draw.lettering import text_width
-from waymind.draw.palette import FLOOR, GREY, PANEL, WHITE, faded
+from waymind.draw.palette import FLOOR, GREY, NIGHT, PANEL, WHITE, faded
 from waymind.draw.pen import Key, Pen
 
 TITLE_HEIGHT = 32
@@ -68,6 +68,14 @@ def _draw_glyph(pen: Pen, key: Key, x: float, y: float) -> None:
             pen.rectangle(x - 7, y - 7, x + 7, y + 7, GREY)
             pen.rectangle(x - 6, y - 6, x + 6, y + 6, FLOOR)
             pen.rectangle(x - 6, y - 6, x + 6, y + 6, color)
+        case "frame":
+            pen.lines([pen.square((x, y), 6)], color, 1.5)
+        case "lock":
+            pen.fill([pen.square((x, y), 7)], color)
+            pen.keyholes((x, y), 4.5, NIGHT)
+        case "target":
+            pen.rings((x, y), 6, color, 1.5)
+            pen.discs((x, y), 3, color)
         case "disc":
             pen.discs((x, y), 5.5, color)
         case "ring":

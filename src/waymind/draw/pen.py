@@ -12,14 +12,32 @@ from waymind.draw.canvas import Canvas, Color, Coordinates
 from waymind.draw.clipping import clipped_outline, clipped_segments
 from waymind.draw.lettering import text_width
 from waymind.draw.palette import NIGHT, WHITE, faded
+from waymind.level.areas import Area
+from waymind.level.shapes import Circle, Polygon, Shape
 
-Glyph = Literal["square", "disc", "ring", "line", "dashes", "arrow", "diamond", "cone", "cross", "tracks"]
+Glyph = Literal[
+    "square",
+    "disc",
+    "ring",
+    "line",
+    "dashes",
+    "arrow",
+    "diamond",
+    "cone",
+    "cross",
+    "tracks",
+    "frame",
+    "lock",
+    "target",
+]
 
 _MARGIN = 8  # pixels round the canvas in which things are still drawn
 _LARGEST_DISC = 48  # pixels of radius, past which one is a polygon
 _DASH, _GAP = 5, 4
 _DIAMOND = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 _TRACK = np.array([(-0.9, 0.58), (0.9, 0.58), (0.9, 1), (-0.9, 1)])  # in radii, ahead and aside
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
+_KEYHOLE_SLOT = np.array([(0, -0.6), (0.5, 1), (-0.5, 1)])
 _CROSS = np.array([[(-1, -1), (1, 1)], [(-1, 1), (1, -1)]])
 
 
@@ -33,13 +51,22 @@ class Key(NamedTuple):
 
 
 class Pen:
-    """A canvas under a camera. It keeps the `keys` that explain what it has drawn."""
+    """A canvas under a camera. It keeps the `keys` that explain what it has drawn.
 
-    def __init__(self, canvas: Canvas, camera: Camera | None = None) -> None:
+    With an `area`, it makes no mark for a point elsewhere, and cuts lines and fills off at the area's edge.
+    """
+
+    def __init__(self, canvas: Canvas, camera: Camera | None = None, area: Area | None = None) -> None:
         self.canvas = canvas
         self.camera = camera or Camera()
+        self.area = area
         self.keys: dict[Key, None] = {}
         self._low, self._high = np.full(2, -float(_MARGIN)), np.add(canvas.size, float(_MARGIN))
+        if area is not None:
+            corners = self._screen([area.origin, area.origin + area.size])
+            self._low, self._high = np.clip(
+                [corners.min(axis=0) - _MARGIN, corners.max(axis=0) + _MARGIN], self._low, self._high
+            )
         self._labelled: list[tuple[float, float, float, float]] = []
 
     def explain(self, key: Key) -> None:
@@ -49,10 +76,19 @@ class Pen:
         """So many pixels, in world units."""
         return count / self.camera.zoom
 
+    def holds(self, points: ArrayLike) -> NDArray[np.bool_]:
+        """For each point, whether it is in the area. With none, all are."""
+        places = np.reshape(points, (-1, 2))
+        if self.area is None:
+            return np.ones(len(places), np.bool_)
+        offsets = places - self.area.origin
+        return np.asarray(((offsets >= 0) & (offsets < self.area.size)).all(axis=1))
+
     def shows(self, points: ArrayLike, reach: ArrayLike = 0) -> NDArray[np.bool_]:
         """For each point, whether anything within its reach could be on the canvas."""
         pixels, spare = self._screen(points), np.reshape(reach, (-1, 1)) * self.camera.zoom
-        return np.asarray(((pixels + spare >= self._low) & (pixels - spare <= self._high)).all(axis=1))
+        is_near = ((pixels + spare >= self._low) & (pixels - spare <= self._high)).all(axis=1)
+        return np.asarray(is_near & self.holds(points))
 
     def fill(self, outlines: Iterable[Any], color: Color) -> None:
         clipped = (clipped_outline(self._screen(outline), self._low, self._high) for outline in outlines)
@@ -80,12 +116,31 @@ class Pen:
             self.canvas.discs(self._screen(shown), radius * self.camera.zoom, color)
 
     def rings(self, centers: ArrayLike, radius: float, color: Color, width: float = 1) -> None:
-        self.lines(np.reshape(centers, (-1, 1, 2)) + self.arc((0, 0), radius), color, width)
+        held = np.reshape(centers, (-1, 1, 2))[self.holds(centers)]
+        self.lines(held + self.arc((0, 0), radius), color, width)
 
     def arc(self, center: PointLike, radius: float, start: float = 0, sweep: float = 360) -> Coordinates:
         """Enough points of a circle for it to look round."""
         count = int(np.clip(6 * np.sqrt(radius * self.camera.zoom) * abs(sweep) / 360, 6, 180))
         return np.asarray(np.asarray(center) + radius * directions(start + np.linspace(0, sweep, count + 1)))
+
+    def outline(self, shape: Shape) -> Coordinates:
+        """The points of a line round a shape, which ends where it began unless the shape is open."""
+        if isinstance(shape, Circle):
+            points = self.arc(shape.center, shape.radius)
+            points[-1] = points[0]
+            return points
+        is_open = isinstance(shape, Polygon) and not shape.closed
+        return np.array(shape.points if is_open else (*shape.points, shape.points[0]))
+
+    def square(self, center: PointLike, size: float) -> Coordinates:
+        """Such a line, `size` pixels from a point on every side."""
+        return np.asarray(np.asarray(center) + _SQUARE * self.pixels(size))
+
+    def keyholes(self, centers: ArrayLike, size: float, color: Color) -> None:
+        if len(shown := self._screen(centers)[self.shows(centers)]):
+            self.canvas.discs(shown - (0, 0.4 * size), 0.55 * size, color)
+            self.canvas.polygons(list(shown[:, None] + _KEYHOLE_SLOT * size), color)
 
     def diamonds(self, centers: ArrayLike, size: float, color: Color) -> None:
         if len(shown := self._screen(centers)[self.shows(centers)]):

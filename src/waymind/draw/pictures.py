@@ -14,11 +14,13 @@ from waymind.core.errors import bad_input
 from waymind.draw import agents, answers, goals, levels
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas
+from waymind.draw.grids import cells_in
 from waymind.draw.legend import TITLE_HEIGHT, Legend, draw_title
 from waymind.draw.palette import NIGHT
 from waymind.draw.pen import Pen
+from waymind.level.areas import Area
 from waymind.level.level import Level
-from waymind.paths import FlowField, Path
+from waymind.paths import FlowField, Path, Reach
 from waymind.sight import View, Views
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.group import Group
@@ -43,12 +45,13 @@ LAYERS = (
 """The names that `show` takes, from the bottom up."""
 
 Subject: TypeAlias = Level | World | Group | Agent
-Extra: TypeAlias = Path | View | FlowField | NDArray[Any] | Iterable[Path | View]
+Extra: TypeAlias = Path | View | FlowField | Reach | NDArray[Any] | Iterable[Path | View | FlowField | Reach]
 
 _LONGEST_SIDE = 900  # pixels, by default
 _NARROWEST = 420
 _LARGEST_TILE = 56
 _LARGEST_IMAGE = 8192
+_MOST_NAMES = 12  # of areas, in an error
 
 
 def overlay(
@@ -57,19 +60,22 @@ def overlay(
     *extras: Extra,
     camera: Camera | None = None,
     show: Collection[str] = LAYERS,
+    area: Area | str | None = None,
 ) -> None:
     """Draw over a pygame surface. Cells are only tinted, so that the game's own art shows through.
 
     Args:
         surface: What to draw on, after the game has drawn its frame.
         subject: A level; a world; or a group or an agent, for the level and those agents alone.
-        extras: Paths, views, flow fields, and `[y, x]` grids such as `exposure`.
-        camera: Where the surface is in the world. By default a world unit is a pixel.
+        extras: Paths, views, flow fields, reaches, and `[y, x]` grids such as `exposure`.
+        camera: Where the surface is on the level. By default a world unit is a pixel, of the level or of
+            the `area`'s own map.
         show: Which of `LAYERS` to draw.
+        area: The one area to draw, or its name. By default, all.
     """
     from waymind.draw.pygame_canvas import PygameCanvas
 
-    paint(PygameCanvas(surface), subject, *extras, camera=camera, show=show)
+    paint(PygameCanvas(surface), subject, *extras, camera=camera, show=show, area=area)
 
 
 def paint(
@@ -78,11 +84,15 @@ def paint(
     *extras: Extra,
     camera: Camera | None = None,
     show: Collection[str] = LAYERS,
+    area: Area | str | None = None,
 ) -> None:
     """`overlay`, for any renderer that has been given the methods of a `Canvas`."""
     if not isinstance(canvas, Canvas):
         raise bad_input("canvas", "an object with size, polygons, lines, discs, grid and text", canvas)
-    draw_all(Pen(canvas, _checked_camera(camera)), subject, extras, show, tinted=True)
+    own, camera = _checked_area(area, _parts_of(subject)[0]), _checked_camera(camera)
+    if own and camera is None:
+        camera = Camera(own.origin - own.from_level(own.origin))
+    draw_all(Pen(canvas, camera, own), subject, extras, show, tinted=True)
 
 
 def image(
@@ -94,13 +104,14 @@ def image(
     y_up: bool = False,
     title: str | None = None,
     legend: bool = True,
+    area: Area | str | None = None,
 ) -> Image.Image:
     """A picture as a Pillow image, which a notebook shows and `save` writes to a file.
 
     Args:
-        subject: As for `overlay`, as are `extras` and `show`.
+        subject: As for `overlay`, as are `extras`, `show` and `area`.
         size: The (width, height) in pixels, without the title and the legend. By default it suits the level.
-        camera: What part to show. By default, all of the level.
+        camera: What part to show. By default, all of the level or the area.
         y_up: Whether y grows up the picture, if there is no `camera` to say.
         title: A line to write above it.
         legend: Whether to explain the marks below it.
@@ -108,9 +119,10 @@ def image(
     from waymind.draw.pillow_canvas import PillowCanvas
 
     level, _ = _parts_of(subject)
-    size = size_for(level) if size is None else _checked_size(size)
+    own = _checked_area(area, level)
+    size = size_for(own or level) if size is None else _checked_size(size)
     canvas = PillowCanvas(size, NIGHT, 3 if max(size) <= 2048 else 1)
-    pen = Pen(canvas, _checked_camera(camera) or Camera.fit(level, size, y_up=y_up))
+    pen = Pen(canvas, _checked_camera(camera) or Camera.fit(own or level, size, y_up=y_up), own)
     draw_all(pen, subject, extras, show)
     return framed(pen, canvas.finished(), title, legend=checks.flag(legend, "legend"))
 
@@ -132,14 +144,14 @@ def framed(pen: Pen, picture: Image.Image, title: str | None, *, legend: bool = 
     return whole
 
 
-def size_for(level: Level, longest: int = _LONGEST_SIDE) -> tuple[int, int]:
+def size_for(shown: Level | Area, longest: int = _LONGEST_SIDE) -> tuple[int, int]:
     """About so many pixels along the longer side, and a whole number of them to a cell if they show."""
-    to_a_cell = min(
-        longest / max(level.columns, level.rows), _LARGEST_TILE * level.cell_size / level.tile_size
-    )
+    level, area = (shown.level, shown) if isinstance(shown, Area) else (shown, None)
+    rows, columns = cells_in(level, area).shape
+    to_a_cell = min(longest / max(columns, rows), _LARGEST_TILE * level.cell_size / level.tile_size)
     if to_a_cell >= 1.5:
         to_a_cell = round(to_a_cell)
-    return max(math.ceil(level.columns * to_a_cell), _NARROWEST), max(math.ceil(level.rows * to_a_cell), 24)
+    return max(math.ceil(columns * to_a_cell), _NARROWEST), max(math.ceil(rows * to_a_cell), 24)
 
 
 def draw_all(
@@ -151,8 +163,10 @@ def draw_all(
         levels.draw_cells(pen, level, tinted=tinted)
     for grid in (each for each in listed if isinstance(each, np.ndarray)):
         answers.draw_heat(pen, level, grid)
+    for reach in (each for each in listed if isinstance(each, Reach) and "routes" in layers):
+        answers.draw_reach(pen, level, reach)
     if "obstacles" in layers:
-        levels.draw_obstacles(pen, level)
+        levels.draw_obstacles(pen, level, tinted=tinted)
     if "markers" in layers:
         levels.draw_markers(pen, level)
     for field in (each for each in listed if isinstance(each, FlowField) and "flow" in layers):
@@ -160,23 +174,24 @@ def draw_all(
     for view in (each for each in listed if isinstance(each, View)):
         answers.draw_view(pen, level, view, cone="cones" in layers, firing_points="firing_points" in layers)
     for path in (each for each in listed if isinstance(each, Path) and "routes" in layers):
-        answers.draw_path(pen, path)
+        answers.draw_path(pen, level, path)
     if group:
         draw_agents(pen, group, layers)
 
 
 def draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
+    present = agents.in_area(pen, group)  # but a route may lead here from anywhere
     if layers & {"cones", "firing_points"}:
-        agents.draw_sight(pen, group, cones="cones" in layers, firing_points="firing_points" in layers)
+        agents.draw_sight(pen, present, cones="cones" in layers, firing_points="firing_points" in layers)
     if "routes" in layers:
         agents.draw_routes(pen, group)
         goals.draw_goals(pen, group)
-    if "velocities" in layers:
-        agents.draw_velocities(pen, group)
+    if "velocities" in layers and len(present):
+        agents.draw_velocities(pen, present)
     if "agents" in layers:
         agents.draw_bodies(pen, group)
     if "status" in layers:
-        agents.draw_statuses(pen, group)
+        agents.draw_statuses(pen, present)
 
 
 def _parts_of(subject: object) -> tuple[Level, Group | None]:
@@ -189,15 +204,36 @@ def _parts_of(subject: object) -> tuple[Level, Group | None]:
             return subject.world.level, subject
         case Agent():
             return subject.world.level, subject.world.group([subject])
-    raise bad_input("subject", "a Level, World, Group or Agent", subject)
+    hint = ", with the area as `area=`" if isinstance(subject, Area) else ""
+    raise bad_input("subject", f"a Level, World, Group or Agent{hint}", subject)
+
+
+def _checked_area(area: object, level: Level) -> Area | None:
+    if area is None:
+        return None
+    if not level.areas:
+        raise bad_input("area", "None on a level that has no areas", area)
+    if isinstance(area, Area):
+        if area.level is not level:
+            raise bad_input("area", "one of this level's, and not of another", area.name)
+        return area
+    if not isinstance(area, str) or area not in level.areas:
+        names = [*map(repr, level.areas)]
+        listed = ", ".join(names[:_MOST_NAMES] + ["..."] * (len(names) > _MOST_NAMES))
+        raise bad_input("area", f"an Area or the name of one ({listed})", area)
+    return level.areas[area]
 
 
 def _checked_extras(extra: Any, level: Level) -> list[Any]:
     if isinstance(extra, np.ndarray):
         return [checks.grid(extra, "a grid to draw", (level.rows, level.columns))]
     listed = list(extra) if isinstance(extra, list | tuple | Views) else [extra]
-    if not all(isinstance(each, Path | View | FlowField) for each in listed):
-        raise bad_input("each extra", "a Path, View or FlowField, a list of them, or a NumPy grid", extra)
+    if not all(isinstance(each, Path | View | FlowField | Reach) for each in listed):
+        raise bad_input(
+            "each extra", "a Path, View, FlowField or Reach, a list of them, or a NumPy grid", extra
+        )
+    for reach in (each for each in listed if isinstance(each, Reach)):
+        checks.grid(reach.costs, "the costs of a Reach to draw", (level.rows, level.columns))
     return listed
 
 

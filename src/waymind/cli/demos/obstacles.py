@@ -49,7 +49,7 @@ class ObstacleCourse(Scene):
 
     def draw(self, pen: Pen) -> None:
         for path, (_, color) in zip(self.paths, _RUNNERS.values(), strict=True):
-            draw_path(pen, path, color)
+            draw_path(pen, self.level, path, color)
         for name, runner in self.runners.items():
             color = _RUNNERS[name][1]
             if runner.elevation:  # a shadow that widens as it rises
