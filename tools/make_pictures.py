@@ -14,6 +14,7 @@ from tools.crowd_pictures import pedestrians, streams
 from waymind.cli import main
 from waymind.cli.demos import DEMOS
 from waymind.cli.demos.stealth.heist import TILE, load_manor
+from waymind.cli.demos.town.art import is_under_the_bridge
 from waymind.cli.recording import record
 from waymind.cli.scene import STEP
 from waymind.draw.palette import ORANGE, PINK
@@ -154,6 +155,14 @@ def playground(path: Path) -> None:
     pygame.image.save(window.surface, path)
 
 
+def town(path: Path) -> None:
+    demo = DEMOS["town"]()
+    agents = demo.town.world.agents
+    while not (any(map(is_under_the_bridge, agents)) and any(a.area.name == "bridge" for a in agents)):
+        demo.step()
+    record(demo, 0.2, path)
+
+
 def demo_at(name: str, seconds: float) -> Callable[[Path], None]:
     return lambda path: record(DEMOS[name](), seconds, path)
 
@@ -174,6 +183,7 @@ PICTURES = {
     "tactics.png": tactics,
     "level-files.png": level_files,
     "playground.png": playground,
+    "town.png": town,
 }
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def playing(scene):
 
 def test_the_list_names_every_demo(waymind):
     names = [line.split()[0] for line in waymind("demo", "--list").out.splitlines()]
-    assert names == ["stealth", "arrive", "obstacles", "steering", "flock", "crowd", "army"]
+    assert names == ["stealth", "arrive", "obstacles", "steering", "flock", "crowd", "army", "town"]
 
 
 @pytest.mark.parametrize("name", DEMOS)

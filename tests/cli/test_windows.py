@@ -1,5 +1,6 @@
 """The windows, off screen, driven through pygame's own event queue."""
 
+import numpy as np
 import pygame
 import pytest
 
@@ -173,7 +174,8 @@ def test_a_number_toggles_an_overlay(visitor, key):
 def test_every_demo_draws_in_a_window_until_escape(name):
     player = Player(DEMOS[name]())
     player.wait(0.1)
-    assert (player.screen()[:, 32:450] == palette.FLOOR[:3]).all(axis=2).mean() > 0.3
+    stage, grounds = player.screen()[:, 32:450], player.scene.colors or [palette.FLOOR]
+    assert np.any([(stage == ground[:3]).all(axis=2) for ground in grounds], axis=0).mean() > 0.3
     player.post(pygame.KEYDOWN, key=pygame.K_ESCAPE)
     assert not player.window.frame()
 

@@ -7,6 +7,7 @@ from waymind.cli.demos.flock import FlockDemo
 from waymind.cli.demos.gallery import Gallery
 from waymind.cli.demos.obstacles import ObstacleCourse
 from waymind.cli.demos.stealth.game import StealthGame
+from waymind.cli.demos.town.scene import TownDemo
 
 GAME = "stealth"
 DEMOS = {
@@ -17,4 +18,5 @@ DEMOS = {
     "flock": FlockDemo,
     "crowd": CrowdDemo,
     "army": ArmyGame,
+    "town": TownDemo,
 }
