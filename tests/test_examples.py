@@ -148,6 +148,70 @@ def test_the_roguelike_can_be_lost_won_and_left(moves, ending, monkeypatch, caps
     assert capsys.readouterr().out.rstrip("\n").endswith(ending)
 
 
+@pytest.fixture
+def skirmish():
+    return load("squad_turn")["Skirmish"]()
+
+
+def test_each_soldier_moves_within_range_to_cover_with_a_shot(skirmish):
+    level, before = skirmish.level, list(skirmish.soldiers)
+    moves = [skirmish.take_turn(number) for number in range(len(before))]
+    assert len(set(skirmish.soldiers)) == len(before)
+    for start, end, move in zip(before, skirmish.soldiers, moves, strict=True):
+        assert 0 < move.path.cost <= 7
+        assert move.path.points[[0, -1]].tolist() == [list(start), list(end)]
+        assert not wm.line_of_sight(level, skirmish.aliens, end, target_height=0.8).any()
+        assert wm.line_of_sight(level, end, move.target)
+        assert not level.is_free(end + wm.Vec2(1, 0))  # right behind a crate
+
+
+def test_a_soldier_in_a_doorway_bars_the_way(skirmish):
+    beyond = (3.5, 8.5)
+    assert skirmish.range_of(1).path_to(beyond)
+    skirmish.soldiers[0] = wm.Vec2(2.5, 7.5)
+    assert not skirmish.range_of(1).path_to(beyond)
+
+
+def test_a_soldier_with_no_line_of_fire_has_no_target(skirmish):
+    skirmish.level.add(wm.Box((12.5, 5), (1, 10)))
+    assert skirmish.take_turn(0).target is None
+
+
+def test_the_squad_turn_prints_a_range_and_an_order_for_each(capsys):
+    load("squad_turn", "__main__")
+    out = capsys.readouterr().out
+    assert out.count("fires on") == 3
+    assert out.count("+") > 60
+
+
+def test_the_enemy_leaps_to_the_player_and_never_through_a_tile():
+    example = load("platformer")
+    solid, player = example["solid_tiles"](example["STAGE"]), example["place_of"]("@")
+    places = np.array(list(example["chase"](solid, example["place_of"]("E"), player)))
+    assert np.linalg.norm(places[-1] - player) < 0.1
+    assert np.linalg.norm(np.diff(places, axis=0), axis=1).max() < 0.4
+    columns, rows = places.astype(int).T
+    assert not solid[rows, columns].any()
+    assert (~solid[rows + 1, columns]).sum() > 60  # frames in the air
+
+
+@pytest.mark.parametrize(("rise", "can_go_up"), [(2, True), (5, False)])
+def test_a_high_ledge_can_only_be_dropped_from(rise, can_go_up):
+    solid = np.zeros((10, 8), bool)
+    solid[9], solid[9 - rise :, 4:] = True, True
+    finder = wm.Pathfinder(load("platformer")["build_level"](solid))
+    low, high = (0.5, 8.5), (7.5, 8.5 - rise)
+    assert finder.reachable(high, low)
+    assert finder.reachable(low, high) == can_go_up
+
+
+def test_the_platformer_prints_the_enemys_trail(capsys):
+    load("platformer", "__main__")
+    out = capsys.readouterr().out
+    assert out.count("*") > 30
+    assert "Caught" in out
+
+
 def test_each_crosses_the_river_in_its_own_way():
     log = list(load("custom_traversal")["race"]())
     story = {who: [news for _, name, news in log if name == who] for who in ("otter", "farmer", "hen")}
