@@ -198,3 +198,18 @@ def test_bad_input_is_refused_and_changes_nothing(call, cause):
     with pytest.raises(wm.InputError, match=cause):
         call(level, level.areas["house"])
     assert (level.version, level.obstacles(), level.obstacles()[0].shape) == before
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_a_view_in_an_area_is_the_view_on_its_own_level(seed):
+    rng = np.random.default_rng(seed)
+    parts = {f"{n}": random_level(rng, fences=1) for n in range(4)}
+    level, eye, radius = wm.Level.join(parts), (2.5, 3.25), rng.choice([None, 3, 30, 200])
+    area = level.areas["2"]
+    own, view = (
+        wm.field_of_view(*each, radius=radius) for each in [(parts["2"], eye), (level, area.to_level(eye))]
+    )
+    for name in "visible", "in_sector", "occluded", "lit_walls", "firing_points":
+        assert np.array_equal(cells_of(area, getattr(view, name)), getattr(own, name))
+        assert getattr(view, name).sum() == getattr(own, name).sum()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from waymind.core.arrays import BoolGrid
+from waymind.level.area_ids import area_id_at
 from waymind.level.rects import Patch, Rect, grown, overlap, slices_within
 from waymind.level.stacks import CLEAR, FREE
 from waymind.sight.fov import RawView, square_round
@@ -34,6 +35,9 @@ def sector_cells(view: RawView, rect: Rect) -> Patch:
     for top in range(0, len(dy), rows):
         mask[top : top + rows] = is_in_sector(sector, dx, dy[top : top + rows])
     mask[slices_within(rect, overlap(rect, square_round(eye, 0, view.snapshot.frame)))] = True
+    held, area_ids = view.snapshot.rect, view.snapshot.area_ids
+    if area := area_id_at(area_ids, eye.x - held.left, eye.y - held.top):
+        mask &= area_ids[slices_within(held, rect)] == area
     return Patch(rect, mask)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from waymind.core.arrays import IntGrid
 from waymind.core.stateful import unpickled
+from waymind.level.area_ids import AreaIds
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
 from waymind.level.rects import Rect, slices_within
@@ -29,6 +30,7 @@ class Snapshot(NamedTuple):
     spans: Spans
     rect: Rect
     stack_ids: NDArray[Any]
+    area_ids: AreaIds
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickled, (Snapshot, *self)
@@ -47,7 +49,7 @@ class SightCache:
         self.sweep_windows = partial(
             sweep_windows, occluders_of(grid), grid.opacity.ravel(), rounding_of(grid.frame)
         )
-        self._stack_ids = grid.stack_ids
+        self._stack_ids, self._area_ids = grid.stack_ids, grid.area_ids
         self._tables = grid.stacks.table.copy(), grid.stacks.spans.copy()
         self._whole: Snapshot | None = None
         self._copied = 0
@@ -70,7 +72,7 @@ class SightCache:
     def _copy(self, rect: Rect) -> Snapshot:
         stacks, spans = self._tables
         stack_ids = self._stack_ids[rect.slices].astype(np.uint8 if len(stacks) <= 256 else np.int32)
-        return Snapshot(self.frame, stacks, spans, rect, stack_ids)
+        return Snapshot(self.frame, stacks, spans, rect, stack_ids, self._area_ids[rect.slices])
 
 
 _caches: WeakKeyDictionary[Grid, SightCache] = WeakKeyDictionary()  # spares copies, and changes no answer
