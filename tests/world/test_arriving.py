@@ -287,3 +287,16 @@ def test_facing_turns_at_the_turn_rate():
     assert agent.facing == pytest.approx(0, abs=1e-9)
     world.step(1)
     assert agent.facing == -10
+
+
+@pytest.mark.parametrize("radius", [0.1, 0.4])
+def test_a_body_that_covers_a_cell_in_a_step_skips_no_bend(radius):
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        level = wm.Level.from_array(rng.random((12, 12)) < 0.25)
+        start, goal = rng.choice(np.argwhere(level.cell_states == 0)[:, ::-1] + 0.5, 2)
+        world, body = wm.World(level), wm.Body(radius, max_speed=20)
+        agent = world.spawn(start, body)
+        agent.go_to(goal, partial=True)
+        play(world, 5, dt=0.05)
+        assert agent.status is Status.ARRIVED

@@ -102,6 +102,8 @@ def _head_for(agent: AgentRows, point: WaypointRow, states: ByteGrid, dt: float)
         is_last and is_on_order(agent.life) and agent.order.passing_radii > 0.0 and not agent.route.to_place
     )
     speed = body.top_speed if goes_on and is_on_course else _speed_within(body, distance + point.slack, dt)
+    if not is_last and point.traversal == NO_TRAVERSAL:
+        speed = min(speed, distance / dt)
     if is_on_order(agent.life) and agent.order.pace < body.max_speed:
         speed = min(speed, body.top_speed * agent.order.pace / body.max_speed)
     if not body.strafes:
@@ -184,8 +186,9 @@ def _has_passed(
     body = agent.body
     x, y = body.x - point.x - agent.route.berth_x, body.y - point.y - agent.route.berth_y
     distance = norm(x, y)
-    if distance <= body.top_speed * dt:
-        return True
+    reach = distance + 2.0 + 2.0 * body.radius
+    if distance <= body.top_speed * dt:  # a long stride may still be on the wrong side of the corner
+        return distance <= 0.5 * body.radius or can_head_for(body, states, after.x, after.y, reach)
     if agent.route.is_tight:
         return distance < 0.25 * body.radius
     if agent.detour.around_bodies:  # a short cut may lead back to those that it is going round
@@ -193,5 +196,4 @@ def _has_passed(
             return False
     is_near = distance < 0.5 + body.radius - body.wall_margin
     is_beyond = distance < 8.0 * body.radius and x * (after.x - point.x) + y * (after.y - point.y) > 0.0
-    reach = distance + 2.0 + 2.0 * body.radius
     return (is_near or is_beyond) and can_head_for(body, states, after.x, after.y, reach)
