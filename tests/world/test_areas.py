@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given, settings
 
 import waymind as wm
-from tests.paths.joined import random_joined_level
+from tests.paths.joined import doors_of, random_body, random_joined_level
 from tests.paths.twins import center, free_cells, seeds
 from tests.real_levels import DATA, needs_real_levels
 from tests.world.scenes import Status, deepest_overlap, have_arrived, keeps_out_of_walls, of_kind, play
 from waymind import steering
 from waymind.events import Arrived, DoorClosed, DoorOpened, Heard, PhaseChanged, Spotted, Unreachable
+
+ENDS = Status.ARRIVED, Status.UNREACHABLE
 
 
 def storeys(count=2, **link):
@@ -96,9 +98,9 @@ def test_one_who_stands_at_the_top_of_the_stairs_makes_way():
     world.spawn(top.to_level((1.5, 4.5)))
     agent = world.spawn(ground.to_level((5.5, 4.5)))
     agent.go_to(top.to_level((8.5, 4.5)))
-    play(
-        world, 8, each=lambda: None if deepest_overlap(world.agents.positions, 0.4) < 0.02 else pytest.fail()
-    )
+    overlaps = []
+    play(world, 8, each=lambda: overlaps.append(deepest_overlap(world.agents.positions, 0.4)))
+    assert max(overlaps) < 0.02
     assert agent.status is Status.ARRIVED
 
 
@@ -263,3 +265,25 @@ def test_the_people_of_a_real_game_all_get_to_bed_in_other_areas():
     assert people.positions == pytest.approx(beds, abs=1)
     assert len(of_kind(events, Arrived)) == 24
     assert len(of_kind(events, DoorOpened)) == len(of_kind(events, DoorClosed)) > 0
+
+
+@settings(max_examples=40)
+@given(seeds)
+def test_an_agent_gets_to_wherever_a_pathfinder_says_that_it_can(seed):
+    rng = np.random.default_rng(seed)
+    level = random_joined_level(rng, links=12, doors=6, fences=1)
+    for cell in free_cells(level, rng, 3):
+        level.add(wm.Box(center(cell), (0.3, 4), rng.uniform(0, 180), traversal=wm.Door()))
+    for door in doors_of(level):
+        level.set_door(door, wm.Door(door.shape.traversal.key, rng.choice([0, 0.3]), rng.choice([0, 0.5])))
+    body = random_body(rng, radius=rng.choice([0.1, 0.4, 0.4, 0.5]), max_speed=rng.choice([3, 3, 20]))
+    world, dt = wm.World(level), rng.choice([1 / 20, 1 / 60])
+    start, *goals = map(center, free_cells(level, rng, 4))
+    agent, finder = world.spawn(start, body), wm.Pathfinder(level)
+    for goal in goals:
+        play(world, 1, dt=dt)
+        path = finder.find(agent.position, goal, body)
+        agent.go_to(goal)
+        play(world, 10 + 2 * min(path.cost, 99), lambda: agent.status in ENDS, dt, keeps_out_of_walls(world))
+        assert agent.status is (Status.ARRIVED if path else Status.UNREACHABLE)
+        assert not path or agent.position == pytest.approx(goal, abs=0.02)

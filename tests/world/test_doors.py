@@ -287,3 +287,13 @@ def test_a_thick_door_muffles_once_two_doors_twice_and_sound_takes_the_easier_wa
     assert heard_at(wm.World(wm.Level.from_text(".DDD.", legend=legend)), (0.5, 0.5), (4.5, 0.5)) == 9
     assert heard_at(wm.World(wm.Level.from_text(".DE..", legend=legend)), (0.5, 0.5), (4.5, 0.5)) == 14
     assert heard_at(wm.World(wm.Level.from_text(".D.\n...", legend=legend)), (0.5, 0.5), (2.5, 0.5)) == 4
+
+
+@pytest.mark.parametrize("is_player", [False, True])
+def test_a_link_that_ends_in_a_second_door_is_taken_once_both_are_open(is_player):
+    world, _ = two_rooms(wm.Door(None, 0.1, 0), as_link=True)
+    world.level.add(wm.Box((9.5, 4.5), (1, 1), traversal=wm.Door(None, 0.5, 0)))
+    agent = world.spawn((7, 4.5))
+    agent.cross() if is_player else agent.go_to(EAST)
+    assert len(of_kind(play(world, 5), DoorOpened)) == 2
+    assert agent.position.x >= 9.5

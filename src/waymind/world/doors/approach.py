@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from waymind.core.arrays import Ints, Longs, Record, Table
+from waymind.core.arrays import Ints, Longs, Record, Table, UInt8
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm, with_length
 from waymind.level.doorways import Doorways, list_doors
@@ -15,10 +15,13 @@ from waymind.world.store.lives import STEER
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
+# What a door is opened for. A crossing may need several, and a player's starts once they are open.
+WALKING_ON, CROSSING_ON_ROUTE, CROSSING_AS_PLAYER = range(3)
+
 _HANDLE_TILES = 0.25  # how far from a door a body stands to open it
 _BRAKING_TILES = 1.0  # at most: the door itself stops one that is faster
 _PASSING_TILES = 1.5  # one who heads for a doorway from so near is as good as in it
-_STRIDES = 8  # in which that last stretch is tested
+_STRIDES = 8  # in which a stretch is tested
 _ROUNDING = 1e-9
 
 
@@ -28,7 +31,7 @@ class SwingRow(Record):
     obstacle: int
     opener_id: int
     is_opening: bool
-    is_for_crossing: bool  # whether a player has asked to cross what lies beyond
+    purpose: UInt8
     due_at: float
     delay: float  # from when its doorway is clear until it shuts
     is_link: bool
@@ -59,10 +62,12 @@ def watch_doors(
     for slot in range(len(tables.bodies) if len(scene.swings) else 0):
         widest = max(widest, tables.bodies[slot].radius)
         if tables.bodies[slot].crossing:
-            _keep_open_for_landing(rows_of(tables, slot), scene.swings, now)
+            _keep_lane_open(rows_of(tables, slot), scene.swings, now)
     for swing in scene.swings:
-        if not swing.is_opening and _is_in_use(swing, tables, bins, scene, widest):
-            swing.due_at = now + swing.delay + 2.0 * _ROUNDING
+        if not swing.is_opening and (
+            _awaits_another(swing, scene.swings) or _is_in_use(swing, tables, bins, scene, widest)
+        ):
+            _keep_open(swing, now)
         is_due |= swing.due_at <= now + _ROUNDING
     for slot in range(len(tables.bodies)):
         agent = rows_of(tables, slot)
@@ -138,10 +143,27 @@ def _is_opening(swings: Table[SwingRow], door: int) -> bool:
 
 
 @helper
-def _keep_open_for_landing(agent: AgentRows, swings: Table[SwingRow], now: float) -> None:
+def _keep_open(swing: SwingRow, now: float) -> None:
+    swing.due_at = now + swing.delay + 2.0 * _ROUNDING
+
+
+@helper
+def _keep_lane_open(agent: AgentRows, swings: Table[SwingRow], now: float) -> None:
+    """What is left of its crossing, or just the exit of a link."""
+    body, lane = agent.body, agent.crossing
+    x, y = (lane.exit_x, lane.exit_y) if lane.is_link else (body.x, body.y)
     for swing in swings:
-        if not swing.is_opening and _touches(swing, agent.body, agent.crossing.exit_x, agent.crossing.exit_y):
-            swing.due_at = now + swing.delay + 2.0 * _ROUNDING
+        if not swing.is_opening and _passes(swing, body, x, y, lane.exit_x - x, lane.exit_y - y):
+            _keep_open(swing, now)
+
+
+@helper
+def _awaits_another(swing: SwingRow, swings: Table[SwingRow]) -> bool:
+    """Whether its opener is opening another door for the same crossing."""
+    for other in swings[: len(swings) * (swing.purpose != WALKING_ON)]:
+        if other.is_opening and (other.opener_id, other.purpose) == (swing.opener_id, swing.purpose):
+            return True
+    return False
 
 
 @helper
@@ -156,9 +178,16 @@ def _is_in_use(swing: SwingRow, tables: Tables, bins: SpatialHash, scene: Scene,
         for index in scene.found[: find_within(bins, NOBODY, x, y, half + widest + passing, scene.found)]:
             agent = rows_of(tables, bins.peers[index].slot + 0)
             body, (dx, dy) = agent.body, _way_ahead(agent, scene.waypoints, passing)
-            for stride in range(_STRIDES + 1):
-                if _touches(swing, body, body.x + dx * stride / _STRIDES, body.y + dy * stride / _STRIDES):
-                    return True
+            if _passes(swing, body, body.x, body.y, dx, dy):
+                return True
+    return False
+
+
+@helper
+def _passes(swing: SwingRow, body: BodyRow, x: float, y: float, dx: float, dy: float) -> bool:
+    for stride in range(_STRIDES + 1):
+        if _touches(swing, body, x + dx * stride / _STRIDES, y + dy * stride / _STRIDES):
+            return True
     return False
 
 

@@ -18,7 +18,17 @@ from waymind.level.rects import Patch
 from waymind.level.shapes import Link, door_of
 from waymind.motion.controls import heading_of
 from waymind.motion.spatial_hash import MOST_CANDIDATES
-from waymind.world.doors.approach import Scene, SwingRow, due_among, stand_at_door, turn_away, watch_doors
+from waymind.world.doors.approach import (
+    CROSSING_AS_PLAYER,
+    CROSSING_ON_ROUTE,
+    WALKING_ON,
+    Scene,
+    SwingRow,
+    due_among,
+    stand_at_door,
+    turn_away,
+    watch_doors,
+)
 from waymind.world.store.crossings import Lane
 from waymind.world.store.reports import DoorReport
 from waymind.world.store.state import State
@@ -67,7 +77,7 @@ class Doors(Stateful):
         for swing in due_among(self._swings, state.time) if is_due else ():
             if not swing["is_opening"]:
                 self._shut(state, swing)
-            elif self._open(state, swing) and swing["is_for_crossing"]:
+            elif self._open(state, swing) and swing["purpose"] == CROSSING_AS_PLAYER:
                 players.append(state.slot_of[swing["opener_id"]])
         return players
 
@@ -88,7 +98,7 @@ class Doors(Stateful):
     def clear_route(self, state: State, slot: int, crossed: Obstacle | None, lane: Lane) -> bool:
         """Whether no door is shut in the way of a crossing on a route. If one is, the agent waits for it."""
         doors = _doors_across(state, slot, crossed, lane)
-        if doors and all(self._start_opening(state, slot, door) for door in doors):
+        if doors and all(self._start_opening(state, slot, door, CROSSING_ON_ROUTE) for door in doors):
             stand_at_door(state.tables, slot)
         elif doors:
             turn_away(state.tables, slot, state.time)
@@ -99,16 +109,16 @@ class Doors(Stateful):
         """The same for one that has asked to cross, and does so once the door is open."""
         doors = _doors_across(state, slot, crossed, lane)
         for door in doors:
-            self._start_opening(state, slot, door, is_for_crossing=True)
+            self._start_opening(state, slot, door, CROSSING_AS_PLAYER)
         return not doors
 
-    def _start_opening(self, state: State, slot: int, door_id: int, *, is_for_crossing: bool = False) -> bool:
+    def _start_opening(self, state: State, slot: int, door_id: int, purpose: int = WALKING_ON) -> bool:
         """Returns whether the agent can open it. Whoever has started first is the opener."""
         obstacle = cast(Obstacle, obstacle_of(state.level, door_id))
         door = _door_for(state, slot, obstacle)
         if door and not self._swings["is_opening"][self._swings["obstacle"] == door_id].any():
             opener_id, due_at = state.tables.bodies[slot]["id"], state.time + door.open_time
-            row = door_id, opener_id, True, is_for_crossing, due_at, 0.0, *_doorway_of(state, obstacle)
+            row = door_id, opener_id, True, purpose, due_at, 0.0, *_doorway_of(state, obstacle)
             self._swings = self._replaced(door_id, [row])
         return door is not None
 
@@ -122,7 +132,7 @@ class Doors(Stateful):
         if obstacle is None or door is None:
             self._swings = self._replaced(door_id, [])
             return False
-        rows = [] if door.close_after is None else [_shutting(state, obstacle, opener_id, door.close_after)]
+        rows = [] if door.close_after is None else [_shutting(state, swing, obstacle, door.close_after)]
         self._swing(state, DoorReport(opener_id, obstacle, opens=True), rows)
         return True
 
@@ -135,7 +145,7 @@ class Doors(Stateful):
         )
         if obstacle is None or door is None or door.close_after is None:
             self._swings = self._replaced(door_id, [])
-        elif (row := _shutting(state, obstacle, opener_id, door.close_after))[_TERMS] != swing.item()[_TERMS]:
+        elif (row := _shutting(state, swing, obstacle, door.close_after))[_TERMS] != swing.item()[_TERMS]:
             self._swings = self._replaced(door_id, [row])
         else:
             self._swing(state, DoorReport(opener_id, obstacle, opens=False), [])
@@ -163,8 +173,9 @@ def _door_for(state: State, slot: int, obstacle: Obstacle) -> Door | None:
     return door if door and can_open(door, keys_of(state.body_specs[slot])) else None
 
 
-def _shutting(state: State, obstacle: Obstacle, opener_id: int, delay: float) -> _Row:
-    return obstacle.id, opener_id, False, False, state.time + delay, delay, *_doorway_of(state, obstacle)
+def _shutting(state: State, swing: SwingRow, obstacle: Obstacle, delay: float) -> _Row:
+    opener_id, purpose = swing["opener_id"], swing["purpose"]
+    return obstacle.id, opener_id, False, purpose, state.time + delay, delay, *_doorway_of(state, obstacle)
 
 
 def _doorway_of(state: State, obstacle: Obstacle) -> _Row:

@@ -149,13 +149,18 @@ def _entry(agent: AgentRows, waypoints: Waypoints, where: RangeMap) -> Pair:
 
 @helper
 def _approach(site: Site, tables: Tables, waypoints: Waypoints, deal: Deal, takers: int) -> Approach:
-    """Where the takers come from: a door that the gathering could plug, or else where the first is."""
+    """Where the takers come from: a door or stairs that the gathering could plug, or else the first."""
     for at in range(takers):
         agent = rows_of(tables, deal.takers[at])
         if agent.route.count > 1 and is_on_order(agent.life) and not agent.route.is_tight:
             bend, width = waypoints[agent.route.first + agent.route.count - 2], 2.0 * agent.body.radius
             is_near = bend.remaining < width * (2.0 + math.sqrt(takers))
-            if is_near and not has_room_to_pass(site.where.ground.states, bend.x, bend.y, width):
+            is_landing = (
+                agent.route.count > 2 and waypoints[agent.route.first + agent.route.count - 3].is_instant
+            )
+            if is_near and (
+                is_landing or not has_room_to_pass(site.where.ground.states, bend.x, bend.y, width)
+            ):
                 return Approach(bend.x, bend.y, True)
     body = tables.bodies[deal.takers[0] + 0 if takers else site.agent.slot]
     return Approach(body.x, body.y, False)
