@@ -29,6 +29,7 @@ from waymind.paths.search.worker import NO_FIELD, Worker
 __all__ = ["UNLIMITED", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
 
 _RULES = Rules()
+_TRAFFIC_WEIGHT = 1.3  # delays are estimates, and an exact search round them takes several times as long
 NO_ENDS = np.zeros(0, np.int64)
 
 # The least recently used caches are dropped, past as many as hold this many cells, within bounds.
@@ -140,7 +141,7 @@ class Planner(Stateful):
         cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
         lattice = cache.lattice(profile, None, closed)._replace(delays=delays, uniform=False)
         answered, written, spent = worker.run(
-            cache, lattice, Rules(most_expanded=most_expanded), request, UNLIMITED
+            cache, lattice, Rules(most_expanded=most_expanded, weight=_TRAFFIC_WEIGHT), request, UNLIMITED
         )
         return worker.answers(answered, written)[1], spent
 

@@ -155,7 +155,7 @@ class Simulation(Stateful):
             self._crossings.try_to_cross(self.state, slot, self._doors.clear_for_player)
 
     def _substep(self, dt: float) -> None:
-        state = self.state
+        state, version, has_planned = self.state, self._level_version, False
         if state.has_misplaced:
             self._locomotion.free_the_misplaced(state)
         # Plan.
@@ -164,7 +164,7 @@ class Simulation(Stateful):
         if state.has_immovable:
             watch_for_immovables(state, dt)
         if state.has_requests:
-            self._path_queue.serve(state, self._explorers.planner_of)
+            has_planned = self._path_queue.serve(state, self._explorers.planner_of)
         if self._explorers.by_slot:
             self._explorers.look_around(state, self._perception.sensors)
         # Steer.
@@ -186,7 +186,7 @@ class Simulation(Stateful):
         if needs & IS_WALKING:
             self._passages.admit(state, dt)
         if needs & (IS_WALKING | WANTS_REVIEW) and self._rerouting:
-            self._rerouting.review(state, dt)
+            self._rerouting.review(state, dt, has_planned or version != self._level_version)
         # Avoid, move and cross.
         self._locomotion.avoid(state, count, dt)
         self._locomotion.move(state, dt)

@@ -123,7 +123,7 @@ class LatticeCache:
             for rect in affected:
                 crossings = with_crossings_renewed(crossings, lattice, crossing_costs, rect)
         old_links = self.links.hops
-        self._attach_links(radius, crossings, self._around(reshaped, 4 * lattice.width))
+        self._attach_links(radius, crossings, affected if reshaped else [])
         if self.links.hops is not old_links:
             # To block one end of a link is to take a hop from the other too, however far off that is.
             for node in np.setxor1d(old_links["source"], self.links.hops["source"]).tolist():
@@ -151,6 +151,8 @@ class LatticeCache:
 
     def _around(self, rects: list[Rect], margin: int) -> list[Rect]:
         """Rectangles grown by a margin, or the whole level if that is less work."""
+        if not rects:
+            return rects
         frame, inside = self._grid.frame, margin - 1  # a rectangle's right and bottom are not in it
         wider = [
             cells_touched(frame, left - margin, top - margin, right + inside, bottom + inside)
@@ -199,9 +201,9 @@ class LatticeCache:
     def _crossing_costs(self, stack_flags: Bytes) -> CrossingCosts | None:
         """`None` for as long as the level has never had anything that the body can cross."""
         stacks, tile = self._grid.stacks, self._grid.frame.cells_per_tile
-        in_use = stacks.table["traversal"][: len(stack_flags)][stack_flags == SOLID | WALL]
-        if not len(in_use) and not self._longest_crossing:
+        if not (self._longest_crossing or SOLID | WALL in stack_flags.tobytes()):
             return None
+        in_use = stacks.table["traversal"][: len(stack_flags)][stack_flags == SOLID | WALL]
         widest = self._lattice.columns + self._lattice.rows
         spans = np.array(
             [min(traversal.max_span * tile, widest) for traversal in stacks.traversals.known], float

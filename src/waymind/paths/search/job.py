@@ -15,6 +15,7 @@ class Rules(NamedTuple):
     diagonal_cost: float = DIAGONAL  # infinite for four-way moves
     cut_corners: bool = False
     status_only: bool = False
+    weight: float = 1.0  # of the heuristic: a path may cost so many times the least
 
 
 # The phases of a job.

@@ -141,8 +141,8 @@ def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Job
 @inlined
 def _prepare(lattice: Lattice, links: LinkHops, frontier: Frontier, rules: Rules, job: JobRow) -> None:
     """Take the straight line if nothing can beat it, or else open a search."""
-    job.straight_cost = lattice.least_cost * min(rules.diagonal_cost, 1.0)
-    job.diagonal_cost = lattice.least_cost * min(rules.diagonal_cost, 2.0)
+    job.straight_cost = rules.weight * lattice.least_cost * min(rules.diagonal_cost, 1.0)
+    job.diagonal_cost = rules.weight * lattice.least_cost * min(rules.diagonal_cost, 2.0)
     job.portal_count, job.portal_floor = 0, math.inf
     if len(links.hops) and not rules.status_only:
         list_portals(lattice, links, job, frontier.portals)

@@ -46,14 +46,16 @@ class PathQueue(Stateful):
         self._budget = budget
         self._suspended = None
 
-    def serve(self, state: State, own_planner: Callable[[int], Planner | None]) -> None:
-        """`own_planner` gives that of a slot which does not plan on the level itself."""
+    def serve(self, state: State, own_planner: Callable[[int], Planner | None]) -> bool:
+        """`own_planner` gives that of a slot which does not plan on the level. Returns whether any asked."""
         bodies, routes = state.tables.bodies, state.tables.routes
         budget = self._budget or DEFAULT_BUDGET + _BUDGET_PER_AGENT * len(state.slot_of)
         queue = np.flatnonzero(routes["wanted"])
         queue = queue[~bodies["crossing"][queue]]
-        queue = queue[np.argsort(routes["wanted_at"][queue], kind="stable")]
         state.has_requests = len(queue) > 0
+        if not len(queue):
+            return False
+        queue = queue[np.argsort(routes["wanted_at"][queue], kind="stable")]
         queue = queue[: 1 + budget // _LEAST_COST]
         options_ids = options_ids_of(state.tables, queue)
         batches = _batch_numbers(state.tables, queue, options_ids)
@@ -61,7 +63,9 @@ class PathQueue(Stateful):
             batch, options = batches == batches[0], state.plan_options[int(options_ids[0])]
             planner = own_planner(int(queue[0])) or state.plan_options.planner
             budget -= self._serve_batch(state, planner, options, queue[batch], budget) + _BATCH_COST
+            budget -= options.refit_cost
             queue, options_ids, batches = queue[~batch], options_ids[~batch], batches[~batch]
+        return True
 
     def _serve_batch(
         self, state: State, planner: Planner, options: PlanOptions, slots: Longs, budget: int

@@ -18,6 +18,7 @@ from waymind.paths.flow_field import recipe_of
 from waymind.paths.planner import Flow, Planner, Profile
 from waymind.paths.records import PathPointRow, PathPoints, Requests, Results
 
+_REFIT_COST = 4000
 _MOST_SEEDS = 2_000_000  # round the goals of a flow field that are in walls
 
 
@@ -46,6 +47,11 @@ class PlanOptions(Stateful):
 
     def profile(self, planner: Planner) -> Profile:
         return planner.profile(self.body, LEAST_RADIUS)
+
+    @property
+    def refit_cost(self) -> int:
+        """The work of fitting a lattice to its keys. Always counted, so that no cache changes a trace."""
+        return _REFIT_COST if self.body.keys else 0
 
     @property
     def closed_cells(self) -> Patch | None:

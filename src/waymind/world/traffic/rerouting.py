@@ -39,12 +39,16 @@ _LEAST_GAIN_RADII = 10.0  # of delay, for which a body changes its mind
 _MOST_EXPANDED = 8192
 # Work, in the planner's units.
 _BUDGETS_A_SECOND = 15
+_MOST_SAVED_STEPS = 4  # of credit, after which it works in a busy step too
 _SEARCH_COST = 1500  # the Python round each search
 _REVIEW_COST = 10  # and one for each cell of the route
 
 
 class Rerouting(Stateful):
-    """Sweeps over the slots as far as a counted budget goes. What a search overdraws is paid back."""
+    """Sweeps over the slots as far as a counted budget goes. What a search overdraws is paid back.
+
+    It can wait, so it leaves a step that has other work to that, and catches up in a quiet one.
+    """
 
     _budget: Saved[int]
     _credit: Saved[float]
@@ -67,11 +71,14 @@ class Rerouting(Stateful):
         if self._bookings["count"][slot]:
             _cancel(self._bookings, slot, self._ledger_of(state))
 
-    def review(self, state: State, dt: float) -> None:
+    def review(self, state: State, dt: float, is_busy: bool) -> None:
         tables, slots = state.tables, len(state.tables.bodies)
-        self._credit = min(self._credit, 0.0) + self._budget * _BUDGETS_A_SECOND * dt
+        allowance = self._budget * _BUDGETS_A_SECOND * dt
+        self._credit = min(self._credit, _MOST_SAVED_STEPS * allowance * is_busy) + allowance
         if self._next_slot >= slots and (state.time + dt) // _SWEEP_SECONDS != state.time // _SWEEP_SECONDS:
             self._next_slot = 0
+        if is_busy and self._credit <= _MOST_SAVED_STEPS * allowance:
+            return
         while self._credit > 0 and self._next_slot < slots and len(state.slot_of) > 1:
             ledger, request = self._ledger_of(state), new_table(RequestRow, 1)
             sweep = _Sweep(self._next_slot, self._credit, state.time)
@@ -90,7 +97,7 @@ class Rerouting(Stateful):
         arena.reserve(len(points) + int(tables.routes["count"][slot]), tables.routes)
         rules = run_up_rules(state, planner)
         _adopt(tables, slot, points, arena.rows, arena.used, rules, self._bookings, ledger, state.time)
-        return spent
+        return spent + options.refit_cost
 
     def _ledger_of(self, state: State) -> Ledger:
         known = state.grid.stacks.traversals.known
