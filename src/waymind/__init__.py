@@ -15,12 +15,23 @@ from waymind.formats import load_level
 from waymind.level.areas import Area
 from waymind.level.body import Body
 from waymind.level.doors import Door
+from waymind.level.lamps import Lamp
 from waymind.level.level import Level
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Box, Circle, Link, Marker, Polygon
 from waymind.level.traversals import Phase, Traversal
 from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus, Reach
-from waymind.sight import Hit, View, Views, field_of_view, fields_of_view, line_of_sight, raycast
+from waymind.sight import (
+    Hit,
+    View,
+    Views,
+    field_of_view,
+    fields_of_view,
+    light_at,
+    light_map,
+    line_of_sight,
+    raycast,
+)
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
 from waymind.world.fog import Fog
@@ -49,6 +60,7 @@ __all__ = [
     "Group",
     "Hit",
     "InputError",
+    "Lamp",
     "Level",
     "LevelFileError",
     "LimitError",
@@ -79,6 +91,8 @@ __all__ = [
     "field_of_view",
     "fields_of_view",
     "find_cover",
+    "light_at",
+    "light_map",
     "line_of_sight",
     "load_level",
     "raycast",

@@ -11,6 +11,7 @@ from waymind.world.handles.events import (
     Reached,
     Spotted,
     Stuck,
+    Suspicious,
     Unreachable,
 )
 
@@ -25,5 +26,6 @@ __all__ = [
     "Reached",
     "Spotted",
     "Stuck",
+    "Suspicious",
     "Unreachable",
 ]

@@ -133,7 +133,7 @@ class Playground(Strollers):
     def draw(self, pen: Pen) -> None:
         draw_agents(pen, self.group, self.shown)
         hovered = self._obstacle_in_hand()
-        if hovered and not isinstance(hovered.shape, wm.Link):
+        if hovered and not isinstance(hovered.shape, wm.Link | wm.Lamp):
             pen.lines([pen.outline(hovered.shape)], WHITE, 2)
         if len(chosen := self.group[self.selected]):
             agents.draw_routes(pen, chosen, _SELECTED.color)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from waymind.draw.palette import NIGHT, RED, SAND
 from waymind.draw.pen import Key, Pen
-from waymind.level.obstacles import Obstacle
+from waymind.level.obstacles import Obstacle, footprint_of
 from waymind.level.shapes import Link, door_of
 
 SHUT = Key("shut door", "square", SAND)
@@ -24,7 +24,7 @@ def keys_of_doors(obstacles: Iterable[Obstacle]) -> list[Key]:
 
 def draw_door(pen: Pen, obstacle: Obstacle, *, tinted: bool = False) -> None:
     """A link's door is a square at each end."""
-    shape, is_locked = obstacle.shape, lock_of(obstacle) is not None
+    shape, is_locked = footprint_of(obstacle), lock_of(obstacle) is not None
     key = LOCKED if is_locked else SHUT
     if isinstance(shape, Link):
         centers = [end for end in (shape.start, shape.end) if pen.holds(end)[0]]

@@ -13,7 +13,7 @@ from waymind.draw.links import is_instant
 from waymind.draw.palette import VIOLET, WHITE, faded
 from waymind.draw.pen import Key, Pen
 from waymind.level.level import Level
-from waymind.level.obstacles import Obstacle
+from waymind.level.obstacles import Obstacle, footprint_of
 from waymind.level.shapes import Link, Shape
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.group import Group
@@ -104,5 +104,5 @@ def _point_of(goal: Any) -> Vec2 | None:
 def _outline_round(pen: Pen, goal: Agent | Shape | Obstacle) -> Coordinates:
     if isinstance(goal, Agent):
         return pen.arc(goal.position, max(goal.radius, pen.pixels(SMALLEST_BODY)) + pen.pixels(_RING_GAP))
-    shape = goal.shape if isinstance(goal, Obstacle) else goal
+    shape = footprint_of(goal) if isinstance(goal, Obstacle) else goal
     return np.array([shape.start, shape.end]) if isinstance(shape, Link) else pen.outline(shape)

@@ -92,7 +92,7 @@ def draw_obstacles(pen: Pen, level: Level, *, labelled: bool = True, tinted: boo
     obstacles = (pen.area or level).obstacles()
     all_doors = [obstacle for obstacle in obstacles if door_of(obstacle.shape)]
     shapes = [obstacle.shape for obstacle in obstacles if obstacle.enabled and not door_of(obstacle.shape)]
-    solids = [shape for shape in shapes if not isinstance(shape, Link)]
+    solids = [shape for shape in shapes if isinstance(shape, Shape)]
     crossable = [shape for shape in solids if _crossing_of(shape)]
     pen.lines([pen.outline(shape) for shape in solids if not _crossing_of(shape)], faded(GREY, 0.6))
     pen.lines([pen.outline(shape) for shape in crossable], MINT)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.errors import bad_input
-from waymind.draw import agents, answers, goals, levels
+from waymind.draw import agents, answers, goals, lamps, levels
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas
 from waymind.draw.grids import cells_in
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 LAYERS = (
     "cells",
+    "light",
     "obstacles",
     "markers",
     "flow",
@@ -161,6 +162,9 @@ def draw_all(
     listed = [each for extra in extras for each in _checked_extras(extra, level)]
     if "cells" in layers:
         levels.draw_cells(pen, level, tinted=tinted)
+    if "light" in layers:
+        lamps.draw_darkness(pen, level)
+        lamps.draw_lamps(pen, level)
     for grid in (each for each in listed if isinstance(each, np.ndarray)):
         answers.draw_heat(pen, level, grid)
     for reach in (each for each in listed if isinstance(each, Reach) and "routes" in layers):

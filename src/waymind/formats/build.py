@@ -11,6 +11,7 @@ from waymind.core.vec2 import Vec2
 from waymind.formats.canvas import Canvas, frame_of
 from waymind.formats.document import Document, Item, Tiles
 from waymind.formats.fields import within
+from waymind.formats.lamps import lamp_of
 from waymind.formats.outlines import Affine, Outline
 from waymind.formats.plan import Plan
 from waymind.formats.request import Request
@@ -49,7 +50,7 @@ class Builder:
         for plan in self._plans:
             with within("layer", plan.layer.name):
                 self._lay_layer(level, plan)
-                markers += [self._marker(item, plan.layer.name) for item in plan.markers]
+                markers += [self._place(level, item, plan.layer.name) for item in plan.markers]
         level.markers = tuple(markers)
         return level
 
@@ -96,6 +97,14 @@ class Builder:
         """Found before mirroring, or an edge that lies on a row of centres would change sides."""
         frame = self._canvas.frame
         return rasterize(outline.shape(), frame).trimmed().flipped(frame.rows) if self._request.y_up else None
+
+    def _place(self, level: Level, item: Item, layer: str) -> Marker:
+        """A lamp is a marker too. One off the map lights nothing."""
+        marker = self._marker(item, layer)
+        with within("object", item.name or item.id):
+            if level.contains(marker.position) and (lamp := lamp_of(marker, self._request)):
+                level.add(lamp)
+        return marker
 
     def _marker(self, item: Item, layer: str) -> Marker:
         outline = item.outline.moved(self._to_world)

@@ -69,7 +69,8 @@ class Request:
                 self.colours = chosen
             else:
                 self.legend |= dict.fromkeys("".join(chosen), Symbol(WALL))
-        self.rules = Rules(names, self.traversals, checks.flag(properties, "properties"))
+        self.use_properties = checks.flag(properties, "properties")
+        self.rules = Rules(names, self.traversals, self.use_properties)
 
 
 def _names(solid: Any, are_colours: bool) -> list[str] | None:

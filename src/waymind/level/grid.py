@@ -14,6 +14,7 @@ from waymind.core.stateful import Saved, Stateful
 from waymind.level.area_ids import NO_AREA, NO_AREAS, AreaIds
 from waymind.level.doors import Door, Keys, Swing, can_open, muffle_in_cells
 from waymind.level.frame import Frame
+from waymind.level.lamps import Lighting
 from waymind.level.rects import Patch, Rect
 from waymind.level.shapes import Matter, door_of
 from waymind.level.stacks import Stack, Stacks
@@ -57,6 +58,7 @@ class Grid(Stateful):
     area_ids: Saved[AreaIds]
     area_count: Saved[int]
     links: Saved[Links]  # those that can be taken, by id; a new array after each change but a swing
+    lighting: Saved[Lighting]
     has_doors: Saved[bool]  # whether it has ever had one
     _locks: Saved[dict[Hashable, dict[int, Rect]]]  # by key: where the shut doors are that take it
     version: Saved[int]
@@ -71,6 +73,7 @@ class Grid(Stateful):
         self.opacity = np.zeros(frame.shape, np.uint8)
         self.links = new_table(LinkRow, 0)
         self.area_ids, self.area_count = NO_AREAS, 0
+        self.lighting = Lighting()
         self.has_doors, self._locks = False, {}
         self.version = self.moves = 0
         self._journal = deque(maxlen=JOURNAL_LENGTH)

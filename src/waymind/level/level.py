@@ -1,6 +1,7 @@
 """The level, as its users see and edit it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +15,12 @@ from waymind.core.limits import MAX_SIDE
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.area_ids import area_id_at
 from waymind.level.areas import Area, rect_of
+from waymind.level.areas.joining import checked_parts, join
 from waymind.level.clearance import nearest_free_cell
 from waymind.level.doors import Door
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
-from waymind.level.joining import checked_parts, join
+from waymind.level.lamps import Lamp
 from waymind.level.obstacles import Obstacle, cells_under
 from waymind.level.raster import patch_of
 from waymind.level.rects import Patch, Rect
@@ -122,8 +124,8 @@ class Level:
     def join(cls, levels: "Mapping[str, Level] | Iterable[tuple[str, Level]]") -> Self:
         """One level whose `areas` are copies of some others, by name. Add links to lead between them.
 
-        All must have one cell size. The tile size is that of the first. One that was itself joined brings
-        its own areas, under their own names.
+        All must have one cell size. The tile size and the ambient light are those of the first.
+        One that was itself joined brings its own areas, under their own names.
         """
         level = join(cls, checked_parts(levels, Level))
         level._areas_by_name = FrozenMapping({area.name: area for area in level._areas})
@@ -164,7 +166,7 @@ class Level:
 
     @property
     def version(self) -> int:
-        """A number that grows with every edit, to tell when a picture of the level is out of date."""
+        """A number that grows with every edit but those of light, to tell when a picture is out of date."""
         return self._grid.version
 
     @property
@@ -176,6 +178,15 @@ class Level:
     def cell_costs(self) -> NDArray[np.float64]:
         """A new `[y, x]` grid of terrain costs."""
         return np.asarray(self._grid.stacks.costs()[self._grid.stack_ids])
+
+    @property
+    def ambient_light(self) -> float:
+        """The light that is everywhere, from 0 to 1. It can be set. Lamps matter only while it is under 1."""
+        return self._grid.lighting.ambient
+
+    @ambient_light.setter
+    def ambient_light(self, light: float) -> None:
+        self._grid.lighting.set_ambient(checks.between(light, "ambient_light", 0, 1))
 
     @property
     def markers(self) -> Markers:
@@ -227,10 +238,10 @@ class Level:
         cell = nearest_free_cell(self._grid.states[rect.slices], x - rect.left, y - rect.top)
         return None if cell is None else self.center_of_cell((rect.left + cell[0], rect.top + cell[1]))
 
-    def add(self, shape: Shape | Link) -> Obstacle:
-        """Lay a `Box`, `Circle`, `Polygon` or `Link` on the level, and return a handle on it."""
-        if not isinstance(shape, Shape | Link):
-            raise bad_input("shape", "a Box, Circle, Polygon or Link", shape)
+    def add(self, shape: Shape | Link | Lamp) -> Obstacle:
+        """Lay a `Box`, `Circle`, `Polygon`, `Link` or `Lamp` on the level, and return a handle on it."""
+        if not isinstance(shape, Shape | Link | Lamp):
+            raise bad_input("shape", "a Box, Circle, Polygon, Link or Lamp", shape)
         return self._add(shape, None)
 
     def move(self, obstacle: Obstacle, center: PointLike | None = None, angle: float | None = None) -> None:
@@ -238,8 +249,13 @@ class Level:
         shape = self._own(obstacle).shape
         if isinstance(shape, Link):
             raise bad_input("obstacle", "a shape: to move a link, remove it and add another", obstacle)
-        moved = placed(shape, center, angle, obstacle.angle)
-        obstacle._reshape(moved, obstacle.angle if angle is None else float(angle))
+        if isinstance(shape, Lamp):
+            center = shape.center if center is None else center
+            facing = shape.facing if angle is None else checks.number(angle, "angle")
+            obstacle._carry(replace(shape, center=checks.point(center, "center"), facing=facing))
+        else:
+            moved = placed(shape, center, angle, obstacle.angle)
+            obstacle._reshape(moved, obstacle.angle if angle is None else float(angle))
 
     def set_enabled(self, obstacle: Obstacle, enabled: bool) -> None:
         """Switch an obstacle off or on, as a door opens or shuts."""
@@ -261,7 +277,7 @@ class Level:
         see_through(take_away)
 
     def obstacles(self, name: str | None = None) -> list[Obstacle]:
-        """The obstacles and links in the order of adding. `name` may hold the wildcards `*` and `?`."""
+        """The obstacles, links and lamps in order of adding. `name` may hold the wildcards `*` and `?`."""
         if name is None:
             return list(self._obstacles.values())
         has_name = name_test(name, "name")
@@ -323,7 +339,7 @@ class Level:
     def _patch_of(self, where: Shape | ArrayLike) -> Patch:
         return cells_under(where, self._grid) if isinstance(where, Shape) else patch_of(where, self._frame)
 
-    def _add(self, shape: Shape | Link, cells: Patch | None) -> Obstacle:
+    def _add(self, shape: Shape | Link | Lamp, cells: Patch | None) -> Obstacle:
         obstacle = Obstacle(self._grid, self._next_id, shape, cells)
 
         def lay() -> None:
@@ -346,7 +362,7 @@ def grid_of(level: Any) -> Grid:
     return checks.instance(level, "level", Level)._grid
 
 
-def add_obstacle(level: Level, shape: Shape | Link, cells: Patch | None = None) -> Obstacle:
+def add_obstacle(level: Level, shape: Shape | Link | Lamp, cells: Patch | None = None) -> Obstacle:
     """A loader may say which cells the shape covers until it is moved."""
     return level._add(shape, cells)
 

@@ -1,4 +1,4 @@
-"""Obstacles: the shapes and links that lie on a level's ground and can be taken off it again."""
+"""Obstacles: the shapes, links and lamps that lie on a level's ground and can be taken off it again."""
 
 from dataclasses import replace
 
@@ -8,16 +8,17 @@ from waymind.core.errors import OffLevelError, bad_input
 from waymind.level.area_ids import NO_AREA, area_id_at
 from waymind.level.doors import Door, Swing
 from waymind.level.grid import Grid, LinkRow, Links
+from waymind.level.lamps import Lamp
 from waymind.level.raster import rasterize
 from waymind.level.rects import Patch
-from waymind.level.shapes import Box, Link, Shape, door_of
+from waymind.level.shapes import Box, Circle, Link, Shape, door_of
 from waymind.level.traversals import PLAIN_LINK, Traversal
 
 
 class Obstacle:
-    """A handle on a shape or a link in a level, from `level.add`. Change it through the level."""
+    """A handle on a shape, a link or a lamp in a level, from `level.add`. Change it through the level."""
 
-    def __init__(self, grid: Grid, obstacle_id: int, shape: Shape | Link, patch: Patch | None) -> None:
+    def __init__(self, grid: Grid, obstacle_id: int, shape: Shape | Link | Lamp, patch: Patch | None) -> None:
         self._grid = grid
         self._id = obstacle_id
         self._shape = shape
@@ -32,8 +33,8 @@ class Obstacle:
         return self._id
 
     @property
-    def shape(self) -> Shape | Link:
-        """The `Box`, `Circle`, `Polygon` or `Link`, where it is now."""
+    def shape(self) -> Shape | Link | Lamp:
+        """The `Box`, `Circle`, `Polygon`, `Link` or `Lamp`, where it is now."""
         return self._shape
 
     @property
@@ -43,8 +44,8 @@ class Obstacle:
 
     @property
     def angle(self) -> float:
-        """A box's angle, or how far another shape has been turned since it was added."""
-        return self._angle
+        """A box's angle, a lamp's facing, or how far another shape has been turned since it was added."""
+        return self._shape.facing if isinstance(self._shape, Lamp) else self._angle
 
     @property
     def enabled(self) -> bool:
@@ -58,7 +59,9 @@ class Obstacle:
     def _lay(self, swing: Swing | None = None) -> None:
         """This, `_lift` and `_switch` may be repeated from any point."""
         grid, shape = self._grid, self._shape
-        if isinstance(shape, Link):
+        if isinstance(shape, Lamp):
+            grid.lighting.light(self._id, shape, grid.frame)
+        elif isinstance(shape, Link):
             grid.add_link(_row_of(shape, self._id, grid))
             if door := door_of(shape):
                 grid.swing_link(self._id, Swing(door, opens=False))
@@ -72,7 +75,9 @@ class Obstacle:
     def _lift(self, swing: Swing | None = None) -> None:
         """The link of a door is still there when the door is open, and goes only with this."""
         grid, shape = self._grid, self._shape
-        if isinstance(shape, Link):
+        if isinstance(shape, Lamp):
+            grid.lighting.put_out(self._id)
+        elif isinstance(shape, Link):
             if (door := door_of(shape)) and self._id in grid.links["obstacle"]:
                 grid.swing_link(self._id, Swing(door, opens=True))
             grid.remove_link(self._id)
@@ -95,6 +100,8 @@ class Obstacle:
             self._lift(swing)
 
     def _set_door(self, door: Door) -> None:
+        if isinstance(self._shape, Lamp):
+            raise bad_input("obstacle", "a shape or an instant link", self)
         shape, was_enabled, is_held_open = (
             replace(self._shape, traversal=door),
             self._enabled,
@@ -110,6 +117,19 @@ class Obstacle:
 
         if shape != self._shape:
             see_through(refit)
+
+    def _carry(self, lamp: Lamp) -> None:
+        frame = self._grid.frame
+        frame.locate(lamp.center, "a lamp's center")
+
+        def move() -> None:
+            self._grid.moves += 1
+            self._shape = lamp
+            if self._enabled:
+                self._lay()
+
+        if lamp != self._shape:
+            see_through(move)
 
     def _reshape(self, shape: Shape, angle: float) -> None:
         patch = cells_under(shape, self._grid)
@@ -130,8 +150,14 @@ class Obstacle:
 
 
 def cells_of(obstacle: Obstacle) -> Patch | None:
-    """The cells that it covers, or `None` for a link."""
+    """The cells that it covers, or `None` for a link or a lamp."""
     return obstacle._patch
+
+
+def footprint_of(obstacle: Obstacle) -> Shape | Link:
+    """Its shape. A lamp is just a point."""
+    shape = obstacle.shape
+    return Circle(shape.center, 0) if isinstance(shape, Lamp) else shape
 
 
 def swing_door(door: Obstacle, *, opens: bool) -> None:

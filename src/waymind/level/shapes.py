@@ -11,6 +11,7 @@ from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.doors import Door
+from waymind.level.lamps import Lamp
 from waymind.level.traversals import Traversal, check_traversal
 
 
@@ -227,8 +228,10 @@ def name_test(pattern: str | None, role: str) -> Callable[[str], bool]:
     return lambda name: fnmatchcase(name, escaped)
 
 
-def door_of(matter: Matter | Link) -> Door | None:
+def door_of(matter: Matter | Link | Lamp) -> Door | None:
     """What blocks no movement is no door, whatever its traversal."""
+    if isinstance(matter, Lamp):
+        return None
     blocks = isinstance(matter, Link) or matter.blocks_movement
     return matter.traversal if blocks and isinstance(matter.traversal, Door) else None
 

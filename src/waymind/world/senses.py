@@ -22,6 +22,8 @@ class Senses:
         near_radius: How far it sees all round. By default, just far enough to notice a touch.
         hearing: How many times its loudness a noise carries to this agent. Zero is deaf.
         memory_time: The seconds for which it remembers someone. It may be infinite.
+        dark_radius: How far it sees someone who is in no light. By default a quarter of `radius`.
+        suspicion: The awareness, from 0 to 1, at which it reports `Suspicious`. With `None`, it never does.
     """
 
     fov: float = 120.0
@@ -33,9 +35,11 @@ class Senses:
     near_radius: float | None = None
     hearing: float = 1.0
     memory_time: float = 20.0
+    dark_radius: float | None = None
+    suspicion: float | None = None
 
     def __post_init__(self) -> None:
-        for name in "radius", "lose_radius", "near_radius":
+        for name in "radius", "lose_radius", "near_radius", "dark_radius":
             if getattr(self, name) is not None:
                 set_fields(self, **{name: checks.non_negative(getattr(self, name), name, infinite=True)})
         set_fields(
@@ -48,6 +52,10 @@ class Senses:
         )
         if self.radius is not None and self.lose_radius is not None and self.lose_radius < self.radius:
             raise bad_input("lose_radius", f"at least the radius, {self.radius:g}", self.lose_radius)
+        if self.radius is not None and self.dark_radius is not None and self.dark_radius > self.radius:
+            raise bad_input("dark_radius", f"at most the radius, {self.radius:g}", self.dark_radius)
+        if self.suspicion is not None:
+            set_fields(self, suspicion=checks.between(self.suspicion, "suspicion", 0, 1))
 
 
 def checked_senses(senses: object) -> Senses | None:

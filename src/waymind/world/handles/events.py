@@ -10,6 +10,7 @@ from waymind.core.vec2 import Vec2
 from waymind.level.obstacles import Obstacle
 from waymind.world.status import ARRIVED, STUCK, UNREACHABLE
 from waymind.world.store.reports import (
+    SPOTTED,
     DoorReport,
     LegReport,
     NoiseReport,
@@ -99,6 +100,13 @@ class _Sighting:
 
 
 @dataclass(frozen=True)
+class Suspicious(_Sighting):
+    """An `observer`'s awareness of a `target` at a `point` has risen past the `suspicion` of its senses."""
+
+    point: Vec2
+
+
+@dataclass(frozen=True)
 class Spotted(_Sighting):
     """An `observer` has become fully aware of a `target` in its view, and now `sees` it."""
 
@@ -133,7 +141,17 @@ class Heard:
 
 
 Event = (
-    Arrived | Reached | Unreachable | Stuck | PhaseChanged | DoorOpened | DoorClosed | Spotted | Lost | Heard
+    Arrived
+    | Reached
+    | Unreachable
+    | Stuck
+    | PhaseChanged
+    | DoorOpened
+    | DoorClosed
+    | Suspicious
+    | Spotted
+    | Lost
+    | Heard
 )
 
 _STATUS_EVENTS: dict[int, type[Arrived | Stuck | Unreachable]] = {
@@ -147,7 +165,12 @@ def events_in(report: Report, agent: Callable[[int], Agent]) -> Sequence[Event]:
     """The events that a report tells of. `agent` gives the handle for an id."""
     match report:
         case SightReport(changes):
-            return [(Spotted if seen else Lost)(agent(one), agent(other)) for one, other, seen in changes]
+            return [
+                (Spotted if kind == SPOTTED else Lost)(agent(one), agent(other))
+                if point is None
+                else Suspicious(agent(one), agent(other), point)
+                for one, other, kind, point in changes
+            ]
         case StatusReport(statuses):
             return [
                 _STATUS_EVENTS[status](agent(one)) for one, status in statuses if status in _STATUS_EVENTS

@@ -11,7 +11,7 @@ from waymind.core.limits import MAX_FORMATION
 from waymind.level.body import DEFAULT_BODY
 from waymind.level.frame import Frame
 from waymind.level.level import own_obstacle
-from waymind.level.obstacles import Obstacle
+from waymind.level.obstacles import Obstacle, footprint_of
 from waymind.level.raster import rasterize
 from waymind.level.shapes import Link, Shape
 from waymind.paths import FlowField
@@ -66,7 +66,7 @@ def checked_leg(roster: "Roster", goal: Any, order: Order, extra_cost: Any, coun
 
 def _middle_of(state: State, goal: Shape | Obstacle) -> Points:
     """The point of the level that is nearest to a goal's centre. Some of the goal must be on the level."""
-    shape = own_obstacle(state.level, goal).shape if isinstance(goal, Obstacle) else goal
+    shape = footprint_of(own_obstacle(state.level, goal)) if isinstance(goal, Obstacle) else goal
     on_level, is_center = center_of(state.frame, shape)
     if not is_center and not isinstance(shape, Link) and not rasterize(shape, state.frame).mask.any():
         state.frame.locate(shape.center, "the goal's center")

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Longs, Points
-from waymind.level.obstacles import Obstacle
+from waymind.level.obstacles import Obstacle, footprint_of
 from waymind.world.store.formations import Arrangement, Formation
 from waymind.world.store.legs import Leg, Queues, center_of
 from waymind.world.store.state import State
@@ -33,7 +33,7 @@ def arranged_anew(state: State, queues: Queues, obstacle: Obstacle, arrange: Arr
             before, its_row = queues[slot][index - 1]
             if index and before.has_points:
                 starts[row] = before.points[its_row % len(before.points)]
-        leg = replace(parts[0][0], points=center_of(state.frame, obstacle.shape)[0])
+        leg = replace(parts[0][0], points=center_of(state.frame, footprint_of(obstacle))[0])
         leg = arrange(state, slots, starts, leg, arrangement)
         for row, (slot, index) in enumerate(holders):
             lists[slot][index] = leg, row

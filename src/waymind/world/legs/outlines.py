@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core.arrays import BoolGrid, FloatGrid, Points, table_over
-from waymind.level.obstacles import Obstacle, cells_of
+from waymind.level.obstacles import Obstacle, cells_of, footprint_of
 from waymind.level.rects import Patch
 from waymind.level.shapes import Circle, Link, Polygon, Shape
 from waymind.level.stacks import NO_OBSTACLE
@@ -19,7 +19,7 @@ def store_outline(state: State, goal: Shape | Obstacle, beside: bool) -> tuple[O
 
     With `beside`, an obstacle's edges are those of its cells, since they are what a body can touch.
     """
-    shape, patch = (goal.shape, cells_of(goal)) if isinstance(goal, Obstacle) else (goal, None)
+    shape, patch = (footprint_of(goal), cells_of(goal)) if isinstance(goal, Obstacle) else (goal, None)
     frame, padding, is_closed = state.frame, 0.0, True
     if beside and patch and patch.mask.any():
         edges = _edges_of_cells(patch)

@@ -16,6 +16,7 @@ from waymind.core.arrays import Floats, Longs, Points, with_room
 from waymind.core.atomic import atomically, see_through
 from waymind.core.jit import kernel, trusting
 from waymind.core.stateful import Saved, Stateful
+from waymind.level.lamps import Lamp
 from waymind.level.level import obstacle_count, obstacle_of
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Link, Shape
@@ -39,7 +40,7 @@ _PACKING_RADII = 1.1  # what each further root of their number adds to the groun
 
 
 class Legs(Stateful):
-    watched: Saved[dict[int, tuple[Obstacle, Shape | Link]]]  # by id: a goal, and its shape then
+    watched: Saved[dict[int, tuple[Obstacle, Shape | Link | Lamp]]]  # by id: a goal, and its shape then
     _current: Saved[NDArray[np.object_]]  # by slot
     _rows: Saved[Longs]
     _queued: Saved[Queues]

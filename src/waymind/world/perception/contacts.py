@@ -7,6 +7,7 @@ from waymind.core.arrays import Int32, Ints, Longs, Record, Table
 from waymind.core.jit import helper, kernel, trusting
 from waymind.motion.bodies import Bodies, BodyRow
 from waymind.world.perception.sensors import Sensors, takes_notice
+from waymind.world.store.reports import LOST, SPOTTED, SUSPECTED
 
 NEVER = -math.inf
 
@@ -42,7 +43,9 @@ class SightingRow(Record):
 class ChangeRow(Record):
     observer_id: int
     target_id: int
-    seen: bool
+    kind: int
+    x: float  # where the target is
+    y: float
 
 
 Contacts: TypeAlias = Table[ContactRow]
@@ -51,7 +54,7 @@ Sightings: TypeAlias = Table[SightingRow]
 
 
 class ContactBuffers(NamedTuple):
-    """What an update writes. Contacts and changes need room for every old contact and every sighting."""
+    """What an update writes. It needs a contact and two changes for each old contact and each sighting."""
 
     contacts: Contacts
     runs: Runs
@@ -89,22 +92,33 @@ def update_contacts(
                 if not marks[target]:
                     continue
                 _begin(contact, target, bodies[target].id)
-            body, was_seen = bodies[contact.target], contact.seen
+            body, was_seen, was_aware = bodies[contact.target], contact.seen, contact.awareness
             is_there = body.alive and body.id == contact.target_id
             if is_there and marks[contact.target]:
                 _watch(contact, body, sightings[marks[contact.target] - 1].rate * dt, now)
                 marks[contact.target] = 0
             else:
                 contact.seen, contact.awareness = False, max(contact.awareness - dt / sensor.calm_time, 0.0)
+            if was_aware < sensor.suspicion <= contact.awareness:
+                changed = _note(changes, changed, bodies[slot].id, contact, body, SUSPECTED)
             if contact.seen != was_seen:
-                change = changes[changed]
-                change.observer_id, change.target_id = bodies[slot].id, contact.target_id
-                change.seen = contact.seen
-                changed += 1
+                changed = _note(
+                    changes, changed, bodies[slot].id, contact, body, SPOTTED if contact.seen else LOST
+                )
             if is_there and (contact.awareness > 0.0 or is_remembered(contact.time, now, sensor.memory_time)):
                 written += 1
         new_runs[slot].first, new_runs[slot].count = first, written - first
     return written, changed
+
+
+@helper
+def _note(
+    changes: Table[ChangeRow], count: int, observer_id: int, contact: ContactRow, body: BodyRow, kind: int
+) -> int:
+    change = changes[count]
+    change.observer_id, change.target_id, change.kind = observer_id, contact.target_id, kind
+    change.x, change.y = body.x, body.y
+    return count + 1
 
 
 @helper

@@ -1,13 +1,15 @@
-"""Keeps what each agent sees, remembers and is told, and reports who is spotted and who is lost."""
+"""Keeps what each agent sees, remembers and is told, and reports who is suspected, spotted and lost."""
 
 from operator import setitem
 
 import numpy as np
 
-from waymind.core.arrays import Longs, joined, new_table, with_room
+from waymind.core.arrays import Longs, Table, joined, new_table, with_room
 from waymind.core.atomic import atomically
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
+from waymind.level.frame import Frame
+from waymind.sight.light import lights_of
 from waymind.sight.lines import rounding_of
 from waymind.sight.occluders import occluders_of
 from waymind.world.perception.contacts import (
@@ -29,12 +31,13 @@ from waymind.world.perception.vision import (
     EYES_A_THREAD,
     TargetGrid,
     find_sightings,
+    light_targets,
     new_target_grid,
     sort_targets,
 )
 from waymind.world.senses import Senses
 from waymind.world.store.arena import Arena
-from waymind.world.store.reports import SightReport
+from waymind.world.store.reports import SUSPECTED, SightReport
 from waymind.world.store.state import State
 
 _CONTACTS_A_THREAD = 25_000  # a few eyes in a dense crowd are as much work as many
@@ -155,12 +158,14 @@ class Perception(Stateful):
             (setattr, self, "_runs", out.runs),
             (setattr, contacts, "rows", out.contacts),
             (setitem, contacts.used, 0, written),
-            (state.reports.extend, [SightReport(out.changes[:changed].tolist())] if changed else ()),
+            (state.reports.extend, [_report_of(out.changes[:changed], state.frame)] if changed else ()),
         )
 
     def _find_sightings(self, state: State, contacts: int) -> Sightings:
         bodies = state.tables.bodies
         sort_targets(bodies, self.sensors, state.teams.numbers, rounding_of(state.frame), self._targets)
+        if state.grid.lighting.has_dark:
+            light_targets(lights_of(state.grid), self._targets)
         level = occluders_of(state.grid), state.grid.opacity.ravel()
         scene = bodies, self.sensors, self._contacts.rows, self._runs, self._targets, *level
 
@@ -175,6 +180,15 @@ class Perception(Stateful):
         return parts[0] if len(parts) == 1 else joined(*parts)
 
 
+def _report_of(changes: Table[ChangeRow], frame: Frame) -> SightReport:
+    return SightReport(
+        [
+            (observer, target, kind, frame.to_world(x, y) if kind == SUSPECTED else None)
+            for observer, target, kind, x, y in changes.tolist()
+        ]
+    )
+
+
 def _new_scratch(slots: int) -> tuple[TargetGrid, ContactBuffers]:
     runs, marks = new_table(RunRow, slots), np.zeros(slots, np.int32)
     return new_target_grid(slots), ContactBuffers(
@@ -184,7 +198,7 @@ def _new_scratch(slots: int) -> tuple[TargetGrid, ContactBuffers]:
 
 def _with_room_for(buffers: ContactBuffers, rows: int) -> ContactBuffers:
     """Buffers with room for this many rows and not very many more. What they hold may be lost."""
-    if rows <= len(buffers.contacts) <= 8 * rows + 256 and rows <= len(buffers.changes):
+    if rows <= len(buffers.contacts) <= 8 * rows + 256 and 2 * rows <= len(buffers.changes):
         return buffers
     rows += rows // 2
-    return buffers._replace(contacts=new_table(ContactRow, rows), changes=new_table(ChangeRow, rows))
+    return buffers._replace(contacts=new_table(ContactRow, rows), changes=new_table(ChangeRow, 2 * rows))

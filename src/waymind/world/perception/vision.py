@@ -12,12 +12,13 @@ from waymind.core.arrays import Bytes, Int32, Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.level.stacks import CLEAR
 from waymind.motion.bodies import Bodies, eye_height
+from waymind.sight.light import Lights, light_from
 from waymind.sight.line_fast_path import IN_DOUBT, classify_line
 from waymind.sight.lines import sight_is_clear, snapped
 from waymind.sight.occluders import Occluders
 from waymind.sight.sectors import Sector, is_in_sector, sector_of, squared_reach
 from waymind.world.perception.contacts import Contacts, RunRow, Runs, Sightings
-from waymind.world.perception.sensors import Sensors, takes_notice
+from waymind.world.perception.sensors import SensorRow, Sensors, radius_in, takes_notice
 
 EYES_A_THREAD = 250
 _BINS_A_SLOT = 16
@@ -32,6 +33,7 @@ class TargetRow(Record):
     x: float
     y: float
     height: float
+    light: float  # at that height
     slot: Int32
     team: Int32
 
@@ -84,7 +86,34 @@ def sort_targets(bodies: Bodies, sensors: Sensors, teams: Ints, rounding: float,
             index_of[slot] = starts[index_of[slot]]
             target = grid.targets[index_of[slot]]
             target.x, target.y = snapped(body.x, rounding), snapped(body.y, rounding)
+            target.light = 1.0
             target.height, target.slot, target.team = eye_height(body), slot, teams[slot]
+
+
+@kernel
+@trusting
+def light_targets(lights: Lights, grid: TargetGrid) -> None:
+    """Note the light on each target, lamp by lamp, so that a lamp costs only those who are near it."""
+    bounds = grid.bounds[0]
+    for index in range(grid.starts[bounds.columns * bounds.rows]):
+        grid.targets[index].light = lights.ambient
+    for lamp in lights.lamps:
+        x, y = (lamp.x - bounds.left) * bounds.bins_per_cell, (lamp.y - bounds.top) * bounds.bins_per_cell
+        reach = lamp.radius * bounds.bins_per_cell + _SLACK
+        (left, right), (top, bottom) = (
+            _bins_within(x, reach, bounds.columns),
+            _bins_within(y, reach, bounds.rows),
+        )
+        for row in range(top, bottom):
+            first, stop = grid.starts[row * bounds.columns + left], grid.starts[row * bounds.columns + right]
+            for target in grid.targets[first:stop]:
+                if target.light < 1.0:
+                    target.light += light_from(lights, lamp, target.x, target.y, target.height)
+
+
+@inlined
+def _bins_within(place: float, reach: float, bins: int) -> tuple[int, int]:
+    return int(min(max(place - reach, 0.0), bins)), int(min(max(place + reach + 1.0, 0.0), bins))
 
 
 @helper
@@ -136,6 +165,10 @@ def find_sightings(
                 break
             for index in range(count, end):
                 target = grid.targets[out[index].target]
+                if target.light < 1.0 and not _is_lit_enough(
+                    bodies, contacts, runs[slot], sensor, eye, target
+                ):
+                    continue
                 visibility = sensors[target.slot].visibility
                 verdict = classify_line(opacity, occluders.opacity.shape[1], eye.x, eye.y, target.x, target.y)
                 is_clear = verdict == CLEAR
@@ -151,6 +184,21 @@ def find_sightings(
                     count += 1
     retake_gil(gil)
     return count
+
+
+@helper
+def _is_lit_enough(
+    bodies: Bodies, contacts: Contacts, run: RunRow, sensor: SensorRow, eye: TargetRow, target: TargetRow
+) -> bool:
+    """Whether one who would be near enough in full light is so in the light that it is in."""
+    squared, radius = (target.x - eye.x) ** 2 + (target.y - eye.y) ** 2, radius_in(sensor, target.light)
+    if squared <= squared_reach(max(radius, sensor.near_radius)):
+        return True
+    if squared <= squared_reach(radius * sensor.losing_margin):
+        for contact in contacts[run.first : run.first + run.count]:
+            if contact.target_id == bodies[target.slot].id:
+                return contact.seen
+    return False
 
 
 @inlined

@@ -37,8 +37,11 @@ class DoorReport(NamedTuple):
     opens: bool
 
 
+LOST, SPOTTED, SUSPECTED = range(3)
+
+
 class SightReport(NamedTuple):
-    changes: list[tuple[int, int, bool]]  # an observer, a target, and whether that is now seen
+    changes: list[tuple[int, int, int, Vec2 | None]]  # an observer, a target, the kind, and a suspect's place
 
 
 class NoiseReport(NamedTuple):

@@ -27,6 +27,7 @@ from waymind.draw.palette import (
     mixed,
 )
 from waymind.draw.pen import Key, Pen
+from waymind.level.shapes import door_of
 
 _GRASS: Color = (72, 112, 70, 255)
 _LEAVES: Color = (40, 80, 54, 255)
@@ -107,7 +108,7 @@ def draw_life(pen: Pen, town: Town, *, routes: bool) -> None:
     level = town.world.level
     pens = {name: _pen_for(pen, area) for name, area in level.areas.items()}
     for obstacle in level.areas["streets"].obstacles():
-        if isinstance(door := obstacle.shape.traversal, wm.Door):
+        if door := door_of(obstacle.shape):
             _draw_door(pens["streets"], obstacle, _KEY_COLORS.get(str(door.key), SAND))
     for own in pens.values() if routes else ():
         draw_routes(own, town.world.agents, WHITE)

@@ -14,7 +14,8 @@ from waymind.core.arrays import IntGrid
 from waymind.core.errors import InputError, LimitError, bad_input
 from waymind.core.limits import MAX_AREAS, MAX_SIDE
 from waymind.core.vec2 import Cell, Vec2
-from waymind.level.areas import Area
+from waymind.level.areas.area import Area
+from waymind.level.lamps import Lamp
 from waymind.level.rects import Patch, Rect
 from waymind.level.shapes import Link, Marker, Markers, Matter, Polygon, Shape
 from waymind.level.stacks import WALL, Stack
@@ -32,6 +33,7 @@ def join(kind: type[Joined], parts: list[tuple[str, Level]]) -> Joined:
     first = parts[0][1]
     corners, columns, rows = _lay_out([(part.columns + GAP, part.rows + GAP) for _, part in parts])
     level = kind(columns, rows, first.cell_size, tile_size=first.tile_size)
+    level.ambient_light = first.ambient_light
     stack_ids = np.full((rows, columns), level._grid.stacks.intern(Stack(WALL)), np.int32)
     area_ids = np.zeros((rows, columns), np.uint16)
     for (name, part), corner in zip(parts, corners, strict=True):
@@ -130,8 +132,10 @@ def _areas_of(name: str, part: Level, level: Level, corner: Cell) -> list[Area]:
 def _copy_obstacles(part: Level, level: Level, corner: Cell) -> None:
     offset = _offset(part, corner)
     for old in part.obstacles():
-        shape = _with_own_traversal(old.shape, part, level)
-        if isinstance(shape, Link):
+        shape = old.shape if isinstance(old.shape, Lamp) else _with_own_traversal(old.shape, part, level)
+        if isinstance(shape, Lamp):
+            new = level._add(replace(shape, center=shape.center + offset), None)
+        elif isinstance(shape, Link):
             new = level._add(replace(shape, start=shape.start + offset, end=shape.end + offset), None)
         else:
             cells = old._patch and Patch(old._patch.rect.shifted(*corner), old._patch.mask)
