@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 import waymind as wm
-from benchmarks import crowds, jams, orders, pedestrians, routes, scaling, sight, starting, towns
+from benchmarks import crowds, jams, light, orders, pedestrians, routes, scaling, sight, starting, towns
 from benchmarks.maps import Maps
 
 JOBS = {
@@ -30,6 +30,7 @@ JOBS = {
     "areas": towns.areas,
     "keys": towns.keys,
     "reach": towns.reach,
+    "lamps": light.lamps,
     "growth": scaling.growth,
     "memory": scaling.memory,
     "start": starting.start,

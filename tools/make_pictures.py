@@ -77,6 +77,18 @@ def paths(path: Path) -> None:
     wm.draw.image(level, finder.flow_field(goal), routes, size=SIZE, title=title).save(path)
 
 
+def light(path: Path) -> None:
+    level = yard()
+    level.ambient_light = 0.05
+    level.add(wm.Lamp((11.5, 4.5), 9))
+    level.add(wm.Lamp((28.5, 3.5), 14, 1.5, facing=140, fov=50))
+    level.set_enabled(level.add(wm.Lamp((4.5, 12.5), 9)), False)
+    route = wm.Pathfinder(level).find((2.5, 2.5), (29.5, 13.5), extra_cost=20 * wm.light_map(level))
+    wm.draw.image(level, route, size=SIZE, title="A lamp, a torch, and a route that keeps to the dark").save(
+        path
+    )
+
+
 def tactics(path: Path) -> None:
     level, eyes = yard(), [(13.5, 3.5), (27.5, 1.5)]
     finder, seen = wm.Pathfinder(level), wm.exposure(level, eyes, radius=11)
@@ -180,6 +192,7 @@ PICTURES = {
     "orders.png": orders,
     "formations.png": formations,
     "senses.png": senses,
+    "light.png": light,
     "tactics.png": tactics,
     "level-files.png": level_files,
     "playground.png": playground,

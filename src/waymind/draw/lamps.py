@@ -1,4 +1,4 @@
-"""Darkness, as a shade over the cells, and the lamps."""
+"""Darkness and lamplight, as a shade and a glow over the cells, and the lamps."""
 
 import numpy as np
 
@@ -15,7 +15,8 @@ LIT = Key("lamp", "target", YELLOW)
 OUT = Key("lamp that is out", "ring", GREY)
 
 _SHADES = 24
-_DEEPEST = 0.7  # so that what is in the dark can still be made out
+_WARMEST = 0.3
+_DEEPEST = 0.55  # so that what is in the dark can still be made out
 _MARK = 5  # pixels of radius
 
 
@@ -24,10 +25,15 @@ def draw_darkness(pen: Pen, level: Level) -> None:
     if level.ambient_light < 1 and rows.start < rows.stop and columns.start < columns.stop:
         grid = grid_of(level)
         light = light_over(grid, Rect(columns.start, rows.start, columns.stop, rows.stop), STANDING_HEIGHT)
-        codes = np.zeros(grid.frame.shape, np.uint8)
-        codes[rows, columns] = np.rint((1 - light) * _SHADES)
-        shades = [faded(NIGHT, _DEEPEST * shade / _SHADES) for shade in range(_SHADES + 1)]
-        Mosaic(codes, shades).draw(pen, level)
+        for share, color, most in (
+            (1 - light, NIGHT, _DEEPEST),
+            (light - level.ambient_light, YELLOW, _WARMEST),
+        ):
+            codes = np.zeros(grid.frame.shape, np.uint8)
+            codes[rows, columns] = np.rint(share * _SHADES)
+            Mosaic(codes, [faded(color, most * shade / _SHADES) for shade in range(_SHADES + 1)]).draw(
+                pen, level
+            )
 
 
 def draw_lamps(pen: Pen, level: Level) -> None:
