@@ -213,3 +213,9 @@ def test_a_view_in_an_area_is_the_view_on_its_own_level(seed):
     for name in "visible", "in_sector", "occluded", "lit_walls", "firing_points":
         assert np.array_equal(cells_of(area, getattr(view, name)), getattr(own, name))
         assert getattr(view, name).sum() == getattr(own, name).sum()
+
+
+@pytest.mark.parametrize("cell_size", [0.1, 0.3, 0.7])
+def test_rounding_leaves_the_corner_of_each_area_in_it(cell_size):
+    level = wm.Level.join({f"{n}": wm.Level(7 + n, 5 + n, cell_size) for n in range(30)})
+    assert all(level.area_at(area.to_level((0, 0))) is area for area in level.areas.values())

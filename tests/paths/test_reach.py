@@ -155,3 +155,16 @@ def test_nearest_runs_from_the_very_start_to_the_very_goal():
 def test_bad_input_is_refused_by_name(call, error, cause):
     with pytest.raises(error, match=cause):
         call(wm.Pathfinder(wm.Level(200, 200)))
+
+
+@pytest.mark.parametrize("radius", [0.9, 1.4])
+def test_the_reach_of_a_wide_body_is_even_about_its_start(radius):
+    costs = wm.Pathfinder(wm.Level(13, 13)).reach((6.5, 6.5), 3, wm.Body(radius)).costs
+    assert costs[6, 6] == 0
+    assert costs == pytest.approx(costs[::-1, ::-1])
+
+
+def test_a_blocked_shape_keeps_to_its_area():
+    level = wm.Level.join({name: wm.Level(5, 5) for name in "ab"})
+    a, b = level.areas.values()
+    assert wm.Pathfinder(level).reachable(*b.to_level([(1, 1), (4, 4)]), wm.Circle(a.to_level((4, 4)), 99))

@@ -93,15 +93,34 @@ def test_crowds_take_the_stairs_both_ways_and_never_land_on_each_other(dt):
     assert max(overlaps) < 0.02
 
 
-def test_one_who_stands_at_the_top_of_the_stairs_makes_way():
+@pytest.mark.parametrize("stays", ["idle", "drives", "holds", "is kinematic"])
+@pytest.mark.parametrize("is_player", [False, True])
+def test_a_body_comes_out_beside_one_who_stays_at_the_top_of_the_stairs(stays, is_player):
     world, ground, top = storeys()
-    world.spawn(top.to_level((1.5, 4.5)))
-    agent = world.spawn(ground.to_level((5.5, 4.5)))
-    agent.go_to(top.to_level((8.5, 4.5)))
-    overlaps = []
-    play(world, 8, each=lambda: overlaps.append(deepest_overlap(world.agents.positions, 0.4)))
-    assert max(overlaps) < 0.02
-    assert agent.status is Status.ARRIVED
+    other = world.spawn(top.to_level((1.5, 4.5)), kinematic=stays == "is kinematic")
+    {"drives": lambda: other.drive((0, 0)), "holds": other.hold}.get(stays, other.stop)()
+    agent, overlaps = world.spawn(ground.to_level((10, 4.5))), []
+    agent.cross() if is_player else agent.go_to(top.to_level((8.5, 4.5)))
+    play(world, 4, each=lambda: overlaps.append(deepest_overlap(world.agents.positions, 0.4)))
+    assert max(overlaps) < 0.01
+    assert (agent.area, agent.status) == (top, Status.IDLE if is_player else Status.ARRIVED)
+
+
+@pytest.mark.parametrize("dt", [1 / 20, 1 / 60])
+@pytest.mark.parametrize(("length", "width"), [(2, 1), (5, 1), (10, 1), (5, 2), (5, 3)])
+@pytest.mark.parametrize("count", [1, 4, 8])
+def test_those_who_cross_a_narrow_bridge_from_both_banks_all_get_over(dt, length, width, count):
+    banks = wm.Level.from_text("\n".join(["......###......"] * 7))
+    level = wm.Level.join({"banks": banks, "deck": wm.Level(length, width)})
+    banks, deck = level.areas.values()
+    for x, on_deck in (5.5, 0.5), (9.5, length - 0.5):
+        level.add(wm.Link(banks.to_level((x, 3.5)), deck.to_level((on_deck, width / 2)), instant=True))
+    west = np.array([(x + 0.5, y + 0.5) for x in (0, 2) for y in (0, 2, 4, 6)][:count])
+    starts = banks.to_level(np.concatenate([west, (15, 7) - west]))
+    crowd = wm.World(level).spawn_many(starts)
+    crowd.go_to(np.roll(starts, count, axis=0))
+    play(crowd.world, 90, have_arrived(crowd), dt, keeps_out_of_walls(crowd.world))
+    assert have_arrived(crowd)()
 
 
 @pytest.mark.parametrize("order", ["track", "escort", "field", "march", "explore"])
@@ -287,3 +306,19 @@ def test_an_agent_gets_to_wherever_a_pathfinder_says_that_it_can(seed):
         play(world, 10 + 2 * min(path.cost, 99), lambda: agent.status in ENDS, dt, keeps_out_of_walls(world))
         assert agent.status is (Status.ARRIVED if path else Status.UNREACHABLE)
         assert not path or agent.position == pytest.approx(goal, abs=0.02)
+
+
+@pytest.mark.parametrize("link", [{"instant": True}, {"cost": 3}])
+@pytest.mark.parametrize("lag", range(0, 40, 3))
+def test_two_who_set_out_from_the_very_ends_of_a_plank_take_turns(link, lag):
+    level = wm.Level.join({"west": wm.Level(5, 5), "plank": wm.Level(6, 1), "east": wm.Level(5, 5)})
+    west, plank, east = level.areas.values()
+    world = wm.World(level)
+    for bank, x in (west, 0.5), (east, 5.5):
+        level.add(wm.Link(bank.to_level((2.5, 2.5)), plank.to_level((x, 0.5)), **link))
+        world.spawn(bank.to_level((2.5, 2.5)))
+    for agent, bank in zip(world.agents, (east, west), strict=True):
+        agent.go_to(bank.to_level((0.5, 0.5)))
+        play(world, lag / 60)
+    play(world, 20)
+    assert have_arrived(world.agents)()

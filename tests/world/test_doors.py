@@ -297,3 +297,59 @@ def test_a_link_that_ends_in_a_second_door_is_taken_once_both_are_open(is_player
     agent.cross() if is_player else agent.go_to(EAST)
     assert len(of_kind(play(world, 5), DoorOpened)) == 2
     assert agent.position.x >= 9.5
+
+
+@pytest.mark.parametrize("in_sight", [False, True])
+def test_one_whose_range_reaches_through_a_door_goes_in_before_it_shuts_and_stays_arrived(in_sight):
+    world, door = two_rooms(wm.Door(close_after=1))
+    agent = world.spawn(WEST)
+    agent.go_to((10.5, 4.5), within=4, in_sight=in_sight)
+    assert play(world, 30) == [DoorOpened(agent, door), Arrived(agent), DoorClosed(agent, door)]
+
+
+def test_a_player_goes_through_a_door_link_that_another_is_opening():
+    world, door = two_rooms(wm.Door(open_time=1), as_link=True)
+    world.spawn((6.5, 4.5)).go_to(EAST)
+    player = world.spawn((7.5, 3.6))
+    play(world, 0.8)
+    assert (door.enabled, player.cross()) == (True, True)
+    play(world, 3)
+    assert player.position.x > 9
+
+
+@pytest.mark.parametrize("open_time", [0.1, 3])
+def test_another_order_calls_off_a_crossing_and_a_door_does_not_open_for_one_who_has_left(open_time):
+    world, door = two_rooms(wm.Door(open_time=open_time), as_link=True)
+    player = world.spawn((7.3, 4.5))
+    assert player.cross()
+    player.go_to((1, 1))
+    assert not of_kind(play(world, 5), wm.events.PhaseChanged)
+    assert door.enabled == (open_time == 3)
+
+
+def test_one_cross_opens_both_leaves_of_a_double_door():
+    level = divided(17, 9, 8, [4, 5])
+    leaves = [level.add(wm.Box((8.5, y), (1, 1), traversal=wm.Door())) for y in (4.5, 5.5)]
+    player = wm.World(level).spawn((7.4, 5))
+    assert player.cross()
+    assert play(player.world, 1) == [DoorOpened(player, leaf) for leaf in leaves]
+
+
+def test_a_slanted_gate_shuts_although_someone_stands_in_the_square_round_it():
+    level = wm.Level(12, 12)
+    gate = level.add(wm.Box((6, 6), (0.4, 18), 45, traversal=wm.Door(close_after=0.5)))
+    agent = wm.World(level).spawn((2.5, 2.5))
+    agent.go_to((9.5, 9.5))
+    events = play(agent.world, 9, each=keeps_out_of_walls(agent.world))
+    assert of_kind(events, DoorOpened | DoorClosed) == [DoorOpened(agent, gate), DoorClosed(agent, gate)]
+
+
+@pytest.mark.parametrize("as_link", [False, True])
+@pytest.mark.parametrize(("before", "after"), [(None, 1), (60, 1), (6, None)])
+def test_a_new_close_after_holds_for_a_door_that_an_agent_has_left_open(as_link, before, after):
+    world, door = two_rooms(wm.Door(close_after=before), as_link=as_link)
+    agent = world.spawn(WEST)
+    agent.go_to(EAST)
+    play(world, 6)
+    world.level.set_door(door, wm.Door("brass", close_after=after))
+    assert play(world, 1.1 if after else 20) == ([DoorClosed(agent, door)] if after else [])

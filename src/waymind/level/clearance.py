@@ -115,6 +115,17 @@ def line_is_clear(states: ByteGrid, x: float, y: float, to_x: float, to_y: float
     return sweep_is_clear(states, x, y, to_x, to_y, 100.0 * TOUCH)
 
 
+@inlined
+def line_meets_box(
+    x: float, y: float, to_x: float, to_y: float, left: float, top: float, right: float, bottom: float
+) -> bool:
+    if not (min(x, to_x) < right and max(x, to_x) > left and min(y, to_y) < bottom and max(y, to_y) > top):
+        return False
+    dx, dy = to_x - x, to_y - y
+    aside = (left + right - 2.0 * x) * dy - (top + bottom - 2.0 * y) * dx
+    return abs(aside) <= (right - left) * abs(dy) + (bottom - top) * abs(dx)
+
+
 @helper
 def exposed_point(
     states: ByteGrid, stack_ids: IntGrid, x: float, y: float, from_x: float, from_y: float

@@ -1,5 +1,6 @@
 """World units against cell units. Kernels work in cell units, where cell (c, r) starts at (c, r)."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -60,6 +61,15 @@ class Frame:
     def to_world(self, x: float, y: float) -> Vec2:
         left, top = self.origin
         return Vec2(left + float(x) * self.cell_size, top + float(y) * self.cell_size)
+
+    def corner_of(self, column: int, row: int) -> Vec2:
+        """The first point of a cell, which rounding never puts in the cell before."""
+        x, y = self.to_world(column, row)
+        while (x - self.origin.x) / self.cell_size < column:
+            x = math.nextafter(x, math.inf)
+        while (y - self.origin.y) / self.cell_size < row:
+            y = math.nextafter(y, math.inf)
+        return Vec2(x, y)
 
     def many_to_world(self, points: Points) -> Points:
         return points * self.cell_size + self.origin

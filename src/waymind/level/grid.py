@@ -62,7 +62,7 @@ class Grid(Stateful):
     has_doors: Saved[bool]  # whether it has ever had one
     _locks: Saved[dict[Hashable, dict[int, Rect]]]  # by key: where the shut doors are that take it
     version: Saved[int]
-    moves: Saved[int]  # of obstacles to other cells, which is no edit while one is switched off
+    moves: Saved[int]  # and other changes of obstacles, which are no edits while one is switched off
     _journal: Saved[deque[_Entry]]
 
     def __init__(self, frame: Frame) -> None:

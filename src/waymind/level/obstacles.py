@@ -109,6 +109,7 @@ class Obstacle:
         )
 
         def refit() -> None:
+            self._grid.moves += 1
             self._lift()
             self._shape = shape
             if was_enabled or isinstance(shape, Link):

@@ -40,9 +40,10 @@ def requests_of(frame: Frame, starts: Any, goals: Any) -> tuple[Requests, Points
     return requests, ends
 
 
-def checked_overlays(frame: Frame, extra_cost: Any, blocked: Any) -> tuple[FloatGrid | None, Patch | None]:
+def checked_overlays(grid: Grid, extra_cost: Any, blocked: Any) -> tuple[FloatGrid | None, Patch | None]:
     """The finite extra costs and the closed cells. An infinite cost closes its cell."""
-    closed = None if blocked is None else patch_of(blocked, frame, "blocked")
+    frame, cells = grid.frame, cells_under(blocked, grid) if isinstance(blocked, Shape) else blocked
+    closed = None if blocked is None else patch_of(cells, frame, "blocked")
     if extra_cost is None:
         return None, closed
     extra = np.array(checks.grid(extra_cost, "extra_cost", frame.shape), np.float64, order="C")

@@ -25,7 +25,7 @@ from waymind.paths.graph.profile import Profile
 from waymind.paths.nearest import path_to_nearest
 from waymind.paths.path import Path
 from waymind.paths.planner import Planner
-from waymind.paths.reach import Reach
+from waymind.paths.reach import Reach, on_own_node
 from waymind.paths.records import FOUND, PathPointRow, RequestRow
 from waymind.paths.search.job import UNLIMITED, Rules
 
@@ -215,7 +215,7 @@ class Pathfinder:
         limit = checks.non_negative(max_cost, "max_cost", infinite=True) / frame.cell_size * _WITH_ROUNDING
         with self._lock:
             _, lattice = self._lattice(self._stepping_profile(body), extra_cost, blocked)
-            spread = self._planner.flood(lattice, rules, here, limit)
+            spread = self._planner.flood(lattice, rules, on_own_node(lattice, *here), limit)
             return Reach(self._level, lattice, spread, checks.pair(start, "start"))
 
     def nearest(
@@ -253,7 +253,7 @@ class Pathfinder:
         """
         profile, places = self._profile(body), goal_points(self._grid, goals)
         diagonal = stepping_rules(diagonal_cost, False, None).diagonal_cost
-        extra, closed = checked_overlays(self._grid.frame, extra_cost, blocked)
+        extra, closed = checked_overlays(self._grid, extra_cost, blocked)
         recipe = Recipe(self._grid, places, body_or_default(body), extra, closed, diagonal)
         with self._lock:
             flow = self._planner.flow(
@@ -280,7 +280,7 @@ class Pathfinder:
 
     def _lattice(self, profile: Profile, extra_cost: Any, blocked: Any) -> tuple[LatticeCache, Lattice]:
         if extra_cost is not None or blocked is not None:
-            extra_cost, blocked = checked_overlays(self._grid.frame, extra_cost, blocked)
+            extra_cost, blocked = checked_overlays(self._grid, extra_cost, blocked)
         cache = self._planner.lattice_cache(profile)
         return cache, cache.lattice(profile, extra_cost, blocked)
 

@@ -14,7 +14,7 @@ from waymind.core.vec2 import PointLike
 from waymind.level.directions import DX, DY
 from waymind.level.level import Level, grid_of
 from waymind.level.stacks import NO_OBSTACLE
-from waymind.paths.graph.lattice import HopRow, Lattice
+from waymind.paths.graph.lattice import OPEN, HopRow, Lattice
 from waymind.paths.path import Path
 from waymind.paths.records import (
     AT_GOAL,
@@ -30,6 +30,12 @@ from waymind.paths.search.dijkstra import Spread
 _WALK = (NO_TRAVERSAL, NO_OBSTACLE, 0.0, False, False)
 _LEG_FIELDS = ["traversal", "obstacle", "height", "is_link", "is_instant"]
 _SAME_PLACE = 1e-9
+
+
+def on_own_node(lattice: Lattice, x: float, y: float) -> Pair:
+    """A point, moved to the node of its cell if the body fits there: for some, another may be as near."""
+    is_open = lattice.nodes["flags"][int(y) * lattice.columns + int(x)] & OPEN
+    return (int(x) + lattice.offset, int(y) + lattice.offset) if is_open else (x, y)
 
 
 class Tree:

@@ -15,6 +15,7 @@ from waymind.core.atomic import see_through
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.body import Body
 from waymind.level.level import Level
+from waymind.level.obstacles import Obstacle
 from waymind.motion import controls
 from waymind.motion.spatial_hash import sort_into_bins
 from waymind.paths import Crossing
@@ -57,6 +58,7 @@ from waymind.world.perception.system import Perception
 from waymind.world.places.system import Places
 from waymind.world.senses import Senses
 from waymind.world.spawning import fill_rows
+from waymind.world.store.crossings import Lane
 from waymind.world.store.formations import Arrangement
 from waymind.world.store.legs import Leg
 from waymind.world.store.lives import REST
@@ -154,6 +156,10 @@ class Simulation(Stateful):
         for slot in players:
             self._crossings.try_to_cross(self.state, slot, self._doors.clear_for_player)
 
+    def _is_clear_to_cross(self, state: State, slot: int, crossed: Obstacle | None, lane: Lane) -> bool:
+        is_open = self._doors.clear_route(state, slot, crossed, lane)
+        return is_open and not (lane.is_instant and self._passages.has_yet_to_ask(state, slot))
+
     def _substep(self, dt: float) -> None:
         state, version, has_planned = self.state, self._level_version, False
         if state.has_misplaced:
@@ -182,7 +188,7 @@ class Simulation(Stateful):
         if needs & WANTS_ROOM:
             self._yield_system.make_way(state)
         if needs & WANTS_TURN:
-            self._crossings.admit(state, dt, self._doors.clear_route)
+            self._crossings.admit(state, dt, self._is_clear_to_cross)
         if needs & IS_WALKING:
             self._passages.admit(state, dt)
         if needs & (IS_WALKING | WANTS_REVIEW) and self._rerouting:

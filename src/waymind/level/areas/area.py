@@ -44,7 +44,7 @@ class Area:
     @property
     def origin(self) -> Vec2:
         """Where its first cell starts on the level."""
-        return self._level.origin + Vec2(self._rect.left, self._rect.top) * self._level.cell_size
+        return self._level._frame.corner_of(self._rect.left, self._rect.top)
 
     @property
     def size(self) -> Vec2:

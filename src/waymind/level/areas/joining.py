@@ -91,8 +91,8 @@ def _whole(part: Level) -> Rect:
     return Rect(0, 0, part.columns, part.rows)
 
 
-def _offset(part: Level, corner: Cell) -> Vec2:
-    return Vec2(*corner) * part.cell_size - part.origin
+def _offset(part: Level, level: Level, corner: Cell) -> Vec2:
+    return level._frame.corner_of(*corner) - part.origin
 
 
 def _ground_of(part: Level, level: Level) -> IntGrid:
@@ -125,12 +125,14 @@ def _areas_of(name: str, part: Level, level: Level, corner: Cell) -> list[Area]:
     areas = []
     for old in part._areas or [whole]:
         areas.append(Area(level, old.name, old._rect.shifted(*corner), old._own_origin))
-        areas[-1]._markers = Markers(_moved_marker(marker, _offset(part, corner)) for marker in old.markers)
+        areas[-1]._markers = Markers(
+            _moved_marker(marker, _offset(part, level, corner)) for marker in old.markers
+        )
     return areas
 
 
 def _copy_obstacles(part: Level, level: Level, corner: Cell) -> None:
-    offset = _offset(part, corner)
+    offset = _offset(part, level, corner)
     for old in part.obstacles():
         shape = old.shape if isinstance(old.shape, Lamp) else _with_own_traversal(old.shape, part, level)
         if isinstance(shape, Lamp):

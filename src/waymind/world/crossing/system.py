@@ -18,6 +18,7 @@ from waymind.motion.bodies import Bodies, BodyRow
 from waymind.paths import Crossing
 from waymind.world import lifecycle
 from waymind.world.crossing.geometry import can_cross, can_walk, point_in
+from waymind.world.crossing.landing import landing_for
 from waymind.world.crossing.lookahead import crossing_ahead
 from waymind.world.crossing.phases import SLOWEST_SPEED, ActiveCrossing, new_crossing, plan_phase
 from waymind.world.crossing.queue import capacity_of, grant_turns
@@ -34,8 +35,8 @@ from waymind.world.store.reports import PhaseReport
 from waymind.world.store.state import State
 from waymind.world.store.tables import Tables, rows_of
 
-# Given a slot, the obstacle that it would cross and the lane: whether no door is shut in the way.
-DoorCheck: TypeAlias = Callable[[State, int, Obstacle | None, Lane], bool]
+# Given a slot, the obstacle that it would cross and the lane: whether other systems let it start.
+Clearance: TypeAlias = Callable[[State, int, Obstacle | None, Lane], bool]
 
 
 class Crossings(Stateful):
@@ -54,27 +55,34 @@ class Crossings(Stateful):
         share = float(state.tables.crossings[slot]["share"])
         return Crossing(active.obstacle, active.traversal.name, *ends, share)
 
-    def admit(self, state: State, dt: float, is_open: DoorCheck) -> None:
+    def admit(self, state: State, dt: float, is_clear: Clearance) -> None:
         """Start the crossings of those whose turn has come."""
         for slot in grant_turns(state, dt).tolist():
             first = int(state.tables.routes[slot]["first"])
             point, after = state.waypoints.rows[first : first + 2]
-            start, exit = point_in(point), point_in(after)
+            start = point_in(point)
+            exit = point_in(state.tables.crossings[slot], "exit_") if point["is_instant"] else point_in(after)
             entry = start + (exit - start).normalized() * float(point["run_up"])
             active = new_crossing(state, point, start, entry, exit)
-            if is_open(state, slot, active.obstacle, active.lane):
+            if is_clear(state, slot, active.obstacle, active.lane):
                 self._begin(state, slot, active, is_on_route=True)
 
-    def try_to_cross(self, state: State, slot: int, is_open: DoorCheck) -> bool:
+    def try_to_cross(self, state: State, slot: int, is_clear: Clearance) -> bool:
         """Start across what lies ahead, with no queueing. Returns whether there was anything, and room."""
         bodies = state.tables.bodies
         active = None if slot in self.active or bodies[slot]["kinematic"] else crossing_ahead(state, slot)
         if active is None:
             return False
         taken = np.count_nonzero(state.tables.crossings["key"][bodies["crossing"]] == active.lane.key)
-        if taken >= capacity_of(active.traversal):
+        exit = (
+            landing_for(state, slot, active.exit, controls.heading_of(bodies[slot]))
+            if active.is_instant
+            else active.exit
+        )
+        if exit is None or taken >= capacity_of(active.traversal):
             return False
-        if is_open(state, slot, active.obstacle, active.lane):
+        active = active._replace(exit=exit)
+        if is_clear(state, slot, active.obstacle, active.lane):
             self._begin(state, slot, active, is_on_route=False)
         return True
 

@@ -2,49 +2,30 @@
 
 from typing import NamedTuple
 
-from waymind.core.arrays import Ints, Longs, Record, Table, UInt8
+from waymind.core.arrays import Ints, Longs
 from waymind.core.jit import helper, inlined, kernel, trusting
 from waymind.core.planar import Pair, capped, norm, with_length
 from waymind.level.doorways import Doorways, list_doors
 from waymind.motion import controls
-from waymind.motion.bodies import NOBODY, WALKING, BodyRow
+from waymind.motion.bodies import NOBODY, WALKING
 from waymind.motion.spatial_hash import SpatialHash, find_within
 from waymind.world import lifecycle
+from waymind.world.doors.swings import SwingRow, Swings, is_due, keep_open
 from waymind.world.navigation.following import regain_route
 from waymind.world.store.lives import STEER
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.tables import AgentRows, Tables, rows_of
 
-# What a door is opened for. A crossing may need several, and a player's starts once they are open.
-WALKING_ON, CROSSING_ON_ROUTE, CROSSING_AS_PLAYER = range(3)
-
 _HANDLE_TILES = 0.25  # how far from a door a body stands to open it
 _BRAKING_TILES = 1.0  # at most: the door itself stops one that is faster
 _PASSING_TILES = 1.5  # one who heads for a doorway from so near is as good as in it
 _STRIDES = 8  # in which a stretch is tested
-_ROUNDING = 1e-9
-
-
-class SwingRow(Record):
-    """A door that is being opened, or is open and will shut."""
-
-    obstacle: int
-    opener_id: int
-    is_opening: bool
-    purpose: UInt8
-    due_at: float
-    delay: float  # from when its doorway is clear until it shuts
-    is_link: bool
-    x: float  # the corners of its cells, or the ends of a link
-    y: float
-    to_x: float
-    to_y: float
 
 
 class Scene(NamedTuple):
     doorways: Doorways
     waypoints: Waypoints
-    swings: Table[SwingRow]
+    swings: Swings
     tile: float
     found: Ints  # scratch
 
@@ -58,7 +39,7 @@ def watch_doors(
 
     The flag says whether any swing is due.
     """
-    widest, count, is_due = 0.0, 0, False
+    widest, count, is_any_due = 0.0, 0, False
     for slot in range(len(tables.bodies) if len(scene.swings) else 0):
         widest = max(widest, tables.bodies[slot].radius)
         if tables.bodies[slot].crossing:
@@ -67,8 +48,9 @@ def watch_doors(
         if not swing.is_opening and (
             _awaits_another(swing, scene.swings) or _is_in_use(swing, tables, bins, scene, widest)
         ):
-            _keep_open(swing, now)
-        is_due |= swing.due_at <= now + _ROUNDING
+            keep_open(scene.swings, swing.obstacle, now)
+    for swing in scene.swings:
+        is_any_due |= is_due(swing, now)
     for slot in range(len(tables.bodies)):
         agent = rows_of(tables, slot)
         if _may_open(agent) and _finds_door(agent, scene, callers[count + 1 : count + 2]):
@@ -77,11 +59,7 @@ def watch_doors(
             else:
                 callers[count] = slot
                 count += 2
-    return count, is_due
-
-
-def due_among(swings: Table[SwingRow], now: float) -> Table[SwingRow]:
-    return swings[swings["due_at"] <= now + _ROUNDING]
+    return count, is_any_due
 
 
 @kernel
@@ -135,7 +113,7 @@ def _way_ahead(agent: AgentRows, waypoints: Waypoints, reach: float) -> Pair:
 
 
 @helper
-def _is_opening(swings: Table[SwingRow], door: int) -> bool:
+def _is_opening(swings: Swings, door: int) -> bool:
     for swing in swings:
         if swing.obstacle == door and swing.is_opening:
             return True
@@ -143,57 +121,48 @@ def _is_opening(swings: Table[SwingRow], door: int) -> bool:
 
 
 @helper
-def _keep_open(swing: SwingRow, now: float) -> None:
-    swing.due_at = now + swing.delay + 2.0 * _ROUNDING
-
-
-@helper
-def _keep_lane_open(agent: AgentRows, swings: Table[SwingRow], now: float) -> None:
+def _keep_lane_open(agent: AgentRows, swings: Swings, now: float) -> None:
     """What is left of its crossing, or just the exit of a link."""
     body, lane = agent.body, agent.crossing
     x, y = (lane.exit_x, lane.exit_y) if lane.is_link else (body.x, body.y)
     for swing in swings:
-        if not swing.is_opening and _passes(swing, body, x, y, lane.exit_x - x, lane.exit_y - y):
-            _keep_open(swing, now)
+        if not swing.is_opening and _passes(swing, body.radius, x, y, lane.exit_x - x, lane.exit_y - y):
+            keep_open(swings, swing.obstacle, now)
 
 
 @helper
-def _awaits_another(swing: SwingRow, swings: Table[SwingRow]) -> bool:
+def _awaits_another(swing: SwingRow, swings: Swings) -> bool:
     """Whether its opener is opening another door for the same crossing."""
-    for other in swings[: len(swings) * (swing.purpose != WALKING_ON)]:
-        if other.is_opening and (other.opener_id, other.purpose) == (swing.opener_id, swing.purpose):
-            return True
-    return False
-
-
-@helper
-def _is_in_use(swing: SwingRow, tables: Tables, bins: SpatialHash, scene: Scene, widest: float) -> bool:
-    """Whether a body is in a doorway, or about to be."""
-    passing = _PASSING_TILES * scene.tile
-    for end in range(2 if swing.is_link else 1):
-        share, half = float(end), 0.0
-        if not swing.is_link:
-            share, half = 0.5, 0.5 * norm(swing.to_x - swing.x, swing.to_y - swing.y)
-        x, y = swing.x + share * (swing.to_x - swing.x), swing.y + share * (swing.to_y - swing.y)
-        for index in scene.found[: find_within(bins, NOBODY, x, y, half + widest + passing, scene.found)]:
-            agent = rows_of(tables, bins.peers[index].slot + 0)
-            body, (dx, dy) = agent.body, _way_ahead(agent, scene.waypoints, passing)
-            if _passes(swing, body, body.x, body.y, dx, dy):
+    if swing.is_for_crossing:
+        for other in swings:
+            if other.is_opening and other.is_for_crossing and other.opener_id == swing.opener_id:
                 return True
     return False
 
 
 @helper
-def _passes(swing: SwingRow, body: BodyRow, x: float, y: float, dx: float, dy: float) -> bool:
-    for stride in range(_STRIDES + 1):
-        if _touches(swing, body, x + dx * stride / _STRIDES, y + dy * stride / _STRIDES):
+def _is_in_use(swing: SwingRow, tables: Tables, bins: SpatialHash, scene: Scene, widest: float) -> bool:
+    """Whether a body is in a part of a doorway, or about to be."""
+    passing, width, depth = _PASSING_TILES * scene.tile, swing.right - swing.left, swing.bottom - swing.top
+    x, y, reach = (
+        swing.left + 0.5 * width,
+        swing.top + 0.5 * depth,
+        0.5 * norm(width, depth) + widest + passing,
+    )
+    for index in scene.found[: find_within(bins, NOBODY, x, y, reach, scene.found)]:
+        agent = rows_of(tables, bins.peers[index].slot + 0)
+        dx, dy = _way_ahead(agent, scene.waypoints, passing)
+        if _passes(swing, agent.body.radius, agent.body.x, agent.body.y, dx, dy):
             return True
     return False
 
 
 @helper
-def _touches(swing: SwingRow, body: BodyRow, x: float, y: float) -> bool:
-    """Whether a body would be in the doorway at a point."""
-    if swing.is_link:
-        return min(norm(x - swing.x, y - swing.y), norm(x - swing.to_x, y - swing.to_y)) < body.radius
-    return norm(x - min(max(x, swing.x), swing.to_x), y - min(max(y, swing.y), swing.to_y)) < body.radius
+def _passes(swing: SwingRow, radius: float, x: float, y: float, dx: float, dy: float) -> bool:
+    """Whether a disc is in a part of a doorway anywhere on a stretch."""
+    for stride in range(_STRIDES + 1):
+        at_x, at_y = x + dx * stride / _STRIDES, y + dy * stride / _STRIDES
+        near_x, near_y = min(max(at_x, swing.left), swing.right), min(max(at_y, swing.top), swing.bottom)
+        if norm(at_x - near_x, at_y - near_y) < radius:
+            return True
+    return False

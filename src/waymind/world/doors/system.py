@@ -1,10 +1,10 @@
 """Opens each door that an agent has come to, once its time has passed, and shuts it when that is due."""
 
-from typing import TypeAlias, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from waymind.core.arrays import Ints, Longs, Table, as_table, joined, new_table, with_room
+from waymind.core.arrays import Ints, Longs, new_table, with_room
 from waymind.core.atomic import atomically, see_through
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.vec2 import Vec2
@@ -13,39 +13,57 @@ from waymind.level.clearance import free_distance
 from waymind.level.doors import Door, can_open
 from waymind.level.doorways import doors_between, doorways_of
 from waymind.level.level import obstacle_of
-from waymind.level.obstacles import Obstacle, cells_of, is_held_open, swing_door
-from waymind.level.rects import Patch
-from waymind.level.shapes import Link, door_of
+from waymind.level.obstacles import Obstacle, is_held_open, swing_door
+from waymind.level.shapes import door_of
 from waymind.motion.controls import heading_of
 from waymind.motion.spatial_hash import MOST_CANDIDATES
-from waymind.world.doors.approach import (
-    CROSSING_AS_PLAYER,
-    CROSSING_ON_ROUTE,
-    WALKING_ON,
-    Scene,
+from waymind.world.doors.approach import Scene, stand_at_door, turn_away, watch_doors
+from waymind.world.doors.swings import (
+    Opener,
     SwingRow,
-    due_among,
-    stand_at_door,
-    turn_away,
-    watch_doors,
+    Swings,
+    doors_due,
+    doorways_in,
+    opening_rows,
+    shutting_rows,
+    with_rows,
 )
 from waymind.world.store.crossings import Lane
+from waymind.world.store.lives import GO
 from waymind.world.store.reports import DoorReport
 from waymind.world.store.state import State
 
 _REACH_TILES = 1.0  # from a player's body to a door
-_TERMS = slice(5, None)  # of a `SwingRow`: its delay and its doorway
+_LEAVING_TILES = 2.0  # from where it began, at which an opener has given up
 
-_Row: TypeAlias = tuple[float, ...]
+
+class _Opening(NamedTuple):
+    opener: Opener
+    place: Vec2  # where the opener began
+
+
+class _OpenDoor(NamedTuple):
+    opener: Opener
+    shape: object  # as it was when its shutting was last set
+
+
+class _Crosser(NamedTuple):
+    """A player who has asked to cross, and waits for a door."""
+
+    door: int
+    intent: object  # as it was then: another calls the crossing off
 
 
 class Doors(Stateful):
-    _swings: Saved[Table[SwingRow]]
+    _swings: Saved[Swings]
+    _doors: Saved[dict[int, _Opening | _OpenDoor]]  # by id: those that agents are opening, or have left open
+    _crossers: Saved[dict[int, _Crosser]]  # by agent's id
+    _moves_seen: Saved[int]  # of the level's obstacles
     _found: Scratch[Ints]
     _callers: Scratch[Longs]
 
     def __init__(self) -> None:
-        self._swings = new_table(SwingRow, 0)
+        self._swings, self._doors, self._crossers, self._moves_seen = new_table(SwingRow, 0), {}, {}, 0
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
@@ -53,118 +71,128 @@ class Doors(Stateful):
 
     def may_name(self, agent_id: int) -> bool:
         """Whether a report that is yet to come may be of an agent."""
-        return len(self._swings) > 0 and agent_id in self._swings["opener_id"]
+        return any(door.opener.agent_id == agent_id for door in self._doors.values())
 
     def tend(self, state: State) -> list[int]:
         """Swing the doors that are due, and start on those that agents have come to.
 
-        Returns the slots of the players whose way across is now open.
+        Returns the slots of the players whose wait for a door is over.
         """
+        if self._moves_seen != state.grid.moves:
+            self._follow_changes(state)
         callers = self._callers = with_room(self._callers, 2 * len(state.tables.bodies))
-        scene = Scene(
-            doorways_of(state.grid),
-            state.waypoints.rows,
-            self._swings,
-            state.frame.cells_per_tile,
-            self._found,
-        )
-        count, is_due = watch_doors(state.tables, state.bins, scene, state.time, callers)
+        tile = state.frame.cells_per_tile
+        scene = Scene(doorways_of(state.grid), state.waypoints.rows, self._swings, tile, self._found)
+        count, is_any_due = watch_doors(state.tables, state.bins, scene, state.time, callers)
         for slot, door in callers[:count].reshape(-1, 2).tolist() if count else ():
             if not self._start_opening(state, slot, door):
-                turn_away(state.tables, slot, state.time)
-                state.has_requests = True
-        players = []
-        for swing in due_among(self._swings, state.time) if is_due else ():
-            if not swing["is_opening"]:
-                self._shut(state, swing)
-            elif self._open(state, swing) and swing["purpose"] == CROSSING_AS_PLAYER:
-                players.append(state.slot_of[swing["opener_id"]])
-        return players
+                _turn_away(state, slot)
+        for door in doors_due(self._swings, state.time) if is_any_due else ():
+            self._swing(state, door)
+        return self._take_crossers(state) if self._crossers else []
 
     def open_ahead(self, state: State, slot: int) -> bool:
-        """Start on a door that is within a player's reach. Returns whether there is one that it can open."""
+        """Start on the doors within a player's reach. Returns whether there is one that it can open."""
         body = state.tables.bodies[slot]
         if not state.grid.has_doors or body["crossing"]:
             return False
-        here, heading, radius = (
-            Vec2(float(body["x"]), float(body["y"])),
-            heading_of(body),
-            float(body["radius"]),
-        )
+        here, heading, radius = _place_of(state, slot), heading_of(body), float(body["radius"])
         reach = free_distance(state.grid.states, *here, *heading, _REACH_TILES * state.frame.cells_per_tile)
         doors = doors_between(state.grid, here + heading * min(radius, reach), here + heading * reach, radius)
-        return any(self._start_opening(state, slot, door) for door in doors)
+        return sum(self._start_opening(state, slot, door) for door in doors) > 0
 
     def clear_route(self, state: State, slot: int, crossed: Obstacle | None, lane: Lane) -> bool:
         """Whether no door is shut in the way of a crossing on a route. If one is, the agent waits for it."""
         doors = _doors_across(state, slot, crossed, lane)
-        if doors and all(self._start_opening(state, slot, door, CROSSING_ON_ROUTE) for door in doors):
+        if doors and all(self._start_opening(state, slot, door, is_for_crossing=True) for door in doors):
             stand_at_door(state.tables, slot)
         elif doors:
-            turn_away(state.tables, slot, state.time)
-            state.has_requests = True
+            _turn_away(state, slot)
         return not doors
 
     def clear_for_player(self, state: State, slot: int, crossed: Obstacle | None, lane: Lane) -> bool:
         """The same for one that has asked to cross, and does so once the door is open."""
         doors = _doors_across(state, slot, crossed, lane)
         for door in doors:
-            self._start_opening(state, slot, door, CROSSING_AS_PLAYER)
+            if self._start_opening(state, slot, door, is_for_crossing=True):
+                self._crossers[int(state.tables.bodies[slot]["id"])] = _Crosser(door, _intent_of(state, slot))
         return not doors
 
-    def _start_opening(self, state: State, slot: int, door_id: int, purpose: int = WALKING_ON) -> bool:
+    def _start_opening(self, state: State, slot: int, door_id: int, *, is_for_crossing: bool = False) -> bool:
         """Returns whether the agent can open it. Whoever has started first is the opener."""
         obstacle = cast(Obstacle, obstacle_of(state.level, door_id))
         door = _door_for(state, slot, obstacle)
-        if door and not self._swings["is_opening"][self._swings["obstacle"] == door_id].any():
-            opener_id, due_at = state.tables.bodies[slot]["id"], state.time + door.open_time
-            row = door_id, opener_id, True, purpose, due_at, 0.0, *_doorway_of(state, obstacle)
-            self._swings = self._replaced(door_id, [row])
+        if door and not isinstance(self._doors.get(door_id), _Opening):
+            opener = Opener(int(state.tables.bodies[slot]["id"]), is_for_crossing)
+            rows = opening_rows(obstacle, opener, state.time + door.open_time)
+            atomically(*self._writes(state, door_id, _Opening(opener, _place_of(state, slot)), rows))
         return door is not None
 
-    def _open(self, state: State, swing: SwingRow) -> bool:
-        """Not if the game has meanwhile opened it, locked it or removed it, or its opener."""
-        door_id, opener_id = int(swing["obstacle"]), int(swing["opener_id"])
-        obstacle, slot = obstacle_of(state.level, door_id), state.slot_of.get(opener_id)
-        door = (
-            _door_for(state, slot, obstacle) if obstacle and obstacle.enabled and slot is not None else None
+    def _swing(self, state: State, door_id: int) -> None:
+        """Open or shut a door that is due, unless the game or the opener has meanwhile ruled that out."""
+        obstacle, known = obstacle_of(state.level, door_id), self._doors[door_id]
+        opens = isinstance(known, _Opening)
+        if obstacle is None or not _may_swing(state, obstacle, known):
+            atomically(*self._writes(state, door_id, None, []))
+            return
+        writes = (
+            self._left_open(state, obstacle, known.opener)
+            if opens
+            else self._writes(state, door_id, None, [])
         )
-        if obstacle is None or door is None:
-            self._swings = self._replaced(door_id, [])
-            return False
-        rows = [] if door.close_after is None else [_shutting(state, swing, obstacle, door.close_after)]
-        self._swing(state, DoorReport(opener_id, obstacle, opens=True), rows)
-        return True
-
-    def _shut(self, state: State, swing: SwingRow) -> None:
-        """Not if the game has meanwhile shut it or held it open. If it has moved or changed it, wait anew."""
-        door_id, opener_id = int(swing["obstacle"]), int(swing["opener_id"])
-        obstacle = obstacle_of(state.level, door_id)
-        door = (
-            door_of(obstacle.shape) if obstacle and not (obstacle.enabled or is_held_open(obstacle)) else None
-        )
-        if obstacle is None or door is None or door.close_after is None:
-            self._swings = self._replaced(door_id, [])
-        elif (row := _shutting(state, swing, obstacle, door.close_after))[_TERMS] != swing.item()[_TERMS]:
-            self._swings = self._replaced(door_id, [row])
-        else:
-            self._swing(state, DoorReport(opener_id, obstacle, opens=False), [])
-
-    def _swing(self, state: State, report: DoorReport, rows: list[_Row]) -> None:
-        swings = self._replaced(report.obstacle.id, rows)
+        report = DoorReport(known.opener.agent_id, obstacle, opens)
 
         def swing() -> None:
-            swing_door(report.obstacle, opens=report.opens)
-            if self._swings is not swings:
-                atomically((setattr, self, "_swings", swings), (state.reports.append, report))
+            swing_door(obstacle, opens=opens)
+            if self._doors.get(door_id) is known:
+                atomically(*writes, (state.reports.append, report))
 
         see_through(swing)
 
-    def _replaced(self, door_id: int, rows: list[_Row]) -> Table[SwingRow]:
-        """A new table, with these rows in place of the door's."""
-        found = (self._swings["obstacle"] == door_id).nonzero()[0]
-        at = int(found[0]) if len(found) else len(self._swings)
-        return joined(self._swings[:at], as_table(SwingRow, rows), self._swings[at + 1 :])
+    def _follow_changes(self, state: State) -> None:
+        """Set anew the shutting of each open door that the game has moved or changed."""
+        for door_id, known in list(self._doors.items()):
+            obstacle = obstacle_of(state.level, door_id)
+            if obstacle is None:
+                atomically(*self._writes(state, door_id, None, []))
+            elif isinstance(known, _OpenDoor) and obstacle.shape is not known.shape:
+                atomically(*self._left_open(state, obstacle, known.opener))
+        self._moves_seen = state.grid.moves
+
+    def _take_crossers(self, state: State) -> list[int]:
+        slots = []
+        for agent_id, (door, intent) in list(self._crossers.items()):
+            if not isinstance(self._doors.get(door), _Opening):
+                del self._crossers[agent_id]
+                slot = state.slot_of.get(agent_id)
+                if slot is not None and _intent_of(state, slot) == intent:
+                    slots.append(slot)
+        return slots
+
+    def _left_open(self, state: State, obstacle: Obstacle, opener: Opener) -> list[tuple[Any, ...]]:
+        delay = cast(Door, door_of(obstacle.shape)).close_after
+        rows = [] if delay is None else shutting_rows(obstacle, opener, state.frame, state.time, delay)
+        return self._writes(state, obstacle.id, _OpenDoor(opener, obstacle.shape), rows)
+
+    def _writes(
+        self, state: State, door_id: int, known: _Opening | _OpenDoor | None, rows: list[Any]
+    ) -> list[tuple[Any, ...]]:
+        """The calls that replace all that is kept of a door, to be made atomically."""
+        swings = with_rows(self._swings, door_id, rows)
+        return [
+            (self._doors.pop, door_id, None) if known is None else (self._doors.update, {door_id: known}),
+            (setattr, self, "_swings", swings),
+            (setattr, state, "doorways", doorways_in(swings)),
+        ]
+
+
+def _may_swing(state: State, obstacle: Obstacle, known: _Opening | _OpenDoor) -> bool:
+    if isinstance(known, _OpenDoor):
+        return not (obstacle.enabled or is_held_open(obstacle))
+    slot = state.slot_of.get(known.opener.agent_id)
+    if slot is None or not (obstacle.enabled and _door_for(state, slot, obstacle)):
+        return False
+    return _place_of(state, slot).distance_to(known.place) <= _LEAVING_TILES * state.frame.cells_per_tile
 
 
 def _door_for(state: State, slot: int, obstacle: Obstacle) -> Door | None:
@@ -173,26 +201,28 @@ def _door_for(state: State, slot: int, obstacle: Obstacle) -> Door | None:
     return door if door and can_open(door, keys_of(state.body_specs[slot])) else None
 
 
-def _shutting(state: State, swing: SwingRow, obstacle: Obstacle, delay: float) -> _Row:
-    opener_id, purpose = swing["opener_id"], swing["purpose"]
-    return obstacle.id, opener_id, False, purpose, state.time + delay, delay, *_doorway_of(state, obstacle)
-
-
-def _doorway_of(state: State, obstacle: Obstacle) -> _Row:
-    shape, patch, frame = obstacle.shape, cells_of(obstacle), state.frame
-    if isinstance(shape, Link):
-        return True, *frame.to_cells(shape.start, "start"), *frame.to_cells(shape.end, "end")
-    return False, *cast(Patch, patch).rect
-
-
 def _doors_across(state: State, slot: int, crossed: Obstacle | None, lane: Lane) -> list[int]:
     """The ids of the shut doors that a crossing passes or ends in."""
     if not state.grid.has_doors:
         return []
     exit, radius = (lane.exit_x, lane.exit_y), float(state.tables.bodies[slot]["radius"])
     doors = doors_between(state.grid, exit if lane.is_link else (lane.start_x, lane.start_y), exit, radius)
-    return (
-        [crossed.id, *doors]
-        if lane.is_link and crossed and crossed.enabled and door_of(crossed.shape)
-        else doors
-    )
+    if lane.is_link and crossed and crossed.enabled and door_of(crossed.shape):
+        doors.append(crossed.id)
+    return doors
+
+
+def _turn_away(state: State, slot: int) -> None:
+    state.has_requests = True
+    turn_away(state.tables, slot, state.time)
+
+
+def _place_of(state: State, slot: int) -> Vec2:
+    body = state.tables.bodies[slot]
+    return Vec2(float(body["x"]), float(body["y"]))
+
+
+def _intent_of(state: State, slot: int) -> object:
+    """Where it is bound, and whether it holds. To be driven or stopped is no change of mind."""
+    order, is_bound = state.tables.orders[slot], state.tables.lives[slot]["order"] == GO
+    return (order["x"], order["y"]) if is_bound else bool(state.tables.bodies[slot]["holds"])

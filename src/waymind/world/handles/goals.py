@@ -31,7 +31,7 @@ def checked_leg(roster: "Roster", goal: Any, order: Order, extra_cost: Any, coun
     """The leg that sends so many agents to any kind of goal."""
     state, options = roster.sim.state, None
     if extra_cost is not None:
-        options = PlanOptions(DEFAULT_BODY, *checked_overlays(state.frame, extra_cost, None))
+        options = PlanOptions(DEFAULT_BODY, *checked_overlays(state.grid, extra_cost, None))
     if isinstance(goal, FlowField):
         if recipe_of(goal).grid is not state.grid:
             raise bad_input("goal", "a field that was made on this world's level", goal)

@@ -6,11 +6,11 @@ Nothing here changes anything.
 import math
 from typing import NamedTuple
 
-from waymind.core.arrays import ByteGrid, IntGrid
+from waymind.core.arrays import ByteGrid, FloatGrid, IntGrid
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import Pair, norm, with_length
 from waymind.level.area_ids import AreaIds, area_id_at, is_in_area
-from waymind.level.clearance import exposed_point, line_is_clear
+from waymind.level.clearance import exposed_point, line_is_clear, line_meets_box
 from waymind.level.grid import Grid
 from waymind.level.stacks import StackTable
 from waymind.motion.bodies import NOBODY, Bodies
@@ -22,6 +22,7 @@ from waymind.world.store.tables import AgentRows
 SLACK_RADII = 0.2  # how far out of its range one that has arrived may be, so that it does not flicker
 _ARMS_LENGTH = 1.125  # how near a tracked agent is reached, in the two radii together
 BESIDE_RADII = 1.25  # how near an obstacle is reached
+_HAIR_CELLS = 1e-6
 _OVERHANG_CELLS = 0.75  # by which an obstacle's cells may jut out of its shape: less than a wall is thick
 
 
@@ -32,6 +33,7 @@ class Ground(NamedTuple):
     stack_ids: IntGrid
     stacks: StackTable
     edges: Edges
+    doorways: FloatGrid  # of the doors that will shut
     has_terrain: bool
 
 
@@ -45,6 +47,7 @@ def ground_of(state: State, grid: Grid) -> Ground:
         grid.stack_ids,
         grid.stacks.table,
         state.edges.rows,
+        state.doorways,
         has_terrain,
     )
 
@@ -93,7 +96,11 @@ def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: flo
     goal_x, goal_y, gap = nearest_of_goal(agent, ground.edges, x, y)
     if gap > agent.range.reach + slack or not is_in_goal_area(agent, ground, x, y):
         return False
-    if gap <= 0.0 or agent.order.in_sight or agent.range.through_walls:
+    if gap <= 0.0 or agent.range.through_walls:
+        return True
+    if len(ground.doorways) and _is_through_doorway(ground.doorways, agent.body.radius, x, y, goal_x, goal_y):
+        return False
+    if agent.order.in_sight:
         return True
     if agent.range.is_obstacle:  # its own cells are no wall between
         dx, dy = with_length(x - goal_x, y - goal_y, min(gap, _OVERHANG_CELLS))
@@ -101,6 +108,25 @@ def is_in_range(agent: AgentRows, ground: Ground, x: float, y: float, slack: flo
             return True
     goal_x, goal_y = exposed_point(ground.states, ground.stack_ids, goal_x, goal_y, x, y)
     return line_is_clear(ground.states, x, y, goal_x, goal_y)
+
+
+@helper
+def _is_through_doorway(
+    doorways: FloatGrid, radius: float, x: float, y: float, goal_x: float, goal_y: float
+) -> bool:
+    """Whether a door will shut on a body or between it and a goal that is not at that door itself."""
+    for index in range(len(doorways)):
+        left, top, right, bottom = (
+            doorways[index, 0],
+            doorways[index, 1],
+            doorways[index, 2],
+            doorways[index, 3],
+        )
+        outside = max(max(left - goal_x, goal_x - right), max(top - goal_y, goal_y - bottom))
+        by = min(radius, outside - _HAIR_CELLS)
+        if by > 0.0 and line_meets_box(x, y, goal_x, goal_y, left - by, top - by, right + by, bottom + by):
+            return True
+    return False
 
 
 @inlined

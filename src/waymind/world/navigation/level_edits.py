@@ -7,7 +7,7 @@ import numpy as np
 
 from waymind.core.arrays import FloatGrid
 from waymind.core.jit import helper, kernel, trusting
-from waymind.level.clearance import sweep_is_clear
+from waymind.level.clearance import line_meets_box, sweep_is_clear
 from waymind.level.grid import Grid
 from waymind.motion import controls
 from waymind.motion.bodies import Bodies, BodyRow
@@ -71,11 +71,8 @@ def _touches(rects: FloatGrid, x: float, y: float, to_x: float, to_y: float, rad
     for index in range(len(rects)):
         left, top = rects[index, 0] - radius, rects[index, 1] - radius
         right, bottom = rects[index, 2] + radius, rects[index, 3] + radius
-        if min(x, to_x) < right and max(x, to_x) > left and min(y, to_y) < bottom and max(y, to_y) > top:
-            dx, dy = to_x - x, to_y - y
-            aside = (left + right - 2.0 * x) * dy - (top + bottom - 2.0 * y) * dx
-            if abs(aside) <= (right - left) * abs(dy) + (bottom - top) * abs(dx):
-                return True
+        if line_meets_box(x, y, to_x, to_y, left, top, right, bottom):
+            return True
     return False
 
 

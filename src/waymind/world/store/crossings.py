@@ -66,6 +66,11 @@ def set_lane(crossing: CrossingRow, lane: Lane, capacity: int) -> None:
 
 
 @helper
+def set_landing(crossing: CrossingRow, x: float, y: float) -> None:
+    crossing.exit_x, crossing.exit_y = x, y
+
+
+@helper
 def step_onto_lane(crossing: CrossingRow, body: BodyRow) -> None:
     crossing.aside_x, crossing.aside_y = body.x - crossing.start_x, body.y - crossing.start_y
     crossing.is_solid = body.solid

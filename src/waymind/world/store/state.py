@@ -5,7 +5,7 @@ from operator import delitem, setitem
 
 import numpy as np
 
-from waymind.core.arrays import Longs
+from waymind.core.arrays import FloatGrid, Longs
 from waymind.core.atomic import atomically
 from waymind.core.stateful import Derived, Saved, Scratch, Stateful
 from waymind.level.body import DEFAULT_BODY, Body
@@ -38,6 +38,7 @@ class State(Stateful):
     tables: Saved[Tables]
     waypoints: Saved[Arena[WaypointRow]]
     edges: Saved[Arena[EdgeRow]]
+    doorways: Saved[FloatGrid]  # (n, 4): the corners of the cells of open doors that will shut
     formations: Saved[dict[int, Formation]]  # those under way, by key
     plan_options: Saved[PlanOptionsTable]
     teams: Saved[Teams]
@@ -67,6 +68,7 @@ class State(Stateful):
         self.tables = empty_tables()
         self.waypoints = Arena(WaypointRow)
         self.edges = Arena(EdgeRow)
+        self.doorways = np.zeros((0, 4))
         self.formations = {}
         self.plan_options = PlanOptionsTable(self.grid)
         self.teams = Teams()

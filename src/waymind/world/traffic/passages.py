@@ -15,7 +15,7 @@ from waymind.paths.delays import opposite_of
 from waymind.world import lifecycle
 from waymind.world.navigation.route_queries import has_room_to_pass
 from waymind.world.status import STUCK
-from waymind.world.store.lives import ADMITTED, BARRED, YIELDING
+from waymind.world.store.lives import ADMITTED, BARRED, NO_PASSAGE, TAKING, YIELDING
 from waymind.world.store.routes import Waypoints
 from waymind.world.store.state import State
 from waymind.world.store.tables import AgentRows, Tables, rows_of
@@ -65,10 +65,21 @@ class Passages(Stateful):
     def admit(self, state: State, dt: float) -> None:
         if (state.time + dt) // _TICK_SECONDS != state.time // _TICK_SECONDS:
             self._tick += 1
-            scene = _Scene(
-                state.grid.open_states, state.waypoints.rows, self._portals, self._claims, self._tick
-            )
-            _admit(state.tables, scene, state.time)
+            _admit(state.tables, self._scene(state), state.time)
+
+    def has_yet_to_ask(self, state: State, slot: int) -> bool:
+        """Whether a passage lies just ahead of an agent that has had no answer. A link leaves no way back."""
+        return _has_yet_to_ask(state.tables, slot, self._scene(state))
+
+    def _scene(self, state: State) -> _Scene:
+        return _Scene(state.grid.open_states, state.waypoints.rows, self._portals, self._claims, self._tick)
+
+
+@kernel
+@trusting
+def _has_yet_to_ask(tables: Tables, slot: int, scene: _Scene) -> bool:
+    agent = rows_of(tables, slot)
+    return agent.life.passage == NO_PASSAGE and not _is_exempt(agent) and _list_passage(agent, scene) > 0
 
 
 @kernel
@@ -84,9 +95,7 @@ def _admit(tables: Tables, scene: _Scene, now: float) -> None:
 
 @inlined
 def _stake_claim(agent: AgentRows, scene: _Scene, now: float) -> None:
-    body, life = agent.body, agent.life
-    is_exempt = not body.solid or body.crossing or body.kinematic or life.yielding == YIELDING
-    count = 0 if is_exempt or life.status == STUCK else _list_passage(agent, scene)
+    life, count = agent.life, 0 if _is_exempt(agent) else _list_passage(agent, scene)
     if count == 0:
         lifecycle.leave_passage(life)
     else:
@@ -95,10 +104,18 @@ def _stake_claim(agent: AgentRows, scene: _Scene, now: float) -> None:
 
 
 @inlined
+def _is_exempt(agent: AgentRows) -> bool:
+    """One on an instant link is not: it is as good as in the passage beyond."""
+    body, life = agent.body, agent.life
+    is_carried = body.crossing and not (agent.crossing.is_instant and life.turn == TAKING)
+    return is_carried or not body.solid or body.kinematic or life.yielding == YIELDING or life.status == STUCK
+
+
+@inlined
 def _take_turn(agent: AgentRows, exit: int, states: ByteGrid, now: float) -> None:
     """Only one who stands where it can be passed is made to wait, so no two wait for each other."""
     body = agent.body
-    if not has_room_to_pass(states, body.x, body.y, 0.5 * PASSING_RADII * body.radius):
+    if body.crossing or not has_room_to_pass(states, body.x, body.y, 0.5 * PASSING_RADII * body.radius):
         lifecycle.enter_passage(agent, exit)
     elif agent.life.passage != ADMITTED or agent.turn.passage_exit != exit:
         lifecycle.wait_at_passage(agent, exit, now)
@@ -122,9 +139,10 @@ def _list_passage(agent: AgentRows, scene: _Scene) -> int:
     """List the portals of the passage that a body is in or about to enter, up to a fork or a room."""
     body, route = agent.body, scene.waypoints[agent.route.first : agent.route.first + agent.route.count]
     widest = PASSING_RADII * body.radius
-    if list_portals(scene.states, body.x, body.y, route, widest, _asking_distance(body), scene.portals) == 0:
+    x, y = (route[0].x, route[0].y) if body.crossing else (body.x, body.y)
+    if list_portals(scene.states, x, y, route, widest, _asking_distance(body), scene.portals) == 0:
         return 0
-    count = list_portals(scene.states, body.x, body.y, route, widest, _LONGEST_CELLS, scene.portals)
+    count = list_portals(scene.states, x, y, route, widest, _LONGEST_CELLS, scene.portals)
     for index in range(1, count):
         if not scene.portals[index].follows_on or leads_to_fork(scene.portals[index - 1], scene.states):
             return index
