@@ -27,6 +27,7 @@ MOST_OUTLINED = 40  # cones: more are shown by their cells, which costs a tenth 
 _MOST_OVERLAPS = 5  # of cones that are shown so, past which they get no brighter
 SMALLEST_BODY = 2.6  # pixels of radius
 _FEW = 12  # cones or routes: past this they are drawn ever more lightly
+_MOST_NAMES = 4  # of a running branch, counted from its leaf
 _NOSED_FROM = 4.5  # pixels of radius
 _VELOCITY_SECONDS = 0.5
 _STANDING_SHARE = 0.05  # of its top speed
@@ -115,7 +116,10 @@ def draw_stuck(pen: Pen, agents: Group) -> None:
 
 
 def draw_statuses(pen: Pen, agents: Group) -> None:
-    """A tag over each that is doing anything but walk or stand: its phase, or else its status."""
+    """A tag over each that is doing anything but walk or stand: its phase, or else its status.
+
+    Under each that has a behaviour tree goes its running branch.
+    """
     draw_stuck(pen, agents)
     _draw_queueing(pen, agents)
     pen.forget_labels()
@@ -125,6 +129,7 @@ def draw_statuses(pen: Pen, agents: Group) -> None:
         if agent.radius >= pen.pixels(SMALLEST_BODY) or len(agents) <= _FEW:
             color = GREY if agent.status is AgentStatus.ARRIVED else WHITE
             tag(pen, agent, agent.phase or agent.status.name.lower(), color)
+    _draw_branches(pen, agents)
 
 
 def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
@@ -134,6 +139,16 @@ def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
 def _walked_legs(pen: Pen, level: Level, route: Coordinates, radius: float) -> Coordinates:
     legs = legs_of(route)
     return np.asarray(legs[pen.holds(legs[:, 0]) & ~instant_legs(level, legs, radius)])
+
+
+def _draw_branches(pen: Pen, agents: Group) -> None:
+    for agent in agents[pen.shows(agents.positions)][:MOST_DETAILED]:
+        names = getattr(agent.brain, "active", None)  # a brain of the game's may mean anything by it
+        is_legible = agent.radius >= pen.pixels(SMALLEST_BODY) or len(agents) <= _FEW
+        if names and isinstance(names, list) and is_legible:
+            shown = names if len(names) <= _MOST_NAMES else ["...", *names[-_MOST_NAMES:]]
+            drop = max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13
+            pen.label(agent.position, " > ".join(map(str, shown)), YELLOW, lift=-drop)
 
 
 def _draw_queueing(pen: Pen, agents: Group) -> None:
