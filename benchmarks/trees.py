@@ -1,14 +1,14 @@
 """One tick of a behaviour tree of ten nodes."""
 
 import waymind as wm
-from benchmarks.measuring import Row, duration, race
+from benchmarks.measuring import ROUNDS, Row, duration, seconds_for
 from waymind.brains import tree as bt
 
-AGENTS, TICKS = 200, 20
+AGENTS, FRAMES, DT = 200, 60, 1 / 60
 
 
 def trees(maps):
-    for doing, first_leaf in ("waiting", bt.Wait(60)), ("walking", bt.GoTo((60, 60))):
+    for doing, first_leaf in ("waiting", bt.Wait(60)), ("walking", bt.GoTo((120, 120))):
         seconds = _seconds_a_tick(_sentry(first_leaf), first_leaf.name)
         job = f"a tick of a tree of ten nodes, {doing}"
         yield Row(job, duration(seconds), result=seconds * 1e6, unit=" µs", at_most=10)
@@ -24,17 +24,18 @@ def _sentry(first_leaf):
 
 
 def _seconds_a_tick(root, leaf_name):
-    world = wm.World(wm.Level(64, 64))
-    agents = list(world.spawn_many([(2 + index % 20, 2 + index // 20) for index in range(AGENTS)]))
-    for agent in agents:
-        agent.brain = bt.Tree(root)
-    world.step(1 / 60)
-    pairs = [(agent.brain, agent) for agent in agents] * TICKS
+    world = wm.World(wm.Level(128, 128))
+    agents = list(world.spawn_many([(2 + index % 20 * 2, 2 + index // 20 * 2) for index in range(AGENTS)]))
+    pairs = [(bt.Tree(root), agent) for agent in agents]  # not set as brains, so as to be timed apart
 
     def tick_all():
         for tree, agent in pairs:
-            tree.update(agent, [], 1 / 60)
+            tree.update(agent, [], DT)
 
-    (seconds,) = race(tick_all, rounds=15)
-    assert all(agent.brain.active == ["Selector", "Repeat", "Sequence", leaf_name] for agent in agents)
-    return seconds / len(pairs)
+    def frame():
+        assert not world.step(DT)
+        return seconds_for(tick_all)
+
+    seconds = min(sum(frame() for _ in range(FRAMES)) for _ in range(ROUNDS))
+    assert all(tree.active == ["Selector", "Repeat", "Sequence", leaf_name] for tree, _ in pairs)
+    return seconds / FRAMES / AGENTS

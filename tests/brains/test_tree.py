@@ -197,7 +197,7 @@ def test_it_fails_if_its_target_is_removed(world, seconds):
     agent = thinker(world, outcome(bt.GoTo(target)))
     play(world, seconds)
     world.remove(target)
-    play(world, 0.1)
+    play(world, 0.2)
     assert (agent.brain.active[-1], agent.status) == ("lost", AgentStatus.IDLE)
 
 
@@ -382,7 +382,8 @@ def test_the_running_state_is_plain_data(world):
     agent = thinker(world, bt.Selector(bt.Parallel(errand, bt.Wait(3))))
     world.step(1)
     state = json.loads(json.dumps([agent.brain._running, agent.brain._cooldowns]))
-    assert state == [{"0": [0, []], "1": None, "2": 0, "3": 1, "6": 10, "7": list(FAR), "8": 4}, {"4": 6}]
+    walk = [list(FAR), pytest.approx(1.2)]
+    assert state == [{"0": [0, []], "1": None, "2": 0, "3": 1, "6": 10, "7": walk, "8": 4}, {"4": 6}]
 
 
 def test_the_running_branch_is_drawn(world):

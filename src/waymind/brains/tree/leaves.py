@@ -14,6 +14,8 @@ from waymind.world.handles.events import Arrived, Reached
 from waymind.world.status import AgentStatus
 
 _GO_TO_OPTIONS = [name for name in inspect.signature(Agent.go_to).parameters if name not in ("self", "goal")]
+# Looking at an order costs more than the rest of a tick. Events tell at once of all but its being replaced.
+_LOOK_SECONDS = 0.2
 _ROUNDING = 1e-6  # of a tile: a point is kept in cell units
 
 
@@ -96,10 +98,14 @@ class GoTo(Node):
     def _tick(self, walk: Walk, place: int) -> Status:
         if place not in walk.running:
             return self._start(walk, place)
-        agent, goal = walk.tick.agent, walk.running[place]
+        goal, next_look = walk.running[place]
+        if not walk.tick.events and not walk.has_reached(next_look):
+            return RUNNING
+        walk.running[place] = goal, walk.now + _LOOK_SECONDS
+        agent = walk.tick.agent
         if goal not in agent.goals:
             return SUCCESS if _has_arrived(agent, goal) or _has_passed(walk.tick, goal) else FAILURE
-        if walk.tick.events and Arrived(agent) in walk.tick.events:  # since when its target has walked on
+        if Arrived(agent) in walk.tick.events:  # since when its target has walked on
             return SUCCESS
         if agent.status is AgentStatus.UNREACHABLE:
             agent.stop()  # or it would set out by itself if a way opened
@@ -118,12 +124,12 @@ class GoTo(Node):
             raise type(error)(f"in {self!r}, {error}") from None
         if not (goals := agent.goals):  # it has repeated an order that is fulfilled
             return SUCCESS
-        walk.running[place] = goals[-1]
+        walk.running[place] = goals[-1], walk.now + _LOOK_SECONDS
         return RUNNING
 
     def _abort(self, walk: Walk, place: int, memo: Any) -> None:
-        agent = walk.tick.agent
-        if not agent.removed and (memo in agent.goals or _has_arrived(agent, memo)):
+        agent, (goal, _) = walk.tick.agent, memo
+        if not agent.removed and (goal in agent.goals or _has_arrived(agent, goal)):
             agent.stop()
 
 
