@@ -23,6 +23,7 @@ from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus, Rea
 from waymind.sight import Hit, View, Views, field_of_view, fields_of_view, line_of_sight, raycast
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
+from waymind.tactics.positions import Positions, find_positions
 from waymind.world.fog import Fog
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
@@ -62,6 +63,7 @@ __all__ = [
     "Pathfinder",
     "Phase",
     "Polygon",
+    "Positions",
     "Reach",
     "Recollection",
     "RemovedError",
@@ -79,6 +81,7 @@ __all__ = [
     "field_of_view",
     "fields_of_view",
     "find_cover",
+    "find_positions",
     "line_of_sight",
     "load_level",
     "raycast",

@@ -1,1 +1,1 @@
-"""What sight means for a plan: exposure and cover."""
+"""What sight means for a plan: exposure, cover and positions."""

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Flags, FloatGrid, IntGrid, Longs, Points, Record, Table, new_table
+from waymind.core.arrays import Flags, FloatGrid, IntGrid, Record, Table, new_table
 from waymind.level.body import Body
 from waymind.level.directions import DX, DY
 from waymind.level.grid import Grid
@@ -13,11 +13,9 @@ from waymind.level.rects import Rect, grown, slices_within
 from waymind.paths.planner import Lattice, Planner
 from waymind.sight.fov import Eye, view_from
 from waymind.sight.fov_masks import beside_any, firing_points
-from waymind.sight.line_batch import Search, stops_of
-from waymind.sight.lines import rounding_of
-from waymind.sight.occluders import occluders_of
+from waymind.tactics.sightlines import NO_EYE, first_seen
 
-NO_THREAT = -1
+NO_THREAT = NO_EYE
 
 
 class HideoutRow(Record):
@@ -44,13 +42,13 @@ def find_hideouts(
     lattice = planner.lattice(profile)
     places = cells.astype(np.float64) + lattice.offset
     kept = np.flatnonzero(_are_behind_cover(grid, cells, lattice.width // 2, threats, body.crouch_height))
-    kept = kept[_first_threat_seen(grid, places[kept], body.crouch_height, threats) == NO_THREAT]
+    kept = kept[first_seen(grid, places[kept], body.crouch_height, threats) == NO_THREAT]
     kept = kept[np.lexsort((*cells[kept].T, costs[kept]))]
     places = places[kept]
 
     hideouts = new_table(HideoutRow, len(kept))
     hideouts["x"], hideouts["y"] = hideouts["fire_x"], hideouts["fire_y"] = places.T
-    hideouts["cost"], hideouts["threat"] = costs[kept], _first_threat_seen(grid, places, body.height, threats)
+    hideouts["cost"], hideouts["threat"] = costs[kept], first_seen(grid, places, body.height, threats)
     hideouts["must_crouch"] = hideouts["threat"] != NO_THREAT
     _find_steps_out(grid, lattice, hideouts, body.height, threats)
     return hideouts
@@ -69,17 +67,6 @@ def _are_behind_cover(grid: Grid, cells: IntGrid, margin: int, threats: FloatGri
     return behind[cells[:, 1] - rect.top, cells[:, 0] - rect.left]
 
 
-def _first_threat_seen(grid: Grid, places: Points, height: float, threats: FloatGrid) -> Longs:
-    firsts, lines = np.full(len(places), NO_THREAT), np.full((len(places), 6), height)
-    lines[:, :2] = places
-    for index, threat in enumerate(threats):
-        lines[:, 3:] = threat
-        open_ = np.flatnonzero(firsts == NO_THREAT)
-        stops = stops_of(occluders_of(grid), lines[open_], rounding_of(grid.frame), Search.ANY)
-        firsts[open_[stops[:, 0] == math.inf]] = index
-    return firsts
-
-
 def _find_steps_out(
     grid: Grid, lattice: Lattice, hideouts: Hideouts, height: float, threats: FloatGrid
 ) -> None:
@@ -93,7 +80,7 @@ def _find_steps_out(
         goes_on = can_move & (hideouts["threat"][owners] == NO_THREAT)
         directions, owners = directions[goes_on], owners[goes_on]
         places = places[goes_on] + np.column_stack([DX[directions], DY[directions]])
-        seen = _first_threat_seen(grid, places, height, threats)
+        seen = first_seen(grid, places, height, threats)
         clear = np.flatnonzero(seen != NO_THREAT)
         solved, firsts = np.unique(owners[clear], return_index=True)
         hideouts["threat"][solved] = seen[clear[firsts]]
