@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
-from waymind.core.arrays import Floats, Points
+from waymind.core.arrays import Flags, Floats, Points
 from waymind.core.errors import bad_input
 from waymind.core.planar import Pair
 from waymind.core.vec2 import PointLike
@@ -84,15 +84,13 @@ def find_positions(
         raise bad_input("score", "None or a function of positions and costs", score)
 
     places, costs = _walkable(finder, body, start, limit * (1 + _ROUNDING))
-    kept = np.flatnonzero(first_seen(grid, places, body.crouch_height, threats) == NO_EYE)
-    kept = kept[first_unseen(grid, places[kept], body.height, targets) == NO_EYE]
-    kept = kept[np.lexsort((*places[kept].T, costs[kept]))]
-    places, costs = places[kept], costs[kept] * frame.cell_size
-    positions = frame.many_to_world(places)
+    places, costs = _subset(places, costs, first_seen(grid, places, body.crouch_height, threats) == NO_EYE)
+    places, costs = _subset(places, costs, first_unseen(grid, places, body.height, targets) == NO_EYE)
+    positions, costs = frame.many_to_world(places), costs * frame.cell_size
     scores = _scores(score, positions, costs)
-    best = np.argsort(-scores, kind="stable")
-    best = best[spaced(places[best], grid.area_ids, gap, count)] if gap else best[:count]
-    return Positions(positions[best], costs[best], scores[best])
+    best = np.lexsort((places[:, 1] * frame.columns + places[:, 0], costs, -scores))
+    best = best[spaced(places.take(best, axis=0), grid.area_ids, gap, count)] if gap else best[:count]
+    return Positions(positions.take(best, axis=0), costs[best], scores[best])
 
 
 def _walkable(finder: Pathfinder, body: Body, start: Pair, limit: float) -> tuple[Points, Floats]:
@@ -101,6 +99,10 @@ def _walkable(finder: Pathfinder, body: Body, start: Pair, limit: float) -> tupl
         profile = planner.profile(body)
         cells, costs = planner.spread(profile, *start, limit)
         return cells.astype(np.float64) + planner.lattice(profile).offset, costs
+
+
+def _subset(places: Points, costs: Floats, is_kept: Flags) -> tuple[Points, Floats]:
+    return places.compress(is_kept, axis=0), costs[is_kept]  # several times as quick as a mask on rows
 
 
 def _scores(score: Scorer | None, positions: Points, costs: Floats) -> Floats:
