@@ -1,4 +1,4 @@
-"""The answers to queries: views, paths, flow fields and grids of numbers."""
+"""The answers to queries: views, paths, flow fields, positions and grids of numbers."""
 
 import math
 from typing import Any
@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.grids import Mosaic, cells_in, cells_on_screen, centers_of
 from waymind.draw.links import crosses_instantly, has_instant_links, instant_legs
-from waymind.draw.palette import BLUE, CLEAR, GREY, NIGHT, PINK, SKY, VIOLET, WHITE, YELLOW, faded
+from waymind.draw.palette import BLUE, CLEAR, GREY, MINT, NIGHT, PINK, SKY, VIOLET, WHITE, YELLOW, faded
 from waymind.draw.pen import Key, Pen, legs_of
 from waymind.level.level import Level
 from waymind.level.shapes import door_of
 from waymind.paths import Crossing, FlowField, Path, Reach
 from waymind.sight import View
+from waymind.tactics.positions import Positions
 
 CONE = Key("view cone", "cone", faded(YELLOW, 0.55))
 SEEN = Key("visible", "square", faded(YELLOW, 0.4))
@@ -25,10 +26,13 @@ CROSSING = Key("crossing", "dashes", WHITE)
 START = Key("start", "disc", SKY)
 GOAL = Key("goal", "ring", SKY)
 REACH = Key("within reach", "square", faded(BLUE, 0.4))
+POSITION = Key("position", "disc", MINT)
+BEST_POSITION = Key("best position", "target", MINT)
 FLOW = Key("flow", "arrow", GREY)
 
 _ARROW_SPACING = 22  # pixels, at least
 _SHADES = 8
+_DOT_SIZES = (1.0, 0.8, 0.6, 0.4)  # for each quarter of a ranking
 _BORDERED_FROM = 3  # pixels to a cell
 
 
@@ -108,6 +112,19 @@ def draw_reach(pen: Pen, level: Level, reach: Reach) -> None:
         border = _border_of(is_within[rows, columns]) + np.array([columns.start, rows.start])
         pen.segments(border * level.cell_size + level.origin, BLUE, 1.5)
     pen.explain(REACH)
+
+
+def draw_positions(pen: Pen, level: Level, places: Positions) -> None:
+    """A dot for each, which shrinks down the ranking, and a ring round the best."""
+    if not pen.holds(places.positions).any():
+        return
+    largest = min(max(0.3 * level.cell_size, pen.pixels(1.5)), pen.pixels(6))
+    for points, share in zip(np.array_split(places.positions, len(_DOT_SIZES)), _DOT_SIZES, strict=True):
+        pen.discs(points, share * largest, POSITION.color)
+    pen.explain(POSITION)
+    if pen.holds(places.positions[0])[0]:
+        pen.rings(places.positions[0], largest + pen.pixels(4), BEST_POSITION.color, 2)
+        pen.explain(BEST_POSITION)
 
 
 def draw_heat(pen: Pen, level: Level, grid: NDArray[Any]) -> None:

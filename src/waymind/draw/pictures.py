@@ -22,6 +22,7 @@ from waymind.level.areas import Area
 from waymind.level.level import Level
 from waymind.paths import FlowField, Path, Reach
 from waymind.sight import View, Views
+from waymind.tactics.positions import Positions
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.group import Group
 from waymind.world.world import World
@@ -45,7 +46,8 @@ LAYERS = (
 """The names that `show` takes, from the bottom up."""
 
 Subject: TypeAlias = Level | World | Group | Agent
-Extra: TypeAlias = Path | View | FlowField | Reach | NDArray[Any] | Iterable[Path | View | FlowField | Reach]
+Answer: TypeAlias = Path | View | FlowField | Reach | Positions
+Extra: TypeAlias = Answer | NDArray[Any] | Iterable[Answer]
 
 _LONGEST_SIDE = 900  # pixels, by default
 _NARROWEST = 420
@@ -67,7 +69,7 @@ def overlay(
     Args:
         surface: What to draw on, after the game has drawn its frame.
         subject: A level; a world; or a group or an agent, for the level and those agents alone.
-        extras: Paths, views, flow fields, reaches, and `[y, x]` grids such as `exposure`.
+        extras: Paths, views, flow fields, reaches, positions, and `[y, x]` grids such as `exposure`.
         camera: Where the surface is on the level. By default a world unit is a pixel, of the level or of
             the `area`'s own map.
         show: Which of `LAYERS` to draw.
@@ -175,6 +177,8 @@ def draw_all(
         answers.draw_view(pen, level, view, cone="cones" in layers, firing_points="firing_points" in layers)
     for path in (each for each in listed if isinstance(each, Path) and "routes" in layers):
         answers.draw_path(pen, level, path)
+    for places in (each for each in listed if isinstance(each, Positions) and "routes" in layers):
+        answers.draw_positions(pen, level, places)
     if group:
         draw_agents(pen, group, layers)
 
@@ -228,9 +232,11 @@ def _checked_extras(extra: Any, level: Level) -> list[Any]:
     if isinstance(extra, np.ndarray):
         return [checks.grid(extra, "a grid to draw", (level.rows, level.columns))]
     listed = list(extra) if isinstance(extra, list | tuple | Views) else [extra]
-    if not all(isinstance(each, Path | View | FlowField | Reach) for each in listed):
+    if not all(isinstance(each, Answer) for each in listed):
         raise bad_input(
-            "each extra", "a Path, View, FlowField or Reach, a list of them, or a NumPy grid", extra
+            "each extra",
+            "a Path, View, FlowField, Reach or Positions, a list of them, or a NumPy grid",
+            extra,
         )
     for reach in (each for each in listed if isinstance(each, Reach)):
         checks.grid(reach.costs, "the costs of a Reach to draw", (level.rows, level.columns))
