@@ -184,6 +184,42 @@ def test_the_squad_turn_prints_a_range_and_an_order_for_each(capsys):
     assert out.count("+") > 60
 
 
+@pytest.fixture
+def assault():
+    return load("flank")["Assault"]()
+
+
+def test_the_pinners_are_in_cover_with_a_shot_before_the_flankers_leave(assault):
+    level, enemy, starts = assault.level, assault.enemy, assault.flankers.positions
+    assault.pin()
+    for _ in assault.until_arrived(assault.pinners):
+        assert assault.world.time < 10
+    assert np.allclose(assault.flankers.positions, starts, atol=0.5)
+    for soldier in assault.pinners:
+        assert soldier.status is wm.AgentStatus.ARRIVED
+        assert assault.has_shot(soldier)
+        assert not wm.line_of_sight(level, enemy.position, soldier.position, target_height=0.8)
+        assert not level.is_free(soldier.position + wm.Vec2(1, 0))  # right behind a crate
+
+
+def test_only_the_flankers_have_a_shot_at_the_pinned_enemy_and_from_both_sides(assault):
+    for _ in assault.play():
+        assert assault.world.time < 30
+    assert (assault.flankers.statuses == wm.AgentStatus.ARRIVED).all()
+    assert all(map(assault.has_shot, assault.flankers))
+    assert not any(map(assault.has_shot, assault.pinners))
+    offsets = assault.flankers.positions - assault.enemy.position
+    assert offsets[0, 1] < -3 < 3 < offsets[1, 1]
+    assert np.linalg.norm(offsets, axis=1) == pytest.approx([5, 5], abs=1)
+
+
+def test_the_flank_prints_its_trail_and_who_has_a_shot(capsys):
+    load("flank", "__main__")
+    out = capsys.readouterr().out
+    assert out.count("has a clear shot") == out.count("keeps the enemy down") == 2
+    assert out.partition("The")[0].count("o") > 30
+
+
 def test_the_enemy_leaps_to_the_player_and_never_through_a_tile():
     example = load("platformer")
     solid, player = example["solid_tiles"](example["STAGE"]), example["place_of"]("@")
