@@ -34,6 +34,7 @@ from waymind.sight import (
 )
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
+from waymind.tactics.positions import Positions, find_positions
 from waymind.world.fog import Fog
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
@@ -74,6 +75,7 @@ __all__ = [
     "Pathfinder",
     "Phase",
     "Polygon",
+    "Positions",
     "Reach",
     "Recollection",
     "RemovedError",
@@ -91,6 +93,7 @@ __all__ = [
     "field_of_view",
     "fields_of_view",
     "find_cover",
+    "find_positions",
     "light_at",
     "light_map",
     "line_of_sight",
