@@ -101,7 +101,7 @@ def follow_moved_goal(agent: AgentRows, ground: Ground, now: float) -> None:
 def rest(agent: AgentRows, ground: Ground, now: float) -> None:
     """Keep a resting body at its place. With none, it is at home wherever it was last left in peace."""
     body, order, place = agent.body, agent.order, agent.place
-    if body.nudged:
+    if body.nudged and not body.holds:
         note_yield(agent.yielding, now)
     elif agent.yielding.yielded_at != NEVER_YIELDED:
         if now > agent.yielding.yielded_at + _RETURN_SECONDS:
