@@ -39,6 +39,7 @@ from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
 from waymind.world.handles.group import Group
 from waymind.world.handles.memory import Memory, Recollection
+from waymind.world.handles.search import Search
 from waymind.world.senses import Senses
 from waymind.world.status import AgentStatus
 from waymind.world.world import World
@@ -77,6 +78,7 @@ __all__ = [
     "Reach",
     "Recollection",
     "RemovedError",
+    "Search",
     "Senses",
     "Traversal",
     "Vec2",

@@ -154,8 +154,12 @@ class AnyGame(RuleBasedStateMachine):
     @invariant()
     def is_in_a_state_that_the_lifecycle_allows(self):
         tables = self.world._sim.state.tables
+        searching = {agent_id for search in self.world.agents.searches for agent_id in search.ids}
         for life, route, body in zip(tables.lives, tables.routes, tables.bodies, strict=True):
-            assert (life["order"] == REST) == (life["status"] == Status.IDLE.value)
+            if body["alive"] and body["id"] in searching:
+                assert life["status"] in (Status.MOVING.value, Status.WAITING.value)
+            else:
+                assert (life["order"] == REST) == (life["status"] == Status.IDLE.value)
             assert life["order"] != STEER or (life["yielding"], route["count"]) == (NOT_YIELDING, 0)
             assert life["turn"] == NO_TURN or route["count"] >= 2
             assert life["turn"] != TAKING or body["crossing"]

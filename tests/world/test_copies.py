@@ -23,6 +23,7 @@ def world():
     world, _, walkers, _ = busy_scene()
     world.agents[-1].steer(steering.FollowPath([(15, 2), (16, 2)], "loop"))
     play(world, 3)
+    world.spawn((15, 3), senses=wm.Senses(radius=2), team="seekers").search((15, 3), target=world.agents[0])
     walkers[:2].go_to((3, 7), formation="line")
     walkers[:2].go_to(world.level.obstacles()[1], queue=True)
     walkers[2:].go_to((28, 12))

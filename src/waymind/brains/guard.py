@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
+from waymind.brains.guard_tracking import exit_of_link_taken, is_better_watched
 from waymind.brains.machine import State, StateMachine
 from waymind.core import checks
 from waymind.core.vec2 import PointLike, Vec2
-from waymind.level.shapes import Link
 from waymind.world.handles.agent import Agent
-from waymind.world.handles.events import Event, Heard
+from waymind.world.handles.events import Event, Heard, SearchEnded, Suspicious
 from waymind.world.status import AgentStatus
 
 _PATIENCE = 5.0  # seconds of being held up before it makes do with where it is
-_RETHINK = 0.25  # seconds between looks for better cover, and between checks of what it has been told
-_LINK_TILES = 2.0  # how near to a link its target must have been, for it to guess
+_RETHINK = 0.25  # seconds between choices of cover or of how to chase, and checks of what it has been told
+_STARE = 1.0  # seconds for which it looks at what it has glimpsed, before it goes to see
 _SWEEP = 120.0  # degrees to either side, when it looks round
 
 
@@ -23,11 +23,13 @@ class Guard(StateMachine):
     """A brain for an agent with senses. Its `state` is one of:
 
     - `"patrol"`: it walks its round.
-    - `"investigate"`: it goes to a noise that no teammate made, and looks round.
+    - `"suspicious"`: it stops and looks at what it has glimpsed, if its senses have a `suspicion`.
+    - `"investigate"`: it goes there, or to a noise that no teammate made, and looks round.
     - `"chase"`: it runs at an enemy whom it sees. What happens when it catches up is the game's to say.
+      If there is no way there, it keeps watch from where it can see.
     - `"cover"`: it hides from an enemy whom it `fears`, or because `take_cover` was called.
     - `"search"`: it goes to where an enemy was last seen, by itself or by one who told it, and looks round.
-      If it saw the enemy take a link, it goes to the other end.
+      If it saw the enemy take a link, it goes to the other end. With a `search_radius`, it combs the ground.
     - `"return"`: it walks back to the nearest point of its round.
 
     Args:
@@ -37,6 +39,7 @@ class Guard(StateMachine):
         search_time: The seconds for which it looks round, after a noise or a chase.
         cover_time: The seconds for which it stays in cover once it sees no one whom it fears.
         call_radius: Teammates this near are told what it knows, when a chase begins and when it ends.
+        search_radius: If above 0, it searches so far from there by foot, in one search with its teammates.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class Guard(StateMachine):
         search_time: float = 4.0,
         cover_time: float = 3.0,
         call_radius: float = 0.0,
+        search_radius: float = 0.0,
     ) -> None:
         self._round = [Vec2(*point) for point in checks.points(patrol, "patrol").tolist()]
         self._pause = checks.non_negative(pause, "pause")
@@ -55,6 +59,7 @@ class Guard(StateMachine):
         self._search_time = checks.non_negative(search_time, "search_time")
         self._cover_time = checks.non_negative(cover_time, "cover_time")
         self._call_radius = checks.non_negative(call_radius, "call_radius", infinite=True)
+        self._search_radius = checks.non_negative(search_radius, "search_radius", infinite=True)
         self._stop = 0  # the point of the round that it is bound for
         self._post_facing: float | None = None
         self._own_speed = 0.0
@@ -63,14 +68,17 @@ class Guard(StateMachine):
         self._heading: float | None = None  # and which way it went
         self._informed_at = -math.inf  # it has acted on all that was sensed until then
         self._recalled_at = -math.inf
+        self._keeps_watch = False
         self._stood = self._held_up = self._unthreatened = self._since_choice = 0.0
+        alone, in_squad = State(self._look_round, self._follow_lead), State(self._comb, self._join_search)
         super().__init__(
             {
                 "patrol": State(self._patrol, self._begin_patrol, self._end_patrol),
-                "investigate": State(self._look_round, self._follow_lead),
-                "chase": State(self._chase, self._call, self._call),
+                "suspicious": State(self._stare, Agent.stop),
+                "investigate": State(self._investigate, self._follow_lead),
+                "chase": State(self._chase, self._begin_chase, self._call),
                 "cover": State(self._hide, self._begin_hiding),
-                "search": State(self._look_round, self._follow_lead),
+                "search": in_squad if self._search_radius else alone,
                 "return": State(self._return, self._begin_return),
             }
         )
@@ -123,28 +131,27 @@ class Guard(StateMachine):
                 self._walk(agent, self._round[self._stop])
         return None
 
+    def _begin_chase(self, agent: Agent) -> None:
+        self._since_choice = math.inf
+        self._call(agent)
+
     def _chase(self, agent: Agent, events: list[Event], dt: float) -> str | None:
         target = self._sighted(agent)
-        if target is None or self.fears(agent, target):
-            if target is None:
-                self._follow_through_link(agent)
-            return "search" if target is None else "cover"
-        agent.go_to(target, partial=True)
+        if target is None:
+            if self.target and self._lead and (exit := exit_of_link_taken(self.target, self._lead)):
+                self._lead, self._heading = exit, None
+            return "search"
+        if self.fears(agent, target):
+            return "cover"
+        self._since_choice += dt
+        if self._since_choice >= _RETHINK:
+            self._since_choice, self._keeps_watch = 0.0, is_better_watched(agent, target)
+        if self._keeps_watch:
+            agent.stop()
+        else:
+            agent.go_to(target, partial=True)
         agent.face((target.position - agent.position).angle)
         return None
-
-    def _follow_through_link(self, agent: Agent) -> None:
-        """If its target has vanished before its eyes, as up the stairs, the lead is where those come out."""
-        level, target, lead = agent.world.level, self.target, self._lead
-        if target is None or lead is None:
-            return
-        links = [shape for obstacle in level.obstacles() if isinstance(shape := obstacle.shape, Link)]
-        for link in links:
-            for entry, exit in (link.start, link.end), (link.end, link.start):
-                is_at_entry = lead.distance_to(entry) <= _LINK_TILES * level.tile_size + target.radius
-                if is_at_entry and target.position.distance_to(exit) < target.position.distance_to(entry):
-                    self._lead, self._heading = exit, None
-                    return
 
     def _call(self, agent: Agent) -> None:
         if self._call_radius and agent.team is not None:
@@ -174,6 +181,19 @@ class Guard(StateMachine):
                 agent.face((self._lead - agent.position).angle)
         return None
 
+    def _stare(self, agent: Agent, events: list[Event], dt: float) -> str | None:
+        alarm = self._alarm(agent, events)
+        if alarm not in (None, "suspicious"):
+            return alarm
+        if self._lead:
+            agent.face((self._lead - agent.position).angle)
+        return "investigate" if self.elapsed >= _STARE else None
+
+    def _investigate(self, agent: Agent, events: list[Event], dt: float) -> str | None:
+        following = self._look_round(agent, events, dt)
+        was_searching = self._search_radius and self.target
+        return "search" if following == "return" and was_searching else following
+
     def _follow_lead(self, agent: Agent) -> None:
         self._walk(agent, self._lead or agent.position, within=2 * agent.radius)
 
@@ -189,6 +209,39 @@ class Guard(StateMachine):
         agent.face(self._heading + _SWEEP * math.sin(math.tau * self._stood / self._search_time))
         return None
 
+    def _join_search(self, agent: Agent) -> None:
+        """If it knows better than those who are searching, it brings them all into a new search."""
+        lead, fellows = self._lead or agent.position, self._fellow_searchers(agent)
+        for fellow in fellows:
+            if fellow.searches[0].time >= self._informed_at:
+                agent.search(fellow.searches[0])
+                return
+        squad = agent.world.group([agent, *fellows])
+        squad.stop()  # or a search from the same point would be a repeat of the last
+        squad.search(lead, radius=self._search_radius, target=self.target)
+
+    def _fellow_searchers(self, agent: Agent) -> list[Agent]:
+        """The guards of its team who search for its target, or near its lead."""
+        world, lead = agent.world, self._lead or agent.position
+        return [
+            other
+            for search in world.agents.searches
+            for other in map(world.agent, search.ids.tolist())
+            if isinstance(other.brain, Guard) and other.brain.state == "search"
+            if other is agent or (agent.team is not None and other.team == agent.team)
+            if (self.target and other.brain.target is self.target)
+            or search.point.distance_to(lead) <= self._search_radius
+        ]
+
+    def _comb(self, agent: Agent, events: list[Event], dt: float) -> str | None:
+        if alarm := self._alarm(agent, events):
+            return alarm
+        for found in (event.target for event in events if isinstance(event, SearchEnded)):
+            if found and not found.removed and self.is_enemy(agent, found):
+                self._note(found, found.position, found.velocity, agent.world.time)
+                return "search"
+        return None if agent.searches else "return"
+
     def _begin_return(self, agent: Agent) -> None:
         here, self._target = agent.position, None
         self._stop = min(range(len(self._round)), key=lambda stop: here.distance_to(self._round[stop]))
@@ -198,13 +251,17 @@ class Guard(StateMachine):
         return self._alarm(agent, events) or ("patrol" if self._is_there(agent, dt) else None)
 
     def _alarm(self, agent: Agent, events: list[Event]) -> str | None:
-        """The state that its senses call for, if any: sight comes before sound, and sound before hearsay."""
+        """The state that its senses call for, if any: for a sighting, a glimpse, a noise or hearsay."""
         if target := self._sighted(agent):
             return "cover" if self.fears(agent, target) else "chase"
-        noises = [event for event in events if isinstance(event, Heard) and self._minds(agent, event)]
+        for event in events:
+            if isinstance(event, Suspicious) and self._minds(agent, event.target):
+                self._lead, self._heading = event.point, None
+                return "suspicious"
+        noises = [event for event in events if isinstance(event, Heard) and self._minds(agent, event.source)]
         if noises:
             self._lead, self._heading = min(noises, key=lambda noise: noise.distance).point, None
-            return "search" if self.state == "search" else "investigate"
+            return "search" if self.state == "search" and not self._search_radius else "investigate"
         return self._hearsay(agent)
 
     def _hearsay(self, agent: Agent) -> str | None:
@@ -219,8 +276,8 @@ class Guard(StateMachine):
                 return "search"
         return None
 
-    def _minds(self, agent: Agent, noise: Heard) -> bool:
-        return noise.source is None or noise.source.removed or self.is_enemy(agent, noise.source)
+    def _minds(self, agent: Agent, other: Agent | None) -> bool:
+        return other is None or other.removed or self.is_enemy(agent, other)
 
     def _enemies(self, agent: Agent) -> list[Agent]:
         return [other for other in agent.seen if self.is_enemy(agent, other)]

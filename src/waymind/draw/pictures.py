@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.errors import bad_input
-from waymind.draw import agents, answers, goals, lamps, levels
+from waymind.draw import agents, answers, goals, lamps, levels, searches
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas
 from waymind.draw.grids import cells_in
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 LAYERS = (
     "cells",
     "light",
+    "likelihood",
     "obstacles",
     "markers",
     "flow",
@@ -165,6 +166,8 @@ def draw_all(
     if "light" in layers:
         lamps.draw_darkness(pen, level)
         lamps.draw_lamps(pen, level)
+    if "likelihood" in layers and group:
+        searches.draw_likelihoods(pen, group)
     for grid in (each for each in listed if isinstance(each, np.ndarray)):
         answers.draw_heat(pen, level, grid)
     for reach in (each for each in listed if isinstance(each, Reach) and "routes" in layers):

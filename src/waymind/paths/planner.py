@@ -26,9 +26,9 @@ from waymind.paths.search.dijkstra import Flooder, Spread
 from waymind.paths.search.job import UNLIMITED, Rules
 from waymind.paths.search.worker import NO_FIELD, Worker
 
-__all__ = ["UNLIMITED", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
+__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
 
-_RULES = Rules()
+WALKING_RULES = Rules()
 _TRAFFIC_WEIGHT = 1.3  # delays are estimates, and an exact search round them takes several times as long
 NO_ENDS = np.zeros(0, np.int64)
 
@@ -121,7 +121,9 @@ class Planner(Stateful):
         resume = last is not None and len(requests) > 0 and last.matches(search_for(0))
         if last and resume:
             worker.prepare_to_resume(edited=last.version != self.grid.version)
-        answered, written, spent = worker.run(cache, lattice, _RULES, requests, budget, NO_FIELD, resume)
+        answered, written, spent = worker.run(
+            cache, lattice, WALKING_RULES, requests, budget, NO_FIELD, resume
+        )
         self._suspended = search_for(answered) if worker.is_suspended else None
         return *worker.answers(answered, written), spent
 
@@ -131,7 +133,7 @@ class Planner(Stateful):
         """The points of one smoothed path, whatever it takes. A suspended search is left as it is."""
         cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
         lattice = cache.lattice(profile, extra_cost, closed)
-        answered, written, _ = worker.run(cache, lattice, _RULES, request, UNLIMITED)
+        answered, written, _ = worker.run(cache, lattice, WALKING_RULES, request, UNLIMITED)
         return worker.answers(answered, written)[1]
 
     def plan_round_delays(
@@ -168,7 +170,7 @@ class Planner(Stateful):
         cache, worker = self.lattice_cache(flow.profile), self.worker(1 if self._suspended else 0)
         lattice = cache.lattice(flow.profile, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
         requests = as_table(RequestRow, requests)
-        answered, written, spent = worker.run(cache, lattice, _RULES, requests, budget, flow.field)
+        answered, written, spent = worker.run(cache, lattice, WALKING_RULES, requests, budget, flow.field)
         return *worker.answers(answered, written), spent
 
     def spread(
@@ -176,7 +178,7 @@ class Planner(Stateful):
     ) -> tuple[IntGrid, Floats]:
         """Each free (column, row) whose node a walk from a point reaches within `limit`, and its cost."""
         lattice, area = self.lattice(profile), area_id_at(self.grid.area_ids, x, y)
-        nodes, costs, _, _ = self.flood(lattice, _RULES, (x, y), limit)
+        nodes, costs, _, _ = self.flood(lattice, WALKING_RULES, (x, y), limit)
         is_kept = self.grid.states.take(nodes) == FREE
         if keeps_to_area and area != NO_AREA:
             is_kept &= self.grid.area_ids.take(nodes) == area

@@ -111,6 +111,13 @@ def pass_goal(life: LifeRow) -> None:
 
 
 @helper
+def stop_to_look(agent: AgentRows, now: float) -> None:
+    """A member of a search stands, and waits for its next errand."""
+    begin_order(agent, REST, now)
+    agent.life.status = agent.life.reported = WAITING
+
+
+@helper
 def _start_afresh(agent: AgentRows, now: float) -> None:
     drop_route(agent)
     plan_around_bodies(agent.detour, False)

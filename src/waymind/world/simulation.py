@@ -48,6 +48,7 @@ from waymind.world.navigation.detour_bodies import watch_for_immovables
 from waymind.world.navigation.level_edits import catch_up_with_level
 from waymind.world.navigation.orders import give_order, teleport
 from waymind.world.navigation.path_queue import DEFAULT_BUDGET, PathQueue
+from waymind.world.navigation.previews import preview_route
 from waymind.world.navigation.range_sight import watch_goals
 from waymind.world.perception.contacts import ContactRow, Contacts
 from waymind.world.perception.fog import TeamFog
@@ -55,17 +56,21 @@ from waymind.world.perception.hearing import Hearing
 from waymind.world.perception.sensors import SensorRow, eye_of
 from waymind.world.perception.system import Perception
 from waymind.world.places.system import Places
+from waymind.world.searches.search import SquadSearch
+from waymind.world.searches.system import Searches
 from waymind.world.senses import Senses
 from waymind.world.spawning import fill_rows
 from waymind.world.store.formations import Arrangement
 from waymind.world.store.legs import Leg
 from waymind.world.store.lives import REST
-from waymind.world.store.orders import NO_POINTS, Order
+from waymind.world.store.orders import NO_POINTS, Order, SearchTerms
 from waymind.world.store.reports import Noise
 from waymind.world.store.spawns import Spawn
 from waymind.world.store.state import State
 from waymind.world.traffic.passages import Passages
 from waymind.world.traffic.rerouting import Rerouting
+
+__all__ = ["EdgeRule", "Simulation", "SquadSearch"]
 
 EdgeRule = Literal["stop", "bounce", "wrap"]
 
@@ -93,6 +98,7 @@ class Simulation(Stateful):
     _fogs: Saved[dict[int, TeamFog]]  # by team
     _explorers: Saved[Explorers]
     _claims: Saved[CoverClaims]
+    _searches: Saved[Searches]
 
     def __init__(
         self,
@@ -121,6 +127,7 @@ class Simulation(Stateful):
         self._fogs = {}
         self._explorers = Explorers()
         self._claims = CoverClaims()
+        self._searches = Searches()
 
     # A step.
 
@@ -197,6 +204,8 @@ class Simulation(Stateful):
         # Report.
         if needs & (WANTS_LEG | WANTS_ROOM):
             self._legs.advance(state)
+        if self._searches.running:
+            self._searches.end_walks(state)
         if needs & (HAS_NEWS | WANTS_ROOM | WANTS_PLACE) or self._behaviours.in_use:
             if self._claims.by_slot:
                 self._claims.crouch_on_arrival(state)
@@ -207,6 +216,8 @@ class Simulation(Stateful):
             self._perception.see(state, dt)
             for fog in self._fogs.values():
                 fog.keep_up(state, self._perception.sensors)
+        if self._searches.running:
+            self._searches.advance(state, self._perception, dt)
 
     # Agents come and go.
 
@@ -278,6 +289,9 @@ class Simulation(Stateful):
     def goals_of(self, slot: int) -> list[Any]:
         return self._legs.goals_of(self.state, slot)
 
+    def preview_route(self, slot: int, x: float, y: float) -> Points:
+        return preview_route(self.state, slot, x, y)
+
     def rest_of_march(self, slot: int) -> Points:
         return rest_of_march(self.state, slot)
 
@@ -292,6 +306,19 @@ class Simulation(Stateful):
         give_order(
             self.state, slots, order, is_same_blend=self._behaviours.carry_over(self.state, slots, order)
         )
+
+    def search(self, slots: Longs, terms: SearchTerms) -> SquadSearch:
+        self._leave_cover(slots)
+        return self._searches.order(self.state, slots, terms)
+
+    def join_search(self, slots: Longs, search: SquadSearch) -> None:
+        """One that has ended takes in nobody."""
+        if not search.has_ended:
+            self._leave_cover(slots)
+            search.enlist(self.state, slots)
+
+    def searches_of(self, slots: Longs) -> list[SquadSearch]:
+        return self._searches.running_for(self.state, slots)
 
     def _leave_cover(self, slots: Longs) -> None:
         if self._claims.by_slot:

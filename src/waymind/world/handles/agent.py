@@ -229,6 +229,13 @@ class Agent(Perceiver):
         """The place that it has claimed with `take_cover`, or `None`."""
         return self._sim.cover_of(self._checked_slot())
 
+    def route_to(self, point: PointLike) -> NDArray[np.float64]:
+        """The (n, 2) points by which its body could walk to a point, or as near as it can. It is no order."""
+        frame = self._sim.state.frame
+        return frame.many_to_world(
+            self._sim.preview_route(self._checked_slot(), *frame.locate(point, "point"))
+        )
+
     def take_cover(
         self, threats: Threats, *, within: float | None = None, score: Score | None = None
     ) -> Cover | None:

@@ -9,15 +9,18 @@ from numpy.typing import ArrayLike
 
 from waymind.core import checks
 from waymind.core.arrays import Longs, Points
+from waymind.core.errors import bad_input
 from waymind.core.vec2 import PointLike
 from waymind.level.body import STANDING_HEIGHT
 from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Shape
 from waymind.motion import controls
+from waymind.motion.bodies import NOBODY
 from waymind.paths import FlowField
 from waymind.steering.behaviours import Steering, blend_of
 from waymind.tactics.cover import Cover, Score, checked_score, walk_in_cells
 from waymind.world.handles.goals import checked_leg
+from waymind.world.handles.search import Search, checked_terms, own_search
 from waymind.world.simulation import Simulation
 from waymind.world.store.legs import Leg
 from waymind.world.store.lives import DRIVE, GO, REST
@@ -42,6 +45,11 @@ class Commanded:
     def world(self) -> World:
         """The world that it belongs to."""
         return self._roster.world
+
+    @property
+    def searches(self) -> list[Search]:
+        """A new list of the searches under way that it takes part in. An agent has at most one."""
+        return [self._roster.search(search) for search in self._sim.searches_of(self._slots())]
 
     def go_to(
         self,
@@ -75,6 +83,39 @@ class Commanded:
         slots = self._slots()
         leg = self._leg(len(slots), goal, within, partial, extra_cost, settle, in_sight, keep_pace)
         self._sim.go(slots, leg, None, checks.flag(queue, "queue"))
+
+    def search(
+        self,
+        point: PointLike | Search,
+        *,
+        radius: float | None = None,
+        target_speed: float | None = None,
+        timeout: float | None = None,
+        target: Agent | None = None,
+    ) -> Search:
+        """Fan out and look for someone who was at a point, until a `SearchEnded`.
+
+        It may be called in every frame, and returns the same search. If only some of a group have this
+        order, the rest join them.
+
+        Args:
+            point: Where the target was last known to be. Or a search to join, with no other argument.
+            radius: How far from there to look, by foot. By default 20 tiles. It may be infinite.
+            target_speed: How fast the likelihood spreads. By default 3 tiles a second.
+            timeout: The seconds after which to give up. By default, only once nothing is left to see.
+            target: The only one whose sighting ends the search. By default, that of anyone who is noticed.
+        """
+        slots, state = self._slots(), self._sim.state
+        if isinstance(point, Search):
+            if given := [each for each in (radius, target_speed, timeout, target) if each is not None]:
+                raise bad_input("each option", "None with a search to join, which has its own", given[0])
+            self._sim.join_search(slots, own_search(self._sim, point))
+            return point
+        if target is not None and not (getattr(target, "removed", False) and target.world is self.world):
+            self._roster.slot_of(target, "target")
+        target_id = NOBODY if target is None else target.id
+        terms = checked_terms(state.frame, point, radius, target_speed, timeout, target_id)
+        return self._roster.search(self._sim.search(slots, terms))
 
     def steer(self, *behaviours: Steering) -> None:
         """Move as a blend of behaviours from `waymind.steering` desires."""

@@ -16,6 +16,7 @@ from waymind.world.store.reports import (
     NoiseReport,
     PhaseReport,
     Report,
+    SearchReport,
     SightReport,
     StatusReport,
 )
@@ -51,6 +52,14 @@ class Stuck:
     """Other bodies keep an agent from going on. It keeps trying."""
 
     agent: Agent
+
+
+@dataclass(frozen=True)
+class SearchEnded:
+    """An agent's search is over, and it is `IDLE`. `target` is whom any member spotted, or `None`."""
+
+    agent: Agent
+    target: Agent | None
 
 
 @dataclass(frozen=True)
@@ -145,6 +154,7 @@ Event = (
     | Reached
     | Unreachable
     | Stuck
+    | SearchEnded
     | PhaseChanged
     | DoorOpened
     | DoorClosed
@@ -177,6 +187,9 @@ def events_in(report: Report, agent: Callable[[int], Agent]) -> Sequence[Event]:
             ]
         case LegReport(agent_id, goal):
             return [Reached(agent(agent_id), goal)]
+        case SearchReport(member_ids, spotted_id):
+            spotted = None if spotted_id is None else agent(spotted_id)
+            return [SearchEnded(agent(one), spotted) for one in member_ids]
         case PhaseReport():
             return [PhaseChanged(agent(report.agent_id), *report[1:])]
         case DoorReport(opener_id, obstacle, opens):

@@ -1,4 +1,4 @@
-"""The one handle of each agent, and the way from a user's handle back to its slot."""
+"""The one handle of each agent and search, and the way from a user's handle back to its slot."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from waymind.core.stateful import Saved, Stateful
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brains
 from waymind.world.handles.events import Event, events_in
-from waymind.world.simulation import Simulation
+from waymind.world.handles.search import Search
+from waymind.world.simulation import Simulation, SquadSearch
 
 if TYPE_CHECKING:
     from waymind.world.world import World
@@ -24,10 +25,11 @@ class Roster(Stateful):
     brains: Saved[Brains]
     _agents: Saved[dict[int, Agent]]  # by id: made on first use, and kept while a report may name them
     _departed: Saved[list[int]]
+    _searches: Saved[dict[int, Search]]  # by key
 
     def __init__(self, world: "World", sim: Simulation) -> None:
         self.world, self.sim, self.brains = world, sim, Brains()
-        self._agents, self._departed = {}, []
+        self._agents, self._departed, self._searches = {}, [], {}
 
     def agent(self, agent_id: int) -> Agent:
         """The handle of a living agent, or of one that was removed since events were last made."""
@@ -35,6 +37,13 @@ class Roster(Stateful):
         if agent is None:
             agent = self._agents[agent_id] = Agent(agent_id, self.sim.state.slot_of[agent_id], self)
         return agent
+
+    def search(self, search: SquadSearch) -> Search:
+        """The one handle of a search, which is kept for as long as anyone has that order."""
+        if search.key not in self._searches:
+            kept = {key: handle for key, handle in self._searches.items() if len(handle.ids)}
+            self._searches = kept | {search.key: Search(self.sim, search)}
+        return self._searches[search.key]
 
     def slot_of(self, agent: object, name: str) -> int:
         """The slot of a user's argument, which must be a living agent of this world."""

@@ -202,7 +202,7 @@ class Legs(Stateful):
     def _parts(self, state: State, slot: int) -> tuple[Part, ...]:
         """The leg that it is on, and those after it."""
         order, leg = state.tables.orders[slot], self._current[slot]
-        if state.tables.lives[slot]["order"] != GO:
+        if state.tables.lives[slot]["order"] != GO or order["search"]:
             return ()
         if not order["is_leg"]:  # a place of cover
             points = np.array([[order["x"], order["y"]]])

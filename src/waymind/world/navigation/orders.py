@@ -87,7 +87,7 @@ def _give(tables: Tables, slots: Longs, new: Order, given: _Given, now: float) -
         if new.target != NOBODY:
             target = tables.bodies[new.target]
             x, y, target_id = target.x + offset_x, target.y + offset_y, target.id
-        if agent.life.order == new.kind and not new.afresh:
+        if agent.life.order == new.kind and agent.order.search == new.search and not new.afresh:
             if new.kind == GO:
                 is_repeat = _try_to_amend(agent, new, x, y, target_id, options_id, now)
             elif new.kind == STEER:

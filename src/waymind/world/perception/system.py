@@ -66,6 +66,11 @@ class Perception(Stateful):
     def in_use(self) -> bool:
         return bool(self.senses or self._contacts.used[0])
 
+    @property
+    def all_contacts(self) -> tuple[Contacts, Runs]:
+        """For kernels to read, until the next change."""
+        return self._contacts.rows, self._runs
+
     def make_room(self, slots: int) -> None:
         """Have rows for at least so many slots."""
         if slots > len(self._runs):

@@ -11,7 +11,7 @@ from waymind.motion.bodies import NOBODY, rank_of
 from waymind.world.store.ranges import NO_OUTLINE, Outline
 
 NO_POINTS = np.zeros((1, 2))  # for an order that has none
-NO_FORMATION = 0
+NO_FORMATION = NO_SEARCH = 0
 PASSING_RADII = 0.5  # how near one agent comes to a goal that is not its last
 
 
@@ -32,11 +32,27 @@ class Order(NamedTuple):
     passing_radii: float = 0.0
     holds: bool = False
     is_leg: bool = False
+    search: int = NO_SEARCH
     afresh: bool = False  # whether it starts anew even if it is like the last
     # The behaviours of the first agent, and how far apart those of the others lie.
     first: int = 0
     behaviours: int = 0
     stride: int = 0
+
+
+class SearchTerms(NamedTuple):
+    """A search as it was ordered. It gives its members orders of the kind above."""
+
+    x: float
+    y: float
+    radius: float
+    target_speed: float
+    timeout: float
+    target_id: int = NOBODY  # the only one whose sighting ends it
+
+    def is_like(self, other: "SearchTerms", drift: float) -> bool:
+        """Whether they differ in nothing but a small move of the point."""
+        return self[2:] == other[2:] and math.dist(self[:2], other[:2]) <= drift
 
 
 class OrderRow(Record):
@@ -62,6 +78,7 @@ class OrderRow(Record):
     offset_y: float
     facing: float  # where to turn on arrival, or NaN
     formation: int
+    search: int  # the key of the search that gave it
     first: int  # its behaviours
     count: int
 
@@ -74,7 +91,7 @@ def write_order(order: OrderRow, new: Order, index: int, target_id: int) -> None
     order.target, order.target_id = new.target, target_id
     order.offset_x = order.offset_y = 0.0
     order.formation, order.pace = new.formation, math.inf
-    order.drifted_at = -math.inf
+    order.search, order.drifted_at = new.search, -math.inf
     order.has_set_out = order.has_kept_pace = False
     amend_order(order, new, index)
 

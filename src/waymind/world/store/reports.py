@@ -23,6 +23,11 @@ class LegReport(NamedTuple):
     goal: Any  # as the game gave it
 
 
+class SearchReport(NamedTuple):
+    member_ids: list[int]
+    spotted_id: int | None
+
+
 class PhaseReport(NamedTuple):
     agent_id: int
     obstacle: Obstacle | None
@@ -49,4 +54,6 @@ class NoiseReport(NamedTuple):
     listeners: list[tuple[int, float]]  # an agent, and how far the noise went to it, in world units
 
 
-Report: TypeAlias = StatusReport | LegReport | PhaseReport | DoorReport | SightReport | NoiseReport
+Report: TypeAlias = (
+    StatusReport | LegReport | SearchReport | PhaseReport | DoorReport | SightReport | NoiseReport
+)
