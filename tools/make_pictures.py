@@ -128,6 +128,20 @@ def formations(path: Path) -> None:
     ).save(path)
 
 
+def searching(path: Path) -> None:
+    level = yard()
+    for center in (20.5, 12.5), (26.5, 7.5), (6.5, 8.5):
+        level.add(wm.Box(center, (1, 3), height=1.2))
+    world = wm.World(level)
+    posts = [(13.5, 4.5), (13.5, 5.5), (12.5, 4.5), (12.5, 5.5)]
+    squad = world.spawn_many(posts, senses=wm.Senses(radius=6), team="guards")
+    world.spawn((27.5, 7.5), team="thieves").crouching = True
+    squad.search((16.5, 5.5), target_speed=8)
+    world.step(2.2)
+    show = set(wm.draw.LAYERS) - {"firing_points", "velocities", "status"}
+    wm.draw.image(world, size=SIZE, show=show).save(path)
+
+
 def senses(path: Path) -> None:
     game = DEMOS["stealth"]()
     while not any(0.6 < guard.awareness_of(game.heist.thief) < 1 for guard in game.heist.guards):
@@ -180,6 +194,7 @@ PICTURES = {
     "orders.png": orders,
     "formations.png": formations,
     "senses.png": senses,
+    "searching.png": searching,
     "tactics.png": tactics,
     "level-files.png": level_files,
     "playground.png": playground,

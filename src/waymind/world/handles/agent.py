@@ -180,7 +180,7 @@ class Agent(Perceiver):
 
     @property
     def goal(self) -> Vec2 | None:
-        """The point that `go_to` is taking it to, or has taken it to. Otherwise `None`."""
+        """The point that `go_to` or `search` is taking it to, or has taken it to. Otherwise `None`."""
         tables = self._sim.state.tables
         life, order = tables.lives[self._checked_slot()], tables.orders[self._slot]
         if life["order"] != GO or (order["follows_field"] and not order["has_set_out"]):

@@ -34,7 +34,7 @@ class Reached(NamedTuple):
 def choose_errand(
     state: State, sensors: Sensors, slot: int, ground: Ground, front: float, taken: Points
 ) -> Errand | None:
-    """`taken` holds the members' foci, its own last one too. `None` if it can get to see nothing more."""
+    """`taken` holds the members' foci, its own too if it missed that. `None` if it can get to see nothing more."""
     planner, scenery, body = state.plan_options.planner, scenery_of(state.grid), state.tables.bodies[slot]
     options = state.plan_options[state.tables.routes[slot]["body_options_id"]]
     lattice, start = planner.lattice(options.profile(planner)), (body["x"], body["y"])

@@ -134,9 +134,9 @@ class SquadSearch(Stateful):
         return self.terms.target_speed * seconds if seconds else 0.0
 
     def _walk_ground(self, state: State) -> None:
-        planner, (x, y, radius, speed, timeout, _) = state.plan_options.planner, self.terms
+        planner, (x, y, radius, speed, _, _) = state.plan_options.planner, self.terms
         lattice = planner.lattice(planner.profile(self._walker, ignores_terrain=True))
-        limit = min(radius, speed * timeout) if speed and timeout else 0.0
+        limit = radius if speed else 0.0
         nodes, walks, _, _ = planner.flood(lattice, WALKING_RULES, (x, y), limit)
         if not len(nodes) and (free := _free_point_near(state, x, y)):
             nodes, walks, _, _ = planner.flood(lattice, WALKING_RULES, free, limit)

@@ -20,7 +20,7 @@ class SearcherRow(Record):
     stage: UInt8
     misses: UInt8  # errands in a row that ended with their cell unseen
     has_focus: bool
-    x: float  # its focus: what it wants to see, or last wanted to
+    x: float  # its focus: what it wants to see
     y: float
     due_at: float  # when its errand has taken too long, or since when it has waited for one
     awareness: float  # of whoever it was most aware of at the last step
@@ -54,6 +54,7 @@ def begin_errand(searcher: SearcherRow, x: float, y: float, due_at: float) -> No
 
 @helper
 def end_errand(searcher: SearcherRow, has_seen: bool, now: float) -> None:
+    searcher.has_focus = not has_seen  # so that after a miss it tries somewhere else
     searcher.misses = 0 if has_seen else searcher.misses + 1
     searcher.stage, searcher.due_at = READY if searcher.misses < _MOST_MISSES else DONE, now
 
