@@ -13,6 +13,7 @@ import waymind as wm
 from benchmarks.searches import GENERATED, hide_and_seek, rooms, seconds_to_find
 from tests.real_levels import DATA, needs_real_levels
 from tests.world.scenes import Status, of_kind
+from tests.world.test_interrupts import Interrupter
 from waymind.events import Arrived, SearchEnded, Stuck, Unreachable
 
 DT = 1 / 30
@@ -286,6 +287,24 @@ def test_a_copy_goes_on_alike(clone):
     assert repr(twin.step(4)) == repr(world.step(4))
     assert twin.agents.positions.tobytes() == squad.positions.tobytes()
     assert twin_search.likelihood.tobytes() == search.likelihood.tobytes()
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_search_may_be_interrupted_at_any_line(times):
+    wm.warm_up(progress=False)
+    world, interrupter, events = house("d"), Interrupter(times), []
+    squad, thief = guards(world), hide(world)
+    while (search := interrupter.attempt(lambda: squad.search(POINT))) is None:
+        assert len({agent.status for agent in squad}) == 1
+    for frame in range(400):
+        if frame == 20:
+            world.level.add(wm.Box((2.5, 2.5), (1, 1)))
+        while (new := interrupter.attempt(lambda: world.step(DT))) is None:
+            pass
+        events += new
+    assert of_kind(events, SearchEnded | Arrived) == [SearchEnded(agent, thief) for agent in squad]
+    assert search.ended
+    assert (squad.statuses == Status.IDLE).all()
 
 
 def test_the_python_in_a_step_does_not_grow_with_the_squad():
