@@ -122,12 +122,14 @@ def test_one_who_is_slow_to_notice_goes_to_see_what_it_glimpsed():
     assert outcome(world, squad.search((8.5, 8.5))) is thief
 
 
-def test_the_likelihood_spreads_by_foot_at_the_targets_speed_as_far_as_the_radius():
+@pytest.mark.parametrize("mud_cost", [1, 4])
+def test_the_likelihood_spreads_by_foot_at_the_targets_speed_as_far_as_the_radius(mud_cost):
     world = house()
+    world.level.paint("mud", wm.Box((11, 3), (2, 4)), mud_cost)
     search = guards(world, [(1.5, 1.5)], wm.Body(max_speed=0), radius=0).search(
         POINT, radius=6.2, target_speed=2
     )
-    walks = wm.Pathfinder(world.level).reach(POINT, 30).costs
+    walks = wm.Pathfinder(house().level).reach(POINT, 30).costs
     for _ in range(8):
         world.step(0.55)
         expected = (walks <= min(2 * world.time, 6.2)) & (world.level.cell_states == 0)

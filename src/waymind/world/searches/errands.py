@@ -34,7 +34,7 @@ class Reached(NamedTuple):
 def choose_errand(
     state: State, sensors: Sensors, slot: int, ground: Ground, front: float, taken: Points
 ) -> Errand | None:
-    """`taken` holds the members' foci, its own too if it missed that. `None` if it can get to see nothing more."""
+    """`taken` holds the members' foci. Returns `None` if it can get to see nothing more."""
     planner, scenery, body = state.plan_options.planner, scenery_of(state.grid), state.tables.bodies[slot]
     options = state.plan_options[state.tables.routes[slot]["body_options_id"]]
     lattice, start = planner.lattice(options.profile(planner)), (body["x"], body["y"])
@@ -46,13 +46,10 @@ def choose_errand(
         return Reached(nodes, costs, lattice.offset)
 
     def errand(reached: Reached, index: int, cell: int) -> Errand:
-        (row, column), (y, x) = (
-            divmod(cell, lattice.columns),
-            divmod(reached.nodes.item(index), lattice.columns),
-        )
-        return Errand(
-            column + 0.5, row + 0.5, x + lattice.offset, y + lattice.offset, reached.costs.item(index)
-        )
+        row, column = divmod(cell, lattice.columns)
+        y, x = divmod(reached.nodes.item(index), lattice.columns)
+        lookout = x + lattice.offset, y + lattice.offset
+        return Errand(column + 0.5, row + 0.5, *lookout, reached.costs.item(index))
 
     leeway = _CHOICE_TILES * scenery.tile
     reached = flood(leeway)
@@ -65,14 +62,14 @@ def choose_errand(
         reached = flood(math.inf, ends)
         nearest = float(reached.costs[np.isin(reached.nodes, ends)].min(initial=math.inf))
         if nearest == math.inf:  # what is left lies beyond a pit, or bars, or a gap that is too narrow for it
-            index, cell = nearest_lookout(ground, scenery, reached, sensors, slot, _standing_eye(state, slot))
+            index, cell = nearest_lookout(ground, scenery, reached, sensors, slot, _eye_on_foot(state, slot))
             return None if index == NOBODY else errand(reached, index, cell)
         reached = flood(nearest + leeway)
         best = best_place(ground, scenery, reached, front, taken)
     return errand(reached, best, reached.nodes.item(best))
 
 
-def _standing_eye(state: State, slot: int) -> float:
+def _eye_on_foot(state: State, slot: int) -> float:
     """The height of its eye once it is off any crossing."""
     body = state.tables.bodies[slot]
     return float(body["crouch_height"] if body["crouching"] else body["height"])

@@ -135,7 +135,9 @@ class SquadSearch(Stateful):
 
     def _walk_ground(self, state: State) -> None:
         planner, (x, y, radius, speed, _, _) = state.plan_options.planner, self.terms
-        lattice = planner.lattice(planner.profile(self._walker, ignores_terrain=True))
+        lattice = planner.lattice(planner.profile(self._walker))  # as a rule the members', and so at hand
+        if not (lattice.uniform and lattice.least_cost == 1.0):
+            lattice = planner.lattice(planner.profile(self._walker, ignores_terrain=True))
         limit = radius if speed else 0.0
         nodes, walks, _, _ = planner.flood(lattice, WALKING_RULES, (x, y), limit)
         if not len(nodes) and (free := _free_point_near(state, x, y)):
