@@ -180,7 +180,7 @@ class Agent(Perceiver):
 
     @property
     def goal(self) -> Vec2 | None:
-        """The point that `go_to` is taking it to, or has taken it to. Otherwise `None`."""
+        """The point that `go_to` or `search` is taking it to, or has taken it to. Otherwise `None`."""
         tables = self._sim.state.tables
         life, order = tables.lives[self._checked_slot()], tables.orders[self._slot]
         if life["order"] != GO or (order["follows_field"] and not order["has_set_out"]):
@@ -228,6 +228,13 @@ class Agent(Perceiver):
     def cover(self) -> Cover | None:
         """The place that it has claimed with `take_cover`, or `None`."""
         return self._sim.cover_of(self._checked_slot())
+
+    def route_to(self, point: PointLike) -> NDArray[np.float64]:
+        """The (n, 2) points by which its body could walk to a point, or as near as it can. It is no order."""
+        frame = self._sim.state.frame
+        return frame.many_to_world(
+            self._sim.preview_route(self._checked_slot(), *frame.locate(point, "point"))
+        )
 
     def take_cover(
         self, threats: Threats, *, within: float | None = None, score: Score | None = None
