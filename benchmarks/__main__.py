@@ -11,7 +11,21 @@ from rich.table import Table
 from rich.text import Text
 
 import waymind as wm
-from benchmarks import crowds, jams, light, orders, pedestrians, routes, scaling, sight, starting, towns
+from benchmarks import (
+    crowds,
+    jams,
+    light,
+    orders,
+    pedestrians,
+    positions,
+    routes,
+    scaling,
+    searches,
+    sight,
+    starting,
+    towns,
+    trees,
+)
 from benchmarks.maps import Maps
 
 JOBS = {
@@ -31,6 +45,9 @@ JOBS = {
     "keys": towns.keys,
     "reach": towns.reach,
     "lamps": light.lamps,
+    "searches": searches.searches,
+    "positions": positions.positions,
+    "trees": trees.trees,
     "growth": scaling.growth,
     "memory": scaling.memory,
     "start": starting.start,

@@ -10,7 +10,7 @@ import waymind as wm
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PUBLIC_MODULES = [wm, wm.steering, wm.events, wm.brains, wm.draw]
+PUBLIC_MODULES = [wm, wm.steering, wm.events, wm.brains, wm.brains.tree, wm.draw]
 
 
 def code_blocks(page):

@@ -12,7 +12,8 @@ def test_the_dark_is_shaded_and_a_lamp_glows_while_it_is_lit():
     lamp, by_day = level.add(wm.Lamp((4.5, 5.5), 8)), brightness_at(level, far)
     level.ambient_light = 0
     assert brightness_at(level, far) < by_day < brightness_at(level, near)
-    assert brightness_at(level, far, show=["cells"]) == by_day
+    assert brightness_at(level, far, show=["cells"]) == brightness_at(level, far)
+    assert brightness_at(level, near, show=["light"]) > brightness_at(level, near, show=[])
     assert brightness_at(level, lamp.shape.center) > 2 * by_day
     level.set_enabled(lamp, False)
     assert brightness_at(level, near) == brightness_at(level, far) >= brightness_at(level, lamp.shape.center)

@@ -125,8 +125,6 @@ def test_a_thin_wall_on_a_wide_level_fades_and_does_not_vanish():
 @pytest.mark.parametrize("layer", wm.draw.LAYERS)
 def test_each_layer_draws_something_and_only_when_shown(layer):
     world = busy_world()
-    world.level.add(wm.Lamp((2.5, 2.5), 4))
-    world.spawn((1.5, 0.5), senses=wm.Senses(radius=1)).search((7.5, 1.5))
     field = wm.Pathfinder(world.level).flow_field((7.5, 3.5))
     assert pixels_of(world, field, show=[]).std(axis=(0, 1)).max() == 0
     assert pixels_of(world, field, show=layer).std(axis=(0, 1)).max() > 0

@@ -59,6 +59,8 @@ def without_doors(level, body):
     plain._grid.fill_areas(np.where(grid.area_ids == 0, 1, plain._grid.stack_ids), grid.area_ids)
     for obstacle in level.obstacles():
         shape, is_door = obstacle.shape, isinstance(obstacle.shape.traversal, wm.Door)
+        if not (is_door or obstacle.enabled):
+            continue
         is_open = is_door and (
             not obstacle.enabled or (body.opens_doors and shape.traversal.key in {None, *body.keys})
         )

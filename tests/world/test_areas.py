@@ -322,3 +322,27 @@ def test_two_who_set_out_from_the_very_ends_of_a_plank_take_turns(link, lag):
         play(world, lag / 60)
     play(world, 20)
     assert have_arrived(world.agents)()
+
+
+@pytest.mark.parametrize("taken", ["attic", "cellar"])
+def test_a_guard_follows_by_the_right_one_of_two_staircases(taken):
+    level = wm.Level.join({name: wm.Level(12, 8) for name in ("hall", "attic", "cellar")})
+    hall, attic, cellar = level.areas.values()
+    for y, area in (3.5, attic), (5.5, cellar):
+        level.add(wm.Link(hall.to_level((10.5, y)), area.to_level((1.5, 4.5)), instant=True))
+    world, visited = wm.World(level), set()
+    guard = world.spawn(hall.to_level((1.5, 4.5)), senses=wm.Senses(), team="watch")
+    guard.brain = wm.brains.Guard()
+    world.spawn(hall.to_level((6.5, 4.5))).go_to(level.areas[taken].to_level((8.5, 4.5)))
+    play(world, 8, each=lambda: visited.add(guard.area.name))
+    assert visited == {"hall", taken}
+
+
+def test_a_guard_returns_to_a_stop_of_its_round_on_its_own_floor():
+    world, ground, top = storeys()
+    guard = world.spawn(ground.to_level((11.5, 7.5)), senses=wm.Senses())
+    guard.brain = wm.brains.Guard([top.to_level((11.5, 0.5)), ground.to_level((0.5, 0.5))])
+    world.step(0.01)
+    guard.brain.switch("return")
+    world.step(0.01)
+    assert guard.goal == ground.to_level((0.5, 0.5))

@@ -353,3 +353,8 @@ def test_a_new_close_after_holds_for_a_door_that_an_agent_has_left_open(as_link,
     play(world, 6)
     world.level.set_door(door, wm.Door("brass", close_after=after))
     assert play(world, 1.1 if after else 20) == ([DoorClosed(agent, door)] if after else [])
+
+
+def test_a_door_that_would_have_to_be_opened_is_no_cover():
+    world, _ = two_rooms(wm.Door())
+    assert world.spawn((6.5, 4.5)).take_cover((1.5, 4.5)) is None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from waymind.brains.guard_tracking import exit_of_link_taken, is_better_watched
+from waymind.brains.guard_tracking import exit_of_link_taken, is_better_watched, nearest_stop
 from waymind.brains.machine import State, StateMachine
 from waymind.core import checks
 from waymind.core.vec2 import PointLike, Vec2
@@ -243,8 +243,7 @@ class Guard(StateMachine):
         return None if agent.searches else "return"
 
     def _begin_return(self, agent: Agent) -> None:
-        here, self._target = agent.position, None
-        self._stop = min(range(len(self._round)), key=lambda stop: here.distance_to(self._round[stop]))
+        self._target, self._stop = None, nearest_stop(agent, self._round)
         self._walk(agent, self._round[self._stop])
 
     def _return(self, agent: Agent, events: list[Event], dt: float) -> str | None:

@@ -1,4 +1,4 @@
-"""What a guard works out about its target from the lie of the land."""
+"""What a guard works out from the lie of the land."""
 
 import math
 
@@ -18,13 +18,25 @@ _SAMPLE_CELLS = 0.25  # between the points of a route that are tested for sight
 def exit_of_link_taken(target: Agent, last_seen: Vec2) -> Vec2 | None:
     """If a target has vanished before one's eyes, as up the stairs, where those come out."""
     level = target.world.level
+    there, reach = target.position, _LINK_TILES * level.tile_size + target.radius
     links = [shape for obstacle in level.obstacles() if isinstance(shape := obstacle.shape, Link)]
-    for link in links:
-        for entry, exit in (link.start, link.end), (link.end, link.start):
-            is_at_entry = last_seen.distance_to(entry) <= _LINK_TILES * level.tile_size + target.radius
-            if is_at_entry and target.position.distance_to(exit) < target.position.distance_to(entry):
-                return exit
-    return None
+    ways = [(link.start, link.end) for link in links] + [
+        (link.end, link.start) for link in links if not link.one_way
+    ]
+    taken = [
+        (last_seen.distance_to(entry) + there.distance_to(exit), exit)
+        for entry, exit in ways
+        if last_seen.distance_to(entry) <= reach and level.area_at(exit) is target.area
+        if level.area_at(entry) is not target.area or there.distance_to(exit) < there.distance_to(entry)
+    ]
+    return min(taken)[1] if taken else None
+
+
+def nearest_stop(agent: Agent, stops: list[Vec2]) -> int:
+    """The index of the nearest in its own area, or else of the first."""
+    level, here = agent.world.level, agent.position
+    gaps = [here.distance_to(stop) if level.area_at(stop) is agent.area else math.inf for stop in stops]
+    return gaps.index(min(gaps))
 
 
 def is_better_watched(agent: Agent, target: Agent) -> bool:

@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 
 LAYERS = (
     "cells",
-    "light",
-    "likelihood",
     "obstacles",
     "markers",
     "flow",
@@ -51,6 +49,7 @@ Subject: TypeAlias = Level | World | Group | Agent
 Answer: TypeAlias = Path | View | FlowField | Reach | Positions
 Extra: TypeAlias = Answer | NDArray[Any] | Iterable[Answer]
 
+_PART_OF = {"light": "cells", "likelihood": "routes"}  # layers that come with another, or can be shown alone
 _LONGEST_SIDE = 900  # pixels, by default
 _NARROWEST = 420
 _LARGEST_TILE = 56
@@ -252,7 +251,8 @@ def _checked_extras(extra: Any, level: Level) -> list[Any]:
 
 def _checked_layers(show: Any) -> set[str]:
     names = list(show) if checks.is_collection(show) else [show]
-    return {checks.one_of(name, "each name in show", LAYERS) for name in names}
+    layers = {checks.one_of(name, "each name in show", (*LAYERS, *_PART_OF)) for name in names}
+    return layers | {part for part, layer in _PART_OF.items() if layer in layers}
 
 
 def _checked_camera(camera: object) -> Camera | None:

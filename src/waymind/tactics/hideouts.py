@@ -35,7 +35,10 @@ def find_hideouts(
     planner: Planner, body: Body, start: tuple[float, float], threats: FloatGrid, limit: float
 ) -> Hideouts:
     """The nodes behind cover that no threat sees at crouching height, cheapest first."""
-    grid, profile = planner.grid, planner.profile(body)
+    grid, profile = (
+        planner.grid,
+        planner.profile(body)._replace(keys=None),
+    )  # a door that it opened would hide nothing
     cells, costs = planner.spread(profile, *start, limit)
     if not len(cells):
         return new_table(HideoutRow, 0)
