@@ -8,6 +8,7 @@ import waymind as wm
 from tests.paths.twins import center, free_cells, random_level
 from waymind.level.level import add_obstacle
 from waymind.level.obstacles import cells_of
+from waymind.level.shapes import door_of
 
 KEYS = ["brass", "iron", 7]
 
@@ -37,7 +38,7 @@ def random_joined_level(rng, *, areas=4, links=8, doors=10, terrain=False, fence
 
 
 def doors_of(level):
-    return [each for each in level.obstacles() if isinstance(each.shape.traversal, wm.Door)]
+    return [each for each in level.obstacles() if door_of(each.shape)]
 
 
 def change_a_door(level, rng):
@@ -58,7 +59,7 @@ def without_doors(level, body):
         plain.paint(terrain.name, grid.stack_ids == stack_id, terrain.cost)
     plain._grid.fill_areas(np.where(grid.area_ids == 0, 1, plain._grid.stack_ids), grid.area_ids)
     for obstacle in level.obstacles():
-        shape, is_door = obstacle.shape, isinstance(obstacle.shape.traversal, wm.Door)
+        shape, is_door = obstacle.shape, bool(door_of(obstacle.shape))
         if not (is_door or obstacle.enabled):
             continue
         is_open = is_door and (

@@ -9,12 +9,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 import waymind as wm
+from tests.sight.test_light import slow_light
 from tests.world import test_any_town as town
 from tests.world.scenes import Status, of_kind
 from tests.world.test_any_history import picks, plans, points, squads, steps
 from waymind.events import Arrived, SearchEnded, Stuck, Unreachable
 
-senses = st.sampled_from([wm.Senses(), wm.Senses(radius=2), wm.Senses(0, math.inf, notice_time=9), None])
+senses = st.sampled_from(
+    [wm.Senses(), wm.Senses(radius=2, suspicion=0.3), wm.Senses(0, math.inf, notice_time=9), None]
+)
 lengths = st.sampled_from([None, None, 0, 3, math.inf])
 terms = st.fixed_dictionaries({"radius": lengths, "target_speed": lengths, "timeout": lengths})
 
@@ -52,6 +55,12 @@ class AnySearch(town.AnyTown):
     @rule(light=st.sampled_from([0, 0.5, 1]))
     def dim(self, light):
         self.level.ambient_light = light
+
+    @rule(point=points, radius=st.sampled_from([0, 3, math.inf]), fov=st.sampled_from([40, 360]), dt=steps)
+    def light_lamp(self, point, radius, fov, dt):
+        self.level.add(wm.Lamp(point, radius, fov=fov))
+        self.advance(dt)
+        assert wm.light_at(self.level, point) == pytest.approx(slow_light(self.level, point, 1.6))
 
     def check_queue(self, agent, queue, events):
         """A member's `goal` is its own choice, so it is none of the `goals` that the game gave."""

@@ -479,3 +479,26 @@ def test_a_score_function_may_remove_those_who_look_for_cover():
 
     assert squad.take_cover([(2, 6)], score=score) == [None, second.cover, None]
     assert [agent for agent in world.agents if agent.cover or agent.goal] == [second]
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+def test_a_door_swings_with_its_event_or_not_at_all(times):
+    wm.warm_up(progress=False)
+    level = divided(24, 5, 8, doors=[2])
+    level.set_cells(wm.Box((16.5, 2.5), (1, 5)), True, True)
+    lock = wm.Door("brass", 0.1, 0.1)
+    level.add(wm.Box((8.5, 2.5), (1, 1), traversal=lock))
+    level.add(wm.Link((15.5, 2.5), (17.5, 2.5), instant=True, traversal=lock))
+    world, interrupter, events = wm.World(level), Interrupter(times), []
+    agent = world.spawn((6.5, 2.5), wm.Body(keys=["brass"]))
+    for goal in [(20.5, 2.5), (6.5, 2.5)] * 4:
+        agent.go_to(goal)
+        while agent.status is not Status.ARRIVED and world.time < 200:
+            events += interrupter.attempt(lambda: world.step(DT)) or []
+    events += play(world, 1)
+    assert agent.position == (6.5, 2.5)
+    assert len(of_kind(events, wm.events.DoorOpened)) >= 16
+    assert not assert_alternate(
+        events, (wm.events.DoorOpened, wm.events.DoorClosed), lambda event: event.obstacle
+    )
+    assert all(door.enabled for door in level.obstacles())
