@@ -86,8 +86,9 @@ def test_portals_are_the_short_runs_of_open_edges_that_a_line_crosses(seed, wide
     assert portals[["edge", "span", "distance"]][:count].tolist() == expected
 
 
-@given(seeds)
-def test_a_path_round_delays_is_no_dearer_than_the_cheapest_by_steps(seed):
+@pytest.mark.parametrize("weight", [1.0, 1.3])
+@given(seed=seeds)
+def test_a_path_round_delays_is_no_dearer_than_the_cheapest_by_steps(weight, seed):
     """Delays lie on two lines across the level, as they do on portals, and differ by direction."""
     rng, delays = np.random.default_rng(seed), new_delays(SIDE * SIDE)
     walls = np.zeros((SIDE, SIDE), bool)
@@ -109,7 +110,7 @@ def test_a_path_round_delays_is_no_dearer_than_the_cheapest_by_steps(seed):
     ends = rng.permutation([(1, rng.integers(SIDE)), (8, rng.integers(SIDE))])
     planner, request = Planner(grid_of(wm.Level.from_array(walls))), new_table(RequestRow, 1)
     request[0] = *(ends.ravel() + 0.5), False
-    points, _ = planner.plan_round_delays(planner.profile(wm.Body()), request, None, delays, 1000)
+    points, _ = planner.plan_round_delays(planner.profile(wm.Body()), request, None, delays, 1000, weight)
     legs = list(itertools.pairwise(np.column_stack([points["x"], points["y"]]) + np.array([1e-7, 3e-7])))
     cost = sum(
         math.dist(*leg) + sum(delay_of(cell, step) for cell, step, _ in steps_along(*leg)) for leg in legs
@@ -117,7 +118,7 @@ def test_a_path_round_delays_is_no_dearer_than_the_cheapest_by_steps(seed):
     for middle in range(SIDE * SIDE):  # Floyd and Warshall
         graph = np.minimum(graph, graph[:, [middle]] + graph[middle])
     least = graph[tuple(ends @ (1, SIDE))]
-    assert 0.7 * least < cost <= least + 1e-6
+    assert 0.7 * least < cost <= weight * least + 1e-6
 
 
 @given(seeds)

@@ -29,7 +29,6 @@ from waymind.paths.search.worker import NO_FIELD, Worker
 __all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
 
 WALKING_RULES = Rules()
-_TRAFFIC_WEIGHT = 1.3  # delays are estimates, and an exact search round them takes several times as long
 NO_ENDS = np.zeros(0, np.int64)
 
 # The least recently used caches are dropped, past as many as hold this many cells, within bounds.
@@ -137,13 +136,19 @@ class Planner(Stateful):
         return worker.answers(answered, written)[1]
 
     def plan_round_delays(
-        self, profile: Profile, request: Requests, closed: Patch | None, delays: Ints, most_expanded: int
+        self,
+        profile: Profile,
+        request: Requests,
+        closed: Patch | None,
+        delays: Ints,
+        most_expanded: int,
+        weight: float = 1.0,
     ) -> tuple[PathPoints, int]:
-        """One smoothed path, or none if it takes too many nodes, and the work done."""
+        """One smoothed path, or none if it takes too many nodes, and the work done. `weight` is a rule."""
         cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
         lattice = cache.lattice(profile, None, closed)._replace(delays=delays, uniform=False)
         answered, written, spent = worker.run(
-            cache, lattice, Rules(most_expanded=most_expanded, weight=_TRAFFIC_WEIGHT), request, UNLIMITED
+            cache, lattice, Rules(most_expanded=most_expanded, weight=weight), request, UNLIMITED
         )
         return worker.answers(answered, written)[1], spent
 

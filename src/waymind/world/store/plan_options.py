@@ -18,6 +18,7 @@ from waymind.paths.flow_field import recipe_of
 from waymind.paths.planner import Flow, Planner, Profile
 from waymind.paths.records import PathPointRow, PathPoints, Requests, Results
 
+_TRAFFIC_WEIGHT = 1.3  # delays are estimates, and an exact search round them takes several times as long
 _REFIT_COST = 4000
 _MOST_SEEDS = 2_000_000  # round the goals of a flow field that are in walls
 
@@ -74,7 +75,9 @@ class PlanOptions(Stateful):
     ) -> tuple[PathPoints, int]:
         if self.extra_cost is not None:
             return new_table(PathPointRow, 0), 0
-        return planner.plan_round_delays(self.profile(planner), request, self.closed, delays, most_expanded)
+        return planner.plan_round_delays(
+            self.profile(planner), request, self.closed, delays, most_expanded, _TRAFFIC_WEIGHT
+        )
 
     def follow_field(
         self, planner: Planner, requests: Requests, budget: int
