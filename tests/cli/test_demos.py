@@ -41,8 +41,17 @@ def test_the_scripted_thief_wins_and_shows_all_that_guards_do():
         states |= {brain.state for brain in game.heist.guards.values()}
         traversals |= {guard.crossing.traversal for guard in game.heist.guards if guard.crossing}
     assert game.heist.outcome == "escaped"
-    assert states >= {"patrol", "investigate", "chase", "cover"}
+    assert states >= {"patrol", "suspicious", "investigate", "chase", "search", "cover"}
     assert traversals == {"jump", "climb", "crouch"}
+
+
+def test_the_first_two_seconds_show_a_glimpse_and_a_lamp_put_out():
+    game, states = DEMOS["stealth"](), set()
+    for _ in range(round(2 / STEP)):
+        game.step()
+        states |= {brain.state for brain in game.heist.guards.values()}
+    assert "suspicious" in states
+    assert sum(not lamp.enabled for lamp in game.heist.lamps) == 1
 
 
 def test_the_seeker_overshoots_and_the_other_gets_there():

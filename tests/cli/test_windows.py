@@ -77,6 +77,31 @@ def test_a_click_throws_a_noise(thief, button, state):
     assert next(iter(thief.scene.heist.guards.values())).state == state
 
 
+def test_e_puts_out_the_lamp_in_reach_and_the_next_night_lights_it(thief):
+    heist = thief.scene.heist
+    lamp, place = next(iter(heist.lamps.items()))
+    thief.hold(pygame.K_e)
+    assert all(each.enabled for each in heist.lamps)
+    heist.thief.teleport(place + wm.Vec2(0, TILE))
+    floor = thief.pixel(place - (2 * TILE, 0))
+    lit = thief.screen()[floor].sum()
+    thief.hold(pygame.K_e)
+    assert [each for each in heist.lamps if not each.enabled] == [lamp]
+    assert thief.screen()[floor].sum() < lit - 100
+    thief.hold(pygame.K_r)
+    assert thief.screen()[floor].sum() == lit
+
+
+def test_the_best_escape_outlasts_a_restart(thief):
+    heist = thief.scene.heist
+    for place in heist.gem, heist.exit:
+        heist.thief.teleport(place)
+        thief.wait(0.05)
+    thief.hold(pygame.K_r, seconds=0.1)
+    assert thief.scene.heist.outcome is None
+    assert thief.scene.scores.best == (2, heist.seconds)
+
+
 def test_a_throw_stops_at_a_wall(thief):
     thief.click((-10, 15.5 * TILE))
     (noise,) = thief.scene.heist.noises

@@ -3,13 +3,14 @@
 import numpy as np
 
 import waymind as wm
-from waymind.cli.demos.stealth.heist import ECHO_SECONDS, FLIGHT_SECONDS, SIGHT, TILE, Heist, Noise
-from waymind.draw.agents import draw_bodies, views_of
+from waymind.cli.demos.stealth.heist import ECHO_SECONDS, FLIGHT_SECONDS, TILE, Heist, Noise
+from waymind.cli.demos.stealth.night import DARK_FLOOR, HIDDEN, WATCHED, draw_light, draw_sight
+from waymind.draw.agents import draw_bodies
 from waymind.draw.canvas import Color
 from waymind.draw.grids import Mosaic
+from waymind.draw.lamps import LIT
 from waymind.draw.palette import (
     BROWN,
-    FLOOR,
     GREEN,
     GREY,
     MINT,
@@ -25,21 +26,24 @@ from waymind.draw.palette import (
     mixed,
 )
 from waymind.draw.pen import Key, Pen
+from waymind.draw.searches import LIKELY, draw_likelihoods
 
 LEGEND = (
     Key("thief", "disc", SKY),
     Key("guard", "disc", ORANGE),
-    Key("sight", "cone", faded(YELLOW, 0.55)),
-    Key("safe if crouching", "cone", faded(YELLOW, 0.22)),
-    Key("awareness", "line", YELLOW),
+    WATCHED,
+    HIDDEN,
+    LIKELY._replace(label="to search"),
+    LIT,
     Key("gem", "diamond", PINK),
+    Key("purse", "disc", MINT),
     Key("climb", "square", BROWN),
     Key("jump", "line", GREEN),
     Key("crawl", "square", STEEL),
 )
-_ANGRY = mixed(RED, PINK, 0.45)
 _PLANK = mixed(BROWN, ORANGE, 0.4)
 _DOINGS = {
+    "suspicious": "Huh?",
     "investigate": "? investigates",
     "chase": "! chases",
     "search": "? searches",
@@ -49,19 +53,24 @@ _CROSSINGS = {"jump": "jumps", "climb": "climbs", "crouch": "crawls"}
 
 
 def draw_manor(pen: Pen, level: wm.Level) -> None:
-    Mosaic(level.cell_states, (FLOOR, NIGHT, FLOOR)).draw(pen, level)
+    Mosaic(level.cell_states, (DARK_FLOOR, NIGHT, DARK_FLOOR)).draw(pen, level)
     for obstacle in level.obstacles():
         if isinstance(box := obstacle.shape, wm.Box):
             {"crate": _draw_crates, "fence": _draw_fence, "beam": _draw_beam}[box.name](pen, box)
 
 
 def draw_heist(pen: Pen, heist: Heist) -> None:
-    _draw_cones(pen, heist)
+    draw_light(pen, heist.level)
+    draw_likelihoods(pen, heist.world.agents)
+    draw_sight(pen, heist)
+    _draw_lamps(pen, heist)
     _draw_goals(pen, heist)
     for noise in heist.noises:
         _draw_noise(pen, noise, heist.world.time)
     for guard in heist.guards:
         _draw_character(pen, guard, ORANGE)
+    for guard in heist.torches:
+        pen.discs(guard.position + wm.Vec2.from_angle(guard.facing, 1.2 * guard.radius), 0.14 * TILE, WHITE)
     _draw_character(pen, heist.thief, SKY)
     if heist.has_gem:
         _draw_gem(pen, heist.thief.position + wm.Vec2(0.4, 0.4) * TILE, 0.22)
@@ -91,25 +100,20 @@ def _draw_beam(pen: Pen, box: wm.Box) -> None:
     pen.segments(np.stack([np.linspace(a, d, 4), np.linspace(b, c, 4)], axis=1), GREY, 1.3)
 
 
-def _draw_cones(pen: Pen, heist: Heist) -> None:
-    """Each guard's sight, and over it the part in which crouching is no help."""
-    for (guard, brain), view in zip(heist.guards.items(), views_of(list(heist.guards)), strict=True):
-        color, outline = _ANGRY if brain.state == "chase" else YELLOW, view.polygon
-        # Crates reach almost to eye level, so they hide about as much as they would from a low eye.
-        height = guard.elevation + (guard.body.height if guard.elevation else guard.body.crouch_height)
-        low = wm.field_of_view(heist.world.level, view.eye, guard.facing, SIGHT.fov, SIGHT.radius, height)
-        pen.fill([outline], faded(color, 0.1))
-        pen.fill([low.polygon], faded(color, 0.2))
-        if color is _ANGRY:  # a bold edge too, for those to whom red is dim
-            pen.lines([outline], color, 2, closed=True)
-        else:
-            pen.lines([outline], faded(color, 0.3), closed=True)
+def _draw_lamps(pen: Pen, heist: Heist) -> None:
+    for lamp, place in heist.lamps.items():
+        pen.discs(place, 0.3 * TILE, NIGHT)
+        pen.rings(place, 0.27 * TILE, YELLOW if lamp.enabled else GREY, 1.5)
+        if lamp.enabled:
+            pen.discs(place, 0.15 * TILE, YELLOW)
 
 
 def _draw_goals(pen: Pen, heist: Heist) -> None:
     color = MINT if heist.has_gem else GREY
     pen.rings(heist.exit, 0.6 * TILE, color, 2)
     pen.label(heist.exit - (1.5 * TILE, 0), "exit", color)
+    pen.discs(heist.purses, 0.24 * TILE, NIGHT)
+    pen.discs(heist.purses, 0.18 * TILE, MINT)
     if not heist.has_gem:
         _draw_gem(pen, heist.gem, 0.42)
 

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 import waymind as wm
 from waymind.cli.demos.stealth.art import LEGEND, draw_heist, draw_manor
-from waymind.cli.demos.stealth.heist import RUNNING, TILE, Heist, load_manor
+from waymind.cli.demos.stealth.heist import RUNNING, TILE, Heist
+from waymind.cli.demos.stealth.night import DARK_FLOOR, SHADES
+from waymind.cli.demos.stealth.scoring import Scores, draw_briefing, draw_verdict
 from waymind.cli.demos.stealth.script import Script
 from waymind.cli.scene import STEP, Scene
-from waymind.draw.palette import GREY, MINT, WHITE
+from waymind.draw.palette import GREY, YELLOW
 from waymind.draw.pen import Pen
 
 if TYPE_CHECKING:
@@ -27,13 +29,16 @@ _CROUCH_KEYS = {"left shift", "right shift", "c"}
 
 class StealthGame(Scene):
     title = "Steal the gem"
-    summary = "the game: sneak past the guards, take the gem and get away (the default)"
+    summary = "the game: keep to the dark, take the gem and get away (the default)"
     seconds = 40.0
+    frames_a_second = 12
+    colors = (DARK_FLOOR, *SHADES)
     legend = LEGEND
     controls = (
         ("WASD / arrows", "move"),
         ("Shift", "crouch"),
         ("Space", "jump, climb, crawl"),
+        ("E", "put out a lamp"),
         ("Click", "throw a stone"),
         ("Right click", "firecracker"),
         ("R", "restart"),
@@ -41,8 +46,10 @@ class StealthGame(Scene):
     )
 
     def __init__(self) -> None:
-        super().__init__(load_manor())
-        self.heist = Heist(self.level)
+        self.heist = Heist()
+        super().__init__(self.heist.level)
+        self.scores = Scores()
+        self._night = 0
         self._script = Script(self.heist)
         self._moves: Iterator[None] | None = self._script.moves()
         self._held: set[str] = set()
@@ -61,27 +68,32 @@ class StealthGame(Scene):
         else:
             self._obey_keys()
         self.heist.step(STEP)
-        self.is_over = self.heist.outcome is not None
+        if self.heist.outcome and not self.is_over:
+            self.is_over = True
+            self.scores.add(self.heist)
 
     def status(self) -> str:
         if self._moves:
             return "waymind demo"
-        task = "Now reach the exit" if self.heist.has_gem else "Take the gem"
-        return f"{task}    firecrackers: {self.heist.firecrackers}"
+        heist = self.heist
+        facts = (
+            "Now reach the exit" if heist.has_gem else "Take the gem",
+            f"light on you: {heist.light:.0%}",
+            f"purses left: {len(heist.purses)}",
+            f"firecrackers: {heist.firecrackers}",
+            f"{heist.seconds:.0f} s",
+        )
+        return "    ".join(facts)
 
     def draw_backdrop(self, pen: Pen) -> None:
         draw_manor(pen, self.level)
 
     def draw(self, pen: Pen) -> None:
         draw_heist(pen, self.heist)
-        if outcome := self.heist.outcome:
-            verdict = "Got away with the gem!" if outcome == "escaped" else "Caught!"
-            again = "" if self._moves else "  Press R to play again"
-            color = MINT if outcome == "escaped" else WHITE
-            pen.forget_labels()
-            pen.label(self.level.size / 2, f" {verdict}{again} ", color, size=30)
-        elif self._aim:
-            pen.rings(self.heist.landing(self._aim), 0.2 * TILE, GREY, 1.5)
+        if self.heist.outcome:
+            draw_verdict(pen, self.heist, None if self._moves else self.scores)
+        elif not self._moves:
+            self._draw_help(pen)
 
     def handle(self, event: pygame.event.Event) -> None:
         import pygame
@@ -89,7 +101,9 @@ class StealthGame(Scene):
         if event.type == pygame.KEYDOWN:
             self._held.add(pygame.key.name(event.key))
             if event.key == pygame.K_r:
-                self.heist = Heist(self.level)
+                self._restart()
+            elif event.key == pygame.K_e:
+                self.heist.put_out_lamp()
         elif event.type == pygame.KEYUP:
             self._held.discard(pygame.key.name(event.key))
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
@@ -98,6 +112,19 @@ class StealthGame(Scene):
                 self.heist.throw(self._aim, bang=event.button == pygame.BUTTON_RIGHT)
         if "space" in self._held:  # now too, as a tap can begin and end between two steps
             self.heist.thief.cross()
+
+    def _restart(self) -> None:
+        self._night += 1
+        self.heist = Heist(self._night)
+        self.level, self.is_over = self.heist.level, False
+
+    def _draw_help(self, pen: Pen) -> None:
+        if self._aim:
+            pen.rings(self.heist.landing(self._aim), 0.2 * TILE, GREY, 1.5)
+        if lamp := self.heist.lamp_in_reach():
+            pen.label(self.heist.lamps[lamp], "E: put out", YELLOW, lift=34)
+        if not (self._night or self.heist.seconds or self.heist.noises):
+            draw_briefing(pen, self.heist)
 
     def _obey_keys(self) -> None:
         heading = sum({wm.Vec2(*_HEADINGS[key]) for key in self._held & _HEADINGS.keys()}, wm.Vec2(0, 0))

@@ -16,32 +16,38 @@ class Script:
     def moves(self) -> Iterator[None]:
         """Yields once a step."""
         heist = self._heist
-        sentry, _, gardener = heist.guards
+        sentry, _, gardener, watchman = heist.guards
 
-        self.caption = "The thief crouches behind the crates"
-        yield from self._go(3.2, 14.4)
+        self.caption = "Lamplight gives the thief away"
+        yield from self._go(5.2, 14.9)
+        yield from self._wait(lambda: heist.guards[sentry].state == "suspicious")
+        yield from self._wait(seconds=0.3)
+        self.caption = "With the lamp out, the sentry sees nothing"
+        heist.put_out_lamp()
         heist.crouch(True)
-        yield from self._go(4.3, 12.8)
-        yield from self._wait(seconds=0.8)
+        yield from self._wait(seconds=1.2)
 
         self.caption = "A stone draws the sentry off, over the fence"
         heist.throw(wm.Vec2(6.5, 3.6) * TILE)
         yield from self._wait(lambda: sentry.phase == "airborne")
         heist.crouch(False)
-        yield from self._go(5.5, 14.6)
         yield from self._go(13.5, 10)
 
-        self.caption = "Standing up, the thief can be seen over the crates"
-        yield from self._go(16, 9.6)
-        yield from self._wait(lambda: any(guard.sees(heist.thief) for guard in heist.guards))
-        self.caption = "Spotted! The guard climbs over to give chase"
+        self.caption = "A torch makes its own light"
+        yield from self._go(20.5, 11)
+        yield from self._wait(lambda: watchman.sees(heist.thief))
+        self.caption = "Spotted! The guard calls the others"
         yield from self._go(23.5, 14)
+        self.caption = "They search together: red is where the thief may be"
+        yield from self._go(29, 13.5)
+        heist.put_out_lamp()
+        yield from self._wait(seconds=0.4)
         yield from self._go(*heist.gem / TILE)
 
-        self.caption = "The alarm brings another, under the beam"
+        self.caption = "The gem sounds an alarm"
         yield from self._wait(lambda: gardener.phase == "rise" or self._is_cornered())
         self.caption = "A firecracker sends them to cover"
-        heist.throw(wm.Vec2(28, 12.5) * TILE, bang=True)
+        heist.throw(wm.Vec2(27.5, 11) * TILE, bang=True)
         yield from self._wait(seconds=1)
         yield from self._go(28, 7)
         self.caption = "Over the fence, and away"
