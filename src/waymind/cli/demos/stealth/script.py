@@ -16,7 +16,7 @@ class Script:
     def moves(self) -> Iterator[None]:
         """Yields once a step."""
         heist = self._heist
-        sentry, _, gardener, watchman = heist.guards
+        sentry, _, _, watchman = heist.guards
 
         self.caption = "Lamplight gives the thief away"
         yield from self._go(5.2, 14.9)
@@ -38,17 +38,18 @@ class Script:
         yield from self._wait(lambda: watchman.sees(heist.thief))
         self.caption = "Spotted! The guard calls the others"
         yield from self._go(23.5, 14)
+        heist.throw(wm.Vec2(29.5, 13) * TILE)
+        self.caption = "A stone breaks the lamp, and the thief hides"
+        yield from self._go(27.5, 16.5)
+        heist.crouch(True)
         self.caption = "They search together: red is where the thief may be"
-        yield from self._go(29, 13.5)
-        heist.put_out_lamp()
-        yield from self._wait(seconds=0.4)
-        yield from self._go(*heist.gem / TILE)
+        yield from self._wait(self._is_cornered)
 
-        self.caption = "The gem sounds an alarm"
-        yield from self._wait(lambda: gardener.phase == "rise" or self._is_cornered())
         self.caption = "A firecracker sends them to cover"
-        heist.throw(wm.Vec2(27.5, 11) * TILE, bang=True)
-        yield from self._wait(seconds=1)
+        heist.crouch(False)
+        heist.throw(wm.Vec2(28, 12.5) * TILE, bang=True)
+        yield from self._go(*heist.gem / TILE)
+        yield from self._wait(seconds=0.5)
         yield from self._go(28, 7)
         self.caption = "Over the fence, and away"
         yield from self._go(*heist.exit / TILE)
@@ -66,4 +67,4 @@ class Script:
 
     def _is_cornered(self) -> bool:
         here = self._heist.thief.position
-        return any(guard.position.distance_to(here) < 6 * TILE for guard in self._heist.guards)
+        return any(guard.position.distance_to(here) < 3 * TILE for guard in self._heist.guards)
