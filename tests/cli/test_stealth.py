@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import waymind as wm
+from waymind.cli.demos.stealth.game import StealthGame
 from waymind.cli.demos.stealth.heist import TILE, Heist
 from waymind.cli.demos.stealth.night import watched
 from waymind.cli.demos.stealth.scoring import PAR_SECONDS, Scores, feats_of
+from waymind.cli.recording import Studio
 from waymind.cli.scene import STEP
 
 BY_THE_LAMP = wm.Vec2(5.2, 14.9) * TILE  # and in the sentry's cone
@@ -123,10 +125,9 @@ def test_guards_who_lose_the_thief_search_together_and_give_up(heist):
 @pytest.mark.parametrize("crouching", [False, True])
 def test_the_cones_that_are_drawn_are_what_guards_see(crouching):
     heist, random = Heist(), np.random.default_rng(1)
-    heist.crouch(crouching)
     for guard in heist.guards:
         guard.brain = None
-    cells = watched(heist, heist.thief.eye_height).any(axis=0)
+    cells = watched(heist)[crouching].any(axis=0)
     seen = []
     for row, column in random.integers(cells.shape, size=(400, 2)).tolist():
         point = wm.Vec2(column + 0.5, row + 0.5) * heist.level.cell_size
@@ -139,6 +140,15 @@ def test_the_cones_that_are_drawn_are_what_guards_see(crouching):
             assert seen[-1] == cells[row, column], (row, column)
             heist.world.remove(thief)
     assert 10 < sum(seen) < len(seen) / 2
+
+
+def test_the_manor_is_drawn_with_every_lamp_out_and_every_purse_taken():
+    game = StealthGame()
+    bright = np.asarray(Studio(game, 1).picture()).mean()
+    for lamp in game.heist.lamps:
+        game.level.set_enabled(lamp, False)
+    visit(game.heist, *game.heist.purses)
+    assert np.asarray(Studio(game, 1).picture()).mean() < 0.8 * bright
 
 
 def test_stars_are_earned_and_the_best_escape_is_kept():

@@ -101,11 +101,11 @@ def _draw_beam(pen: Pen, box: wm.Box) -> None:
 
 
 def _draw_lamps(pen: Pen, heist: Heist) -> None:
-    for lamp, place in heist.lamps.items():
-        pen.discs(place, 0.3 * TILE, NIGHT)
-        pen.rings(place, 0.27 * TILE, YELLOW if lamp.enabled else GREY, 1.5)
-        if lamp.enabled:
-            pen.discs(place, 0.15 * TILE, YELLOW)
+    places, lit = list(heist.lamps.values()), [place for lamp, place in heist.lamps.items() if lamp.enabled]
+    pen.discs(places, 0.29 * TILE, GREY)
+    pen.discs(lit, 0.3 * TILE, YELLOW)
+    pen.discs(places, 0.24 * TILE, NIGHT)
+    pen.discs(lit, 0.15 * TILE, YELLOW)
 
 
 def _draw_goals(pen: Pen, heist: Heist) -> None:

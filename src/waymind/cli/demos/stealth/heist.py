@@ -21,9 +21,9 @@ _LAMP_SIZE = 0.8 * TILE  # a throw that lands this near breaks it
 _MOONLIGHT = 0.1
 _TORCH = wm.Lamp((0, 0), 7 * TILE, brightness=2, fov=40, name="torch")
 _GUARD_BODY = wm.Body(max_speed=3.3 * TILE, turn_rate=300)
-DARK_SIGHT = 2 * TILE
-SIGHT = wm.Senses(fov=80, radius=8.5 * TILE, dark_radius=DARK_SIGHT, notice_time=1.2, suspicion=0.3)
-_CALL, _SEARCH = 13 * TILE, 7 * TILE
+LIT_SIGHT, DARK_SIGHT = 8.5 * TILE, 2 * TILE
+_SENSES = wm.Senses(fov=80, radius=LIT_SIGHT, dark_radius=DARK_SIGHT, notice_time=1.2, suspicion=0.3)
+_CALL, _SEARCH = 13 * TILE, 7 * TILE  # how far a guard's call carries, and how far they search
 
 
 def load_manor() -> wm.Level:
@@ -138,7 +138,7 @@ class Heist:
         if isinstance(marker.shape, wm.Polygon):
             patrol = np.roll(marker.shape.points, -night, axis=0)
             start, facing = wm.Vec2(*patrol[0]), wm.Vec2(*(patrol[1] - patrol[0])).angle
-        guard = self.world.spawn(start, _GUARD_BODY, SIGHT, "guards", facing)
+        guard = self.world.spawn(start, _GUARD_BODY, _SENSES, "guards", facing)
         guard.brain = self.guards[guard] = wm.brains.Guard(
             patrol, patrol_speed=1.5 * TILE, cover_time=4, call_radius=_CALL, search_radius=_SEARCH
         )

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 import waymind as wm
-from waymind.cli.demos.stealth.heist import DARK_SIGHT, SIGHT, Heist
+from waymind.cli.demos.stealth.heist import DARK_SIGHT, LIT_SIGHT, Heist
+from waymind.draw.agents import views_of
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.grids import Mosaic
 from waymind.draw.palette import CLEAR, FLOOR, NAVY, ORANGE, PINK, RED, faded, mixed
@@ -30,8 +31,8 @@ def draw_light(pen: Pen, level: wm.Level) -> None:
 
 def draw_sight(pen: Pen, heist: Heist) -> None:
     """Where the thief would be in view, and more strongly where crouching is no help."""
-    level, body = heist.level, heist.thief.body
-    standing, crouching = (watched(heist, height) for height in (body.height, body.crouch_height))
+    level = heist.level
+    standing, crouching = watched(heist)
     codes = np.where(crouching.any(axis=0), 2, standing.any(axis=0))
     Mosaic(codes, [CLEAR, *(faded(ORANGE, tint) for tint in _TINTS[1:])]).draw(pen, level)
     for brain, cells in zip(heist.guards.values(), standing, strict=True):
@@ -40,20 +41,23 @@ def draw_sight(pen: Pen, heist: Heist) -> None:
         pen.segments(_edges(cells) * level.cell_size, color, width)
 
 
-def watched(heist: Heist, height: float) -> NDArray[np.bool_]:
-    """A `[guard, y, x]` grid of the cells where each would have in view someone of this height."""
-    level = heist.level
-    reach = DARK_SIGHT + (SIGHT.radius - DARK_SIGHT) * wm.light_map(level, height)
-    ys, xs = (np.indices(reach.shape) + 0.5) * level.cell_size
-    grids = []
-    for guard in heist.guards:
-        eye = guard.position
-        is_near = np.hypot(xs - eye.x, ys - eye.y) <= reach
-        cells = is_near & guard.view.visible
-        points = np.stack([xs[cells], ys[cells]], axis=1)
-        cells[cells.nonzero()] = wm.line_of_sight(level, eye, points, guard.eye_height, height)
-        grids.append(cells)
-    return np.array(grids)
+def watched(heist: Heist) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """`[guard, y, x]` grids of the cells where each would have the thief in view: standing, and crouching."""
+    level, body, guards = heist.level, heist.thief.body, list(heist.guards)
+    in_cones = np.array([view.visible for view in views_of(guards)])
+    owners, rows, columns = cells = np.unravel_index(np.flatnonzero(in_cones), in_cones.shape)
+    points = (np.stack([columns, rows], axis=1) + 0.5) * level.cell_size
+    eyes = np.array([guard.position for guard in guards])[owners]
+    eye_heights = np.array([guard.eye_height for guard in guards])[owners]
+    distances = np.hypot(*(points - eyes).T)
+
+    def at_height(height: float) -> NDArray[np.bool_]:
+        reach = DARK_SIGHT + (LIT_SIGHT - DARK_SIGHT) * wm.light_at(level, points, height)
+        grids = np.zeros_like(in_cones)
+        grids[cells] = (distances <= reach) & wm.line_of_sight(level, eyes, points, eye_heights, height)
+        return grids
+
+    return at_height(body.height), at_height(body.crouch_height)
 
 
 def _edges(cells: NDArray[np.bool_]) -> Coordinates:
