@@ -16,33 +16,40 @@ class Script:
     def moves(self) -> Iterator[None]:
         """Yields once a step."""
         heist = self._heist
-        sentry, _, gardener = heist.guards
+        sentry, _, _, watchman = heist.guards
 
-        self.caption = "The thief crouches behind the crates"
-        yield from self._go(3.2, 14.4)
+        self.caption = "Lamplight gives the thief away"
+        yield from self._go(5.2, 14.9)
+        yield from self._wait(lambda: heist.guards[sentry].state == "suspicious")
+        yield from self._wait(seconds=0.3)
+        self.caption = "With the lamp out, the sentry sees nothing"
+        heist.put_out_lamp()
         heist.crouch(True)
-        yield from self._go(4.3, 12.8)
-        yield from self._wait(seconds=0.8)
+        yield from self._wait(seconds=1.2)
 
         self.caption = "A stone draws the sentry off, over the fence"
         heist.throw(wm.Vec2(6.5, 3.6) * TILE)
         yield from self._wait(lambda: sentry.phase == "airborne")
         heist.crouch(False)
-        yield from self._go(5.5, 14.6)
         yield from self._go(13.5, 10)
 
-        self.caption = "Standing up, the thief can be seen over the crates"
-        yield from self._go(16, 9.6)
-        yield from self._wait(lambda: any(guard.sees(heist.thief) for guard in heist.guards))
-        self.caption = "Spotted! The guard climbs over to give chase"
+        self.caption = "A torch makes its own light"
+        yield from self._go(20.5, 11)
+        yield from self._wait(lambda: watchman.sees(heist.thief))
+        self.caption = "Spotted! The guard calls the others"
         yield from self._go(23.5, 14)
-        yield from self._go(*heist.gem / TILE)
+        heist.throw(wm.Vec2(29.5, 13) * TILE)
+        self.caption = "A stone breaks the lamp, and the thief hides"
+        yield from self._go(27.5, 16.5)
+        heist.crouch(True)
+        self.caption = "They search together: red is where the thief may be"
+        yield from self._wait(self._is_cornered)
 
-        self.caption = "The alarm brings another, under the beam"
-        yield from self._wait(lambda: gardener.phase == "rise" or self._is_cornered())
         self.caption = "A firecracker sends them to cover"
+        heist.crouch(False)
         heist.throw(wm.Vec2(28, 12.5) * TILE, bang=True)
-        yield from self._wait(seconds=1)
+        yield from self._go(*heist.gem / TILE)
+        yield from self._wait(seconds=0.5)
         yield from self._go(28, 7)
         self.caption = "Over the fence, and away"
         yield from self._go(*heist.exit / TILE)
@@ -60,4 +67,4 @@ class Script:
 
     def _is_cornered(self) -> bool:
         here = self._heist.thief.position
-        return any(guard.position.distance_to(here) < 6 * TILE for guard in self._heist.guards)
+        return any(guard.position.distance_to(here) < 3 * TILE for guard in self._heist.guards)
