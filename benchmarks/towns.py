@@ -39,13 +39,15 @@ def _warren():
 
 
 def keys(_maps):
-    for name, door in ("locked", lambda n: wm.Door(n, close_after=1)), ("no", None):
+    for name, door in ("no", None), ("locked", lambda n: wm.Door(n, close_after=1)):
         times = _commute(*_street(door))
         median, worst = np.percentile(times, [50, 99])
         job = f"{HOUSES} go to and from homes with {name} doors: 99th percentile step"
         yield Row(job, duration(worst), f"median {duration(median)}", worst / median, at_most=door and 3)
-    sizes = [_memory_with(door) for door in (wm.Door, lambda n: wm.Door("one for all"))]
-    yield Row("memory for each further key", result=(sizes[0] - sizes[1]) / HOUSES, unit=" B", at_most=4096)
+    own, one = (_memory_with(door) for door in (wm.Door, lambda n: wm.Door("one for all")))
+    yield Row(
+        "their memory", f"{own >> 10} KB", f"with one key for all {one >> 10} KB", own / one, at_most=1.5
+    )
 
 
 def _street(door):

@@ -12,12 +12,13 @@ import numpy as np
 from waymind.core.arrays import Floats, Record, Table, new_table, with_room
 from waymind.core.heap import EntryRow, Heap, pop, push
 from waymind.core.jit import helper, inlined
-from waymind.level.area_ids import area_id_at
+from waymind.level.area_ids import area_id_at, is_in_area
 from waymind.paths.graph.lattice import Lattice, LinkHops, cell_of
 from waymind.paths.search.job import JobRow
 
 _MOST_PORTALS = 32  # in one area: the rest share a floor
 _ALWAYS_TRIED = 64  # portals: after so many, those that lead far afield share a floor too
+_FAR_AFIELD = 2.0  # times the least that the whole path can cost
 _OFFERS_A_LINK = 8  # that the heap has room for
 _NO_PORTAL = -1
 
@@ -65,7 +66,7 @@ def least_walk(job: JobRow, across: int, down: int) -> float:
 
 @inlined
 def least_on_foot(lattice: Lattice, job: JobRow, column: int, row: int) -> float:
-    if area_id_at(lattice.area_ids, column, row) != job.goal_area:
+    if not is_in_area(lattice.area_ids, job.goal_area, column, row):
         return math.inf
     return least_walk(job, job.goal_column - column, job.goal_row - row)
 
@@ -96,7 +97,7 @@ def list_portals(lattice: Lattice, links: LinkHops, job: JobRow, portals: Portal
     size, tried = _offer_links(lattice, links, job, portals, 0, job.goal, 0.0, 1.0), 0
     while size > 0:
         rest, node = heap[0].key, links.hops[heap[0].node].target
-        is_far = tried > _ALWAYS_TRIED and rest > 2.0 * least_rest(
+        is_far = tried > _ALWAYS_TRIED and rest > _FAR_AFIELD * least_rest(
             lattice, job, portals, start_column, start_row
         )
         if is_far or size > (_OFFERS_A_LINK - 1) * len(links.hops):
