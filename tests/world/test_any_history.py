@@ -304,9 +304,11 @@ class AnyCampaign(AnyGame):
     def change_body(self, who, body, team, only_speed, dt):
         agent = self.pick(who)
         body = replace(agent.body, max_speed=body.max_speed) if only_speed else body
-        before = agent.id, agent.position, agent.goals
+        before, start, crossing = (agent.id, agent.goals), agent.position, agent.crossing
         agent.body, agent.team = body, team
-        assert (agent.body, agent.id, agent.position, agent.goals) == (body, *before)
+        assert (agent.body, agent.id, agent.goals) == (body, *before)
+        has_outgrown_its_lane = crossing is not None and agent.crossing is None
+        assert agent.position == (crossing.entry if has_outgrown_its_lane else start)
         assert agent.radius == pytest.approx(0.4 if body.radius is None else body.radius, abs=0.02)
         self.advance(dt)
 
@@ -338,8 +340,9 @@ class AnyCampaign(AnyGame):
             if agent in self.holders and is_still[index]:
                 assert (agent.status, *agent.position) == (Status.IDLE, *starts[index])
         if dt <= 0.05:
-            if not (self.wraps or self.open or of_kind(events, PhaseChanged)):
-                self.check_tanks(starts, is_undisturbed)
+            # One that is put out of a wall may come down on another, and shove that into a third.
+            if is_undisturbed.all() and not (self.wraps or self.open or of_kind(events, PhaseChanged)):
+                self.check_tanks(starts)
             for event in of_kind(events, Arrived):
                 self.check_arrival(event.agent)
         return events
@@ -356,12 +359,12 @@ class AnyCampaign(AnyGame):
         elif not agent.goals and agent.goal is not None:
             assert agent.status in (Status.ARRIVED, Status.CROSSING)
 
-    def check_tanks(self, starts, is_undisturbed):
+    def check_tanks(self, starts):
         """One that nothing has thrown out of a wall or a body has moved only the way that it faces."""
         group = self.world.agents
         gaps = np.linalg.norm(starts - starts[:, None], axis=2) - group.radii - group.radii[:, None]
         np.fill_diagonal(gaps, np.inf)
-        is_clear = is_undisturbed & (gaps.min(axis=1) > 0)
+        is_clear = gaps.min(axis=1) > 0
         for agent, start in zip(group[is_clear], starts[is_clear], strict=True):
             if not agent.body.strafes:
                 ahead, aside = (agent.position - start).rotated(-agent.facing)

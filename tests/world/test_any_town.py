@@ -113,11 +113,6 @@ class AnyTown(history.AnyCampaign):
             assert agent.area is not None or not is_placed[list(group).index(agent)]
         return events
 
-    def check_tanks(self, starts, is_undisturbed):
-        """One that is put out of the wall between two areas may come down on a tank, and shove it."""
-        if is_undisturbed.all():
-            super().check_tanks(starts, is_undisturbed)
-
     def check_walls(self):
         """An area may have been built over, and have no room for a body, which must then stay where it is."""
         group = self.world.agents
