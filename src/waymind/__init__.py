@@ -7,6 +7,7 @@ from waymind.core.errors import (
     LimitError,
     OffLevelError,
     RemovedError,
+    SaveFileError,
     WaymindError,
 )
 from waymind.core.jit import warm_up
@@ -21,6 +22,7 @@ from waymind.level.obstacles import Obstacle
 from waymind.level.shapes import Box, Circle, Link, Marker, Polygon
 from waymind.level.traversals import Phase, Traversal
 from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus, Reach
+from waymind.saves import load_world
 from waymind.sight import (
     Hit,
     View,
@@ -80,6 +82,7 @@ __all__ = [
     "Reach",
     "Recollection",
     "RemovedError",
+    "SaveFileError",
     "Search",
     "Senses",
     "Traversal",
@@ -100,6 +103,7 @@ __all__ = [
     "light_map",
     "line_of_sight",
     "load_level",
+    "load_world",
     "raycast",
     "steering",
     "warm_up",

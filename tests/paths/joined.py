@@ -57,7 +57,7 @@ def without_doors(level, body):
         ground, terrain, _ = grid.stacks.contents[stack_id]
         plain.set_cells(grid.stack_ids == stack_id, **vars(ground))
         plain.paint(terrain.name, grid.stack_ids == stack_id, terrain.cost)
-    plain._grid.fill_areas(np.where(grid.area_ids == 0, 1, plain._grid.stack_ids), grid.area_ids)
+    plain._grid.fill_stacks(np.where(grid.area_ids == 0, 1, plain._grid.stack_ids), grid.area_ids)
     for obstacle in level.obstacles():
         shape, is_door = obstacle.shape, bool(door_of(obstacle.shape))
         if not (is_door or obstacle.enabled):

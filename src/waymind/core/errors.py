@@ -27,6 +27,10 @@ class LevelFileError(WaymindError):
     """A level file cannot be read. The message names the file and the cause."""
 
 
+class SaveFileError(WaymindError):
+    """A world cannot be saved, or a save cannot be loaded. The message names the cause."""
+
+
 def removed_agent(agent_id: int) -> RemovedError:
     return RemovedError(f"agent {agent_id} has been removed from the world")
 

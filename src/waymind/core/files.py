@@ -5,7 +5,9 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO, BinaryIO, TypeAlias
+
+File: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from waymind.level.shapes import Matter, door_of
 from waymind.level.stacks import Stack, Stacks
 
 JOURNAL_LENGTH = 4096
+BEFORE_ANY_EDIT = -1  # a version since which all of the level has changed
 
 
 class LinkRow(Record):
@@ -41,7 +42,7 @@ class LinkRow(Record):
 Links: TypeAlias = Table[LinkRow]
 
 
-class _Entry(NamedTuple):
+class Edit(NamedTuple):
     rect: Rect
     swing: Swing | None
 
@@ -63,7 +64,7 @@ class Grid(Stateful):
     _locks: Saved[dict[Hashable, dict[int, Rect]]]  # by key: where the shut doors are that take it
     version: Saved[int]
     moves: Saved[int]  # and other changes of obstacles, which are no edits while one is switched off
-    _journal: Saved[deque[_Entry]]
+    _journal: Saved[deque[Edit]]
 
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
@@ -83,20 +84,26 @@ class Grid(Stateful):
 
         The swings of doors that can be opened with `keys` are left out.
         """
-        entries = self._entries_since(version)
+        entries = self.edits_since(version)
         return list(
             dict.fromkeys(rect for rect, swing in entries if not (swing and can_open(swing.door, keys)))
         )
 
     def swings_since(self, version: int) -> list[Swing | None]:
         """For each edit since a version, the door that it has opened or shut, or `None`."""
-        return [entry.swing for entry in self._entries_since(version)]
+        return [entry.swing for entry in self.edits_since(version)]
 
-    def _entries_since(self, version: int) -> Iterable[_Entry]:
+    def edits_since(self, version: int) -> Iterable[Edit]:
+        """The latest comes first."""
         missed = self.version - version
         if missed > len(self._journal):
-            return [_Entry(Rect(0, 0, self.frame.columns, self.frame.rows), None)]
+            return [Edit(Rect(0, 0, self.frame.columns, self.frame.rows), None)]
         return islice(reversed(self._journal), missed)
+
+    def forget_edits(self, version: int) -> None:
+        """Take up a version with an empty journal. Nothing may have been derived from the grid yet."""
+        self.version = version
+        self._journal.clear()
 
     def doors_locked_with(self, keys: Iterable[Hashable]) -> dict[int, Rect]:
         """The shut doors that take any of some keys, and where they are."""
@@ -106,11 +113,12 @@ class Grid(Stateful):
         """Lay the plain walls of a new level."""
         self.stack_ids[:] = self.states[:] = self.opacity[:] = walls
 
-    def fill_areas(self, stack_ids: IntGrid, area_ids: AreaIds) -> None:
-        """Lay the ground of a new level that is joined from others."""
-        self.stack_ids, self.area_ids, self.area_count = stack_ids, area_ids, int(area_ids.max())
-        self.states[:] = self.stacks.table["state"][stack_ids]
-        self.opacity[:] = self.stacks.table["opacity"][stack_ids]
+    def fill_stacks(self, stack_ids: IntGrid, area_ids: AreaIds) -> None:
+        """Lay all the cells of a new level that is joined from others, or loaded."""
+        self.stack_ids, self.area_ids, self.area_count = stack_ids, area_ids, int(area_ids.max(initial=0))
+        self.open_states[:] = self.stacks.table["open_state"].take(stack_ids)
+        self.states[:] = self.stacks.table["state"].take(stack_ids)
+        self.opacity[:] = self.stacks.table["opacity"].take(stack_ids)
 
     def admit(self, obstacle: int, matter: Matter, rect: Rect) -> None:
         """Let the cells of a rectangle hold an obstacle."""
@@ -196,7 +204,7 @@ class Grid(Stateful):
 
     def _commit(self, dirty: list[Rect], swing: Swing | None, *writes: tuple[Any, ...]) -> None:
         """Make an edit's writes and its entries in the journal, as one."""
-        entries = [_Entry(rect, swing) for rect in dirty]
+        entries = [Edit(rect, swing) for rect in dirty]
         atomically(
             *writes, (self._journal.extend, entries), (setattr, self, "version", self.version + len(dirty))
         )

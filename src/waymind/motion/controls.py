@@ -1,6 +1,7 @@
 """All that the layers above may do to a body, in cell units and degrees."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -161,7 +162,7 @@ def heading_of(body: BodyRow) -> Vec2:
     return driven if driven.length else Vec2.from_angle(float(body["facing"]))
 
 
-def set_measures(bodies: Bodies, slots: int | Longs, measures: dict[str, float]) -> None:
+def set_measures(bodies: Bodies, slots: int | Longs, measures: Mapping[str, ArrayLike]) -> None:
     """Write some or all of `measures_of` a body."""
     for name, value in measures.items():
         bodies[name][slots] = value

@@ -49,7 +49,7 @@ class Flow:
     closed: Patch | None
 
 
-class _Suspended(NamedTuple):
+class Suspended(NamedTuple):
     """What a search that ran out of budget was looking for."""
 
     profile: Profile
@@ -59,7 +59,7 @@ class _Suspended(NamedTuple):
     version: int
     worker: Worker  # which holds its open list
 
-    def matches(self, other: "_Suspended") -> bool:
+    def matches(self, other: "Suspended") -> bool:
         if (self.profile, self.request) != (other.profile, other.request):
             return False
         rect, mask = self.closed or (None, None)
@@ -75,7 +75,7 @@ class Planner(Stateful):
     """Plans on one grid. Arrays and patches passed to it must not be changed afterward."""
 
     grid: Saved[Grid]
-    _suspended: Saved[_Suspended | None]
+    _suspended: Saved[Suspended | None]
     # No answer or count of work depends on having the rest already.
     _caches: Derived[dict[Profile, LatticeCache]]
     _latest: Derived[tuple[Profile, LatticeCache] | None]
@@ -110,8 +110,8 @@ class Planner(Stateful):
         the same request and options, and is otherwise dropped. `extra_cost` must be finite.
         """
 
-        def search_for(index: int) -> _Suspended:
-            return _Suspended(profile, requests.item(index), extra_cost, closed, self.grid.version, worker)
+        def search_for(index: int) -> Suspended:
+            return Suspended(profile, requests.item(index), extra_cost, closed, self.grid.version, worker)
 
         cache, worker = self.lattice_cache(profile), self.worker()
         lattice = cache.lattice(profile, extra_cost, closed)

@@ -23,13 +23,13 @@ from waymind.world.store.state import State
 
 
 @dataclass
-class _Claim:
+class Claim:
     cover: Cover
     has_crouched: bool = False  # whether it was the claim that made the agent crouch
 
 
 class CoverClaims(Stateful):
-    by_slot: Saved[dict[int, _Claim]]
+    by_slot: Saved[dict[int, Claim]]
 
     def __init__(self) -> None:
         self.by_slot = {}
@@ -83,7 +83,7 @@ class CoverClaims(Stateful):
             Order(GO, facing=_bearing(point, cover, threats)),
             np.array([point]),
         )
-        self.by_slot[slot] = _Claim(cover, bool(old and old.has_crouched))
+        self.by_slot[slot] = Claim(cover, bool(old and old.has_crouched))
         is_there = state.tables.lives[slot]["status"] == ARRIVED and not state.tables.bodies[slot]["crossing"]
         if is_there and not (old and old.cover.must_crouch):
             self._take_stance(state, slot)

@@ -77,7 +77,7 @@ class Explorer(Stateful):
         self._reviewed_version, self._outlook, self._obstacles = 0, None, {}
         self._link_doors, self._links_version = {}, 0
         if grid.area_count:
-            self._beliefs.fill_areas((grid.area_ids == NO_AREA).astype(np.int32), grid.area_ids)
+            self._beliefs.fill_stacks((grid.area_ids == NO_AREA).astype(np.int32), grid.area_ids)
 
     def look_around(self, state: State, slot: int, sensor: SensorRow) -> None:
         """See what it now can, and plan again if that is in its way."""

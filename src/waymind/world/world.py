@@ -1,7 +1,8 @@
 """The world, as users see it. It checks input and hands out handles; its `Simulation` does the rest."""
 
-from collections.abc import Hashable, Iterable
-from typing import Any, get_args
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, ClassVar, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from waymind.core import checks
 from waymind.core.arrays import Longs, Points
 from waymind.core.errors import LimitError, WaymindError, bad_input, removed_agent
+from waymind.core.files import File
 from waymind.core.limits import MAX_AGENTS, MAX_STEP
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import thread_count
@@ -26,6 +28,7 @@ from waymind.world.simulation import EdgeRule, Simulation
 from waymind.world.store.reports import Noise
 from waymind.world.store.spawns import Spawn
 
+Types: TypeAlias = Iterable[Any] | Mapping[str, Any]
 _SHORTEST_STEP_SECONDS = 1e-9
 
 
@@ -47,6 +50,7 @@ class World(Stateful):
     _roster: Saved[Roster]
     _unreturned_events: Saved[list[Event]]  # they outlast a step only if an exception ends it
     _is_stepping: Scratch[bool]
+    _save: ClassVar[Callable[["World", File, Types], None]]  # set by `saves`, which lies above the brains
 
     def __init__(
         self,
@@ -90,6 +94,11 @@ class World(Stateful):
         """All who are in it now, in the order of spawning."""
         slots = self._sim.state.slot_of
         return Group(self, np.fromiter(slots.values(), np.int64, len(slots)))
+
+    @cached_property
+    def data(self) -> dict[Any, Any]:
+        """The game's own dictionary, which is saved and copied with the world."""
+        return {}
 
     def agent(self, id: int) -> Agent:
         """The agent with an id."""
@@ -218,6 +227,18 @@ class World(Stateful):
         except BaseException:
             self._is_stepping, self._unreturned_events = False, events
             raise
+
+    def save(self, file: File, types: Types = ()) -> None:
+        """Write the world, its level, its brains and its `data`, for `load_world` in this release or a later.
+
+        It changes nothing, and may be called from a brain. A `SaveFileError` names what cannot be saved.
+
+        Args:
+            file: A path, whose old file stays whole until the new one is, or a binary file.
+            types: The game's classes, functions and enums that the world holds: a list, or a dictionary
+                by name.
+        """
+        World._save(self, file, types)
 
     def _add(
         self,

@@ -41,7 +41,7 @@ def join(kind: type[Joined], parts: list[tuple[str, Level]]) -> Joined:
         for area in _areas_of(name, part, level, corner):
             level._areas.append(area)
             area_ids[area._rect.slices] = len(level._areas)
-    level._grid.fill_areas(stack_ids, area_ids)
+    level._grid.fill_stacks(stack_ids, area_ids)
     for (_, part), corner in zip(parts, corners, strict=True):
         _copy_obstacles(part, level, corner)
     level.markers = [marker for area in level._areas for marker in area.markers]

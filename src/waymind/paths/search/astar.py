@@ -31,8 +31,8 @@ from waymind.paths.search.jump_points import Successors, list_jumps, note
 # A visit's mark holds the stamp of its search, so that nothing is cleared between searches.
 ARRIVAL_BITS = 15
 _EXPANDED = 16
-_STAMP_SHIFT = 5
-_LAST_STAMP = 2 ** (32 - _STAMP_SHIFT) - 1
+STAMP_SHIFT = 5
+_LAST_STAMP = 2 ** (32 - STAMP_SHIFT) - 1
 
 
 class VisitRow(Record):
@@ -65,7 +65,7 @@ def open_search(frontier: Frontier, job: JobRow) -> None:
             visit.mark = 0
     job.stamp += 1
     visit = frontier.visits[job.start]
-    visit.cost, visit.parent, visit.mark = 0.0, job.start, job.stamp << _STAMP_SHIFT | ANY_DIRECTION
+    visit.cost, visit.parent, visit.mark = 0.0, job.start, job.stamp << STAMP_SHIFT | ANY_DIRECTION
     frontier.heap[0].key, frontier.heap[0].node, job.heap_size = 0.0, job.start, 1
     job.nearest, job.nearest_distance = job.start, 2**62
 
@@ -138,8 +138,8 @@ def _relax(lattice: Lattice, frontier: Frontier, job: JobRow, parent: int, count
     for index in range(count):
         found = frontier.successors[index]
         visit, cost = frontier.visits[np.uint64(found.node)], so_far + found.cost
-        if visit.mark >> _STAMP_SHIFT != job.stamp or cost < visit.cost * CHEAPER:
-            visit.cost, visit.parent, visit.mark = cost, parent, job.stamp << _STAMP_SHIFT | found.arrival
+        if visit.mark >> STAMP_SHIFT != job.stamp or cost < visit.cost * CHEAPER:
+            visit.cost, visit.parent, visit.mark = cost, parent, job.stamp << STAMP_SHIFT | found.arrival
             column, row = cell_of(found.node, lattice.columns)
             rest = least_rest(lattice, job, frontier.portals, column, row)
             push(frontier.heap, job.heap_size, cost + rest * _TIE_BREAK, found.node)

@@ -47,12 +47,12 @@ def new_portals() -> Portals:
     return Portals(new_table(PortalRow, 0), new_table(AreaRow, 0), np.zeros(0), new_table(EntryRow, 0))
 
 
-def with_room_for(portals: Portals, links: LinkHops) -> Portals:
+def with_room_for(portals: Portals, links: int, area_count: int) -> Portals:
     kept, areas, offers, heap = portals
-    count = len(kept := with_room(kept, len(links.hops)))
+    count = len(kept := with_room(kept, links))
     return Portals(
         kept,
-        with_room(areas, len(links.firsts)),
+        with_room(areas, area_count),
         with_room(offers, count),
         with_room(heap, _OFFERS_A_LINK * count),
     )

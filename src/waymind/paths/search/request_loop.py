@@ -60,7 +60,7 @@ from waymind.paths.search.smoothing import PULLS, pull
 # A goal this near is searched for a little before the regions are asked, as they may have to catch up.
 _NEAR = 32
 _FIRST_TRY = 64
-_MOST_RESTARTS = 40
+MOST_RESTARTS = 40
 _SAME_PLACE = 1e-11
 
 
@@ -96,7 +96,7 @@ def _settle_for(lattice: Lattice, job: JobRow, node: int, status: int) -> None:
 @inlined
 def _start_over(job: JobRow) -> None:
     """After an edit has spoiled a search. The next gets twice the budget, so that edits cannot starve it."""
-    job.phase, job.restarts = NEW, min(job.restarts + 1, _MOST_RESTARTS)
+    job.phase, job.restarts = NEW, min(job.restarts + 1, MOST_RESTARTS)
 
 
 @inlined

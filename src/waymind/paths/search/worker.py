@@ -95,15 +95,18 @@ class Worker(Stateful):
         """Copies of what the last run left."""
         return joined(self.scratch.results[:answered]), joined(self.scratch.path_points[:written])
 
+    def make_room_for_portals(self, links: int, areas: int) -> None:
+        frontier = self.scratch.frontier
+        portals = with_room_for(frontier.portals, links, areas)
+        successors = with_room(frontier.successors, MOST_JUMPS + len(portals.kept))
+        self.scratch = self.scratch._replace(
+            frontier=frontier._replace(successors=successors, portals=portals)
+        )
+
     def _enlarge(self, requests: int, pieces: int, links: LinkHops) -> SearchScratch:
+        self.make_room_for_portals(len(links.hops), len(links.firsts))
         scratch = self.scratch
-        portals = with_room_for(scratch.frontier.portals, links)
         self.scratch = scratch._replace(
-            results=with_room(scratch.results, requests),
-            region_marks=with_room(scratch.region_marks, pieces),
-            frontier=scratch.frontier._replace(
-                successors=with_room(scratch.frontier.successors, MOST_JUMPS + len(portals.kept)),
-                portals=portals,
-            ),
+            results=with_room(scratch.results, requests), region_marks=with_room(scratch.region_marks, pieces)
         )
         return self.scratch

@@ -35,6 +35,8 @@ from waymind.world.store.reports import PhaseReport
 from waymind.world.store.state import State
 from waymind.world.store.tables import Tables, rows_of
 
+_HAIR_CELLS = 1e-9  # inside the far edges of the level
+
 # Given a slot, the obstacle that it would cross and the lane: whether other systems let it start.
 Clearance: TypeAlias = Callable[[State, int, Obstacle | None, Lane], bool]
 
@@ -89,7 +91,8 @@ class Crossings(Stateful):
     def advance(self, state: State, dt: float) -> None:
         """Move all who are crossing, and take those whose phase has ended on to the next."""
         slots = np.array(sorted(self.active), np.int64)
-        for slot in slots[: _advance(state.tables.bodies, state.tables.crossings, slots, dt)].tolist():
+        ended = _advance(state.tables.bodies, state.tables.crossings, slots, *state.frame.shape, dt)
+        for slot in slots[:ended].tolist():
             active = self.active[slot]
             if active.is_in_last_phase:
                 self._end(state, slot, active.exit, aborted=False)
@@ -196,7 +199,9 @@ def _end(tables: Tables, slot: int, aborted: bool, x: float, y: float, now: floa
 
 @kernel
 @trusting
-def _advance(bodies: Bodies, crossings: Table[CrossingRow], slots: Longs, dt: float) -> int:
+def _advance(
+    bodies: Bodies, crossings: Table[CrossingRow], slots: Longs, rows: int, columns: int, dt: float
+) -> int:
     """Move bodies through their phases. Lists in `slots`, and counts, those whose phase has ended."""
     ended = 0
     for index in range(len(slots)):
@@ -204,7 +209,7 @@ def _advance(bodies: Bodies, crossings: Table[CrossingRow], slots: Longs, dt: fl
         body, crossing = bodies[slot], crossings[slot]
         time = advance_phase(crossing, max(body.top_speed, SLOWEST_SPEED), dt)
         has_ended = time == 1.0 and not crossing.waits
-        _carry(body, crossing, time, has_ended, dt)
+        _carry(body, crossing, time, has_ended, rows, columns, dt)
         if has_ended:
             slots[ended] = slot
             ended += 1
@@ -212,7 +217,9 @@ def _advance(bodies: Bodies, crossings: Table[CrossingRow], slots: Longs, dt: fl
 
 
 @helper
-def _carry(body: BodyRow, crossing: CrossingRow, time: float, has_ended: bool, dt: float) -> None:
+def _carry(
+    body: BodyRow, crossing: CrossingRow, time: float, has_ended: bool, rows: int, columns: int, dt: float
+) -> None:
     """Put a body where its crossing has got to, at a share of the phase's time."""
     dx, dy, share = crossing.exit_x - crossing.start_x, crossing.exit_y - crossing.start_y, crossing.share
     x, y = crossing.start_x + dx * share + crossing.aside_x, crossing.start_y + dy * share + crossing.aside_y
@@ -227,4 +234,5 @@ def _carry(body: BodyRow, crossing: CrossingRow, time: float, has_ended: bool, d
     elevation = low + (high - low) * time + crossing.arc * 4.0 * time * (1.0 - time)
     is_at_an_end = crossing.is_instant or min(share, 1.0 - share) * norm(dx, dy) < 2.0 * body.radius
     is_solid = crossing.is_solid and (is_at_an_end or not crossing.is_link)
-    controls.carry(body, max(x, 0.0), max(y, 0.0), elevation, is_solid)
+    x, y = min(max(x, 0.0), columns - _HAIR_CELLS), min(max(y, 0.0), rows - _HAIR_CELLS)
+    controls.carry(body, x, y, elevation, is_solid)

@@ -6,6 +6,7 @@ import numpy as np
 
 from waymind.core.arrays import Ints, Longs, new_table, with_room
 from waymind.core.atomic import atomically, see_through
+from waymind.core.planar import Pair
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.vec2 import Vec2
 from waymind.level.body import keys_of
@@ -37,27 +38,27 @@ _REACH_TILES = 1.0  # from a player's body to a door
 _LEAVING_TILES = 2.0  # from where it began, at which an opener has given up
 
 
-class _Opening(NamedTuple):
+class Opening(NamedTuple):
     opener: Opener
     place: Vec2  # where the opener began
 
 
-class _OpenDoor(NamedTuple):
+class OpenDoor(NamedTuple):
     opener: Opener
     shape: object  # as it was when its shutting was last set
 
 
-class _Crosser(NamedTuple):
+class Crosser(NamedTuple):
     """A player who has asked to cross, and waits for a door."""
 
     door: int
-    intent: object  # as it was then: another calls the crossing off
+    intent: Pair | bool  # as it was then: another calls the crossing off
 
 
 class Doors(Stateful):
     _swings: Saved[Swings]
-    _doors: Saved[dict[int, _Opening | _OpenDoor]]  # by id: those that agents are opening, or have left open
-    _crossers: Saved[dict[int, _Crosser]]  # by agent's id
+    _doors: Saved[dict[int, Opening | OpenDoor]]  # by id: those that agents are opening, or have left open
+    _crossers: Saved[dict[int, Crosser]]  # by agent's id
     _moves_seen: Saved[int]  # of the level's obstacles
     _found: Scratch[Ints]
     _callers: Scratch[Longs]
@@ -115,23 +116,23 @@ class Doors(Stateful):
         doors = _doors_across(state, slot, crossed, lane)
         for door in doors:
             if self._start_opening(state, slot, door, is_for_crossing=True):
-                self._crossers[int(state.tables.bodies[slot]["id"])] = _Crosser(door, _intent_of(state, slot))
+                self._crossers[int(state.tables.bodies[slot]["id"])] = Crosser(door, _intent_of(state, slot))
         return not doors
 
     def _start_opening(self, state: State, slot: int, door_id: int, *, is_for_crossing: bool = False) -> bool:
         """Returns whether the agent can open it. Whoever has started first is the opener."""
         obstacle = cast(Obstacle, obstacle_of(state.level, door_id))
         door = _door_for(state, slot, obstacle)
-        if door and not isinstance(self._doors.get(door_id), _Opening):
+        if door and not isinstance(self._doors.get(door_id), Opening):
             opener = Opener(int(state.tables.bodies[slot]["id"]), is_for_crossing)
             rows = opening_rows(obstacle, opener, state.time + door.open_time)
-            atomically(*self._writes(state, door_id, _Opening(opener, _place_of(state, slot)), rows))
+            atomically(*self._writes(state, door_id, Opening(opener, _place_of(state, slot)), rows))
         return door is not None
 
     def _swing(self, state: State, door_id: int) -> None:
         """Open or shut a door that is due, unless the game or the opener has meanwhile ruled that out."""
         obstacle, known = obstacle_of(state.level, door_id), self._doors[door_id]
-        opens = isinstance(known, _Opening)
+        opens = isinstance(known, Opening)
         if obstacle is None or not _may_swing(state, obstacle, known):
             atomically(*self._writes(state, door_id, None, []))
             return
@@ -155,14 +156,14 @@ class Doors(Stateful):
             obstacle = obstacle_of(state.level, door_id)
             if obstacle is None:
                 atomically(*self._writes(state, door_id, None, []))
-            elif isinstance(known, _OpenDoor) and obstacle.shape is not known.shape:
+            elif isinstance(known, OpenDoor) and obstacle.shape is not known.shape:
                 atomically(*self._left_open(state, obstacle, known.opener))
         self._moves_seen = state.grid.moves
 
     def _take_crossers(self, state: State) -> list[int]:
         slots = []
         for agent_id, (door, intent) in list(self._crossers.items()):
-            if not isinstance(self._doors.get(door), _Opening):
+            if not isinstance(self._doors.get(door), Opening):
                 del self._crossers[agent_id]
                 slot = state.slot_of.get(agent_id)
                 if slot is not None and _intent_of(state, slot) == intent:
@@ -172,10 +173,10 @@ class Doors(Stateful):
     def _left_open(self, state: State, obstacle: Obstacle, opener: Opener) -> list[tuple[Any, ...]]:
         delay = cast(Door, door_of(obstacle.shape)).close_after
         rows = [] if delay is None else shutting_rows(obstacle, opener, state.frame, state.time, delay)
-        return self._writes(state, obstacle.id, _OpenDoor(opener, obstacle.shape), rows)
+        return self._writes(state, obstacle.id, OpenDoor(opener, obstacle.shape), rows)
 
     def _writes(
-        self, state: State, door_id: int, known: _Opening | _OpenDoor | None, rows: list[Any]
+        self, state: State, door_id: int, known: Opening | OpenDoor | None, rows: list[Any]
     ) -> list[tuple[Any, ...]]:
         """The calls that replace all that is kept of a door, to be made atomically."""
         swings = with_rows(self._swings, door_id, rows)
@@ -186,8 +187,8 @@ class Doors(Stateful):
         ]
 
 
-def _may_swing(state: State, obstacle: Obstacle, known: _Opening | _OpenDoor) -> bool:
-    if isinstance(known, _OpenDoor):
+def _may_swing(state: State, obstacle: Obstacle, known: Opening | OpenDoor) -> bool:
+    if isinstance(known, OpenDoor):
         return not (obstacle.enabled or is_held_open(obstacle))
     slot = state.slot_of.get(known.opener.agent_id)
     if slot is None or not (obstacle.enabled and _door_for(state, slot, obstacle)):
@@ -222,7 +223,7 @@ def _place_of(state: State, slot: int) -> Vec2:
     return Vec2(float(body["x"]), float(body["y"]))
 
 
-def _intent_of(state: State, slot: int) -> object:
+def _intent_of(state: State, slot: int) -> Pair | bool:
     """Where it is bound, and whether it holds. To be driven or stopped is no change of mind."""
     order, is_bound = state.tables.orders[slot], state.tables.lives[slot]["order"] == GO
     return (order["x"], order["y"]) if is_bound else bool(state.tables.bodies[slot]["holds"])

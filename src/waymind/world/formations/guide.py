@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import ByteGrid, as_table, new_table
+from waymind.core.arrays import ByteGrid, Flags, Floats, as_table, new_table
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import Pair, norm, with_length
 from waymind.level.clearance import sweep_is_clear
@@ -23,10 +23,13 @@ def plan_guide(
         _, points, _ = options.follow_field(planner, request, UNLIMITED)
     else:
         points = planner.plan_at_once(profile, request, extra_cost=options.extra_cost, closed=options.closed)
-    guide = new_table(GuideRow, len(points))
-    guide["x"], guide["y"], guide["is_hop"] = points["x"], points["y"], points["traversal"] != NO_TRAVERSAL
-    lengths = np.hypot(np.diff(points["x"]), np.diff(points["y"])) * ~points["is_link"][:-1]
-    guide["along"][1:] = lengths.cumsum()
+    return new_guide(points["x"], points["y"], points["traversal"] != NO_TRAVERSAL, points["is_link"])
+
+
+def new_guide(x: Floats, y: Floats, is_hop: Flags, is_link: Flags) -> Guide:
+    guide = new_table(GuideRow, len(x))
+    guide["x"], guide["y"], guide["is_hop"] = x, y, is_hop
+    guide["along"][1:] = (np.hypot(np.diff(x), np.diff(y)) * ~is_link[:-1]).cumsum()
     return guide
 
 

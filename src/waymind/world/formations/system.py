@@ -94,9 +94,7 @@ def rest_of_march(state: State, slot: int) -> Points:
 def _common_profile(state: State, slots: Longs, extras: PlanOptions | None) -> tuple[Profile, PlanOptions]:
     """That of the widest, with the abilities and keys that all have; and its options, with an order's."""
     table = state.plan_options
-    each = [
-        table[options_id] for options_id in np.unique(state.tables.routes["body_options_id"][slots]).tolist()
-    ]
+    each = [table[its_id] for its_id in dict.fromkeys(state.tables.routes["body_options_id"][slots].tolist())]
     profiles = [options.profile(table.planner) for options in each]
     widest = max(range(len(each)), key=lambda index: profiles[index].radius)
     abilities = functools.reduce(operator.and_, (profile.abilities for profile in profiles))

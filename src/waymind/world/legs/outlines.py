@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core.arrays import BoolGrid, FloatGrid, Points, table_over
+from waymind.level.frame import Frame
 from waymind.level.obstacles import Obstacle, cells_of, footprint_of
 from waymind.level.rects import Patch
 from waymind.level.shapes import Circle, Link, Polygon, Shape
@@ -15,12 +16,18 @@ from waymind.world.store.state import State
 
 
 def store_outline(state: State, goal: Shape | Obstacle, beside: bool) -> tuple[Outline, Points]:
-    """Keep a goal's edges, and return their outline and a point of the level among them.
+    """Keep a goal's edges, and return their outline and a point of the level among them."""
+    outline, edges = outline_of(state.frame, goal, beside)
+    state.edges.reserve(len(edges), state.tables.ranges)
+    first = state.edges.append(table_over(EdgeRow, edges.tobytes()))
+    middle = edges.reshape(-1, 2).mean(axis=0, keepdims=True)
+    return outline._replace(first=first), middle.clip(0, np.subtract(state.frame.shape[::-1], 1e-6))
 
-    With `beside`, an obstacle's edges are those of its cells, since they are what a body can touch.
-    """
+
+def outline_of(frame: Frame, goal: Shape | Obstacle, beside: bool) -> tuple[Outline, FloatGrid]:
+    """With `beside`, an obstacle's edges are those of its cells, since they are what a body can touch."""
     shape, patch = (footprint_of(goal), cells_of(goal)) if isinstance(goal, Obstacle) else (goal, None)
-    frame, padding, is_closed = state.frame, 0.0, True
+    padding, is_closed = 0.0, True
     if beside and patch and patch.mask.any():
         edges = _edges_of_cells(patch)
     elif isinstance(shape, Link):
@@ -35,10 +42,7 @@ def store_outline(state: State, goal: Shape | Obstacle, beside: bool) -> tuple[O
     obstacle_id = goal.id if isinstance(goal, Obstacle) else NO_OBSTACLE
     identity = edges.tobytes() + repr((padding, is_closed, obstacle_id)).encode()
     key = int.from_bytes(hashlib.blake2b(identity, digest_size=7).digest()) + 1
-    state.edges.reserve(len(edges), state.tables.ranges)
-    first = state.edges.append(table_over(EdgeRow, edges.tobytes()))
-    middle = edges.reshape(-1, 2).mean(axis=0, keepdims=True).clip(0, np.subtract(frame.shape[::-1], 1e-6))
-    return Outline(key, first, len(edges), padding, is_closed, obstacle_id != NO_OBSTACLE), middle
+    return Outline(key, 0, len(edges), padding, is_closed, obstacle_id != NO_OBSTACLE), edges
 
 
 def _edges_of_cells(patch: Patch) -> FloatGrid:

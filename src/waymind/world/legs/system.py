@@ -16,10 +16,9 @@ from waymind.core.arrays import Floats, Longs, Points, with_room
 from waymind.core.atomic import atomically, see_through
 from waymind.core.jit import kernel, trusting
 from waymind.core.stateful import Saved, Stateful
-from waymind.level.lamps import Lamp
 from waymind.level.level import obstacle_count, obstacle_of
 from waymind.level.obstacles import Obstacle
-from waymind.level.shapes import Link, Shape
+from waymind.level.shapes import Shape
 from waymind.motion.bodies import NOBODY
 from waymind.world import lifecycle
 from waymind.world.legs.moved_goals import Arrange, arranged_anew
@@ -40,14 +39,14 @@ _PACKING_RADII = 1.1  # what each further root of their number adds to the groun
 
 
 class Legs(Stateful):
-    watched: Saved[dict[int, tuple[Obstacle, Shape | Link | Lamp]]]  # by id: a goal, and its shape then
+    watched: Saved[dict[int, tuple[Obstacle, object]]]  # by id: a goal, and its shape then
     _current: Saved[NDArray[np.object_]]  # by slot
     _rows: Saved[Longs]
     _queued: Saved[Queues]
-    _level_seen: Saved[tuple[int, int, int]]
+    _level_seen: Saved[tuple[int, int, int] | None]
 
     def __init__(self) -> None:
-        self.watched, self._queued, self._level_seen = {}, {}, (0, 0, 0)
+        self.watched, self._queued, self._level_seen = {}, {}, None
         self._current, self._rows = np.zeros(0, object), np.zeros(0, np.int64)
 
     def make_room(self, slots: int) -> None:
@@ -60,7 +59,7 @@ class Legs(Stateful):
     def goals_of(self, state: State, slot: int) -> list[Any]:
         """Those that are left, as they were given."""
         is_done = state.tables.lives[slot]["status"] == ARRIVED
-        parts = () if is_done else self._parts(state, slot)
+        parts = () if is_done else self.parts_of(state, slot)
         return [leg.goal_of(row) for leg, row in parts if not _is_gone(state, leg)]
 
     def starts_of(self, state: State, slots: Longs, queue: bool) -> Points:
@@ -73,7 +72,7 @@ class Legs(Stateful):
         return starts
 
     def _last_part(self, state: State, slot: int) -> Part | None:
-        return next((part for part in self._parts(state, slot)[::-1] if not _is_gone(state, part[0])), None)
+        return next((part for part in self.parts_of(state, slot)[::-1] if not _is_gone(state, part[0])), None)
 
     def repeat_formation(
         self, state: State, slots: Longs, leg: Leg, arrangement: Arrangement, queue: bool
@@ -109,7 +108,7 @@ class Legs(Stateful):
         """Give a leg's order to agents, who are at some rows of it."""
         order, points = leg.order, leg.points if len(leg.points) == 1 else leg.points[rows]
         if afresh or passes:
-            order = order._replace(afresh=afresh, passing_radii=_passing_radii(leg) if passes else 0.0)
+            order = order._replace(afresh=afresh, passing_radii=passing_radii_of(leg) if passes else 0.0)
         if isinstance(leg.goal, Shape | Obstacle) and not leg.formation:
             beside = order.within <= BESIDE_RADII * state.tables.bodies["radius"][slots].max(initial=0)
             outline, points = store_outline(state, leg.goal, beside)
@@ -124,14 +123,14 @@ class Legs(Stateful):
         """Add a leg to each queue that does not end on its goal. One with nothing left to do starts on it."""
         free, queues, radii = [], {}, []
         for row, slot in enumerate(slots.tolist()):
-            parts, last = self._parts(state, slot), self._last_part(state, slot)
+            parts, last = self.parts_of(state, slot), self._last_part(state, slot)
             if slot in queues or (last and _are_one_goal(last[0].goal_of(last[1]), leg.goal_of(row))):
                 continue
             if not last or state.tables.lives[slot]["status"] == ARRIVED:
                 free.append(row)
             else:
                 queues[slot] = (*parts[1:], (leg, row))
-                radii.append(_passing_radii(parts[0][0]))
+                radii.append(passing_radii_of(parts[0][0]))
 
         def add() -> None:
             self._watch(leg)
@@ -147,7 +146,7 @@ class Legs(Stateful):
     def advance(self, state: State) -> None:
         """Start all who are done with a leg on the next whose goal is still there."""
         for slot in state.tables.lives["leg"].nonzero()[0].tolist():
-            (leg, row), *rest = self._parts(state, slot)
+            (leg, row), *rest = self.parts_of(state, slot)
             left, reports = tuple(part for part in rest if not _is_gone(state, part[0])), []
             if state.tables.lives[slot]["leg"] == REACHED and not _is_gone(state, leg):
                 if left:
@@ -158,7 +157,7 @@ class Legs(Stateful):
 
     def watch_obstacles(self, state: State, arrange: Arrange) -> None:
         """Follow those that have been moved, and give up those that have been removed."""
-        seen = state.grid.version, state.grid.moves, obstacle_count(state.level)
+        seen = level_seen_by(state)
         if seen == self._level_seen:
             return
         for obstacle, shape in list(self.watched.values()):
@@ -166,7 +165,7 @@ class Legs(Stateful):
             if not is_removed and obstacle.shape is shape:
                 continue
             going = np.flatnonzero(state.tables.lives["order"] == GO).tolist()
-            queues = {slot: self._parts(state, slot) for slot in going}
+            queues = {slot: self.parts_of(state, slot) for slot in going}
             queues = {s: parts for s, parts in queues.items() if any(p[0].goal is obstacle for p in parts)}
             if is_removed:
                 bound = [slot for slot, parts in queues.items() if parts[0][0].goal is obstacle]
@@ -199,7 +198,7 @@ class Legs(Stateful):
         self._queued[slot] = parts[1:]
         atomically((state.reports.extend, reports), (reports.clear,))
 
-    def _parts(self, state: State, slot: int) -> tuple[Part, ...]:
+    def parts_of(self, state: State, slot: int) -> tuple[Part, ...]:
         """The leg that it is on, and those after it."""
         order, leg = state.tables.orders[slot], self._current[slot]
         if state.tables.lives[slot]["order"] != GO or order["search"]:
@@ -213,7 +212,12 @@ class Legs(Stateful):
 _OPTIONS = Order._fields.index("follows_field")  # those before it are the game's to choose
 
 
-def _passing_radii(leg: Leg) -> float:
+def level_seen_by(state: State) -> tuple[int, int, int]:
+    """What changes whenever an obstacle is moved or removed."""
+    return state.grid.version, state.grid.moves, obstacle_count(state.level)
+
+
+def passing_radii_of(leg: Leg) -> float:
     return PASSING_RADII + _PACKING_RADII * (math.sqrt(leg.sharers) - 1.0)
 
 

@@ -27,7 +27,7 @@ _BATCH_COST = 1000  # the Python round each call of the planner
 _LEAST_COST = 8  # of one request
 
 
-class _SuspendedRequest(NamedTuple):
+class SuspendedRequest(NamedTuple):
     """One whose search ran out of budget."""
 
     slot: int
@@ -40,7 +40,7 @@ class PathQueue(Stateful):
     """Serves the oldest request first. A search that outlasts the budget goes on in the next step."""
 
     _budget: Saved[int | None]
-    _suspended: Saved[_SuspendedRequest | None]
+    _suspended: Saved[SuspendedRequest | None]
 
     def __init__(self, budget: int | None) -> None:
         self._budget = budget
@@ -78,7 +78,7 @@ class PathQueue(Stateful):
         if old and _is_still_wanted(old, head, tables.routes[head]):
             # The agent may have moved since, or been given fresher costs, but the search must not start over.
             requests[:1] = old.request
-            if old.options is not options and old.options.flow_field is options.flow_field:
+            if old.options.flow_field is options.flow_field and not old.options.is_like(options):
                 options, requests = old.options, requests[:1]
 
         by_field = options.flow_field is not None and bool(_go_by_field(tables, slots[:1])[0])
@@ -93,14 +93,14 @@ class PathQueue(Stateful):
         done, self._suspended = len(results), None
         if done < len(requests):
             slot, request = int(slots[done]), requests[done : done + 1].copy()
-            self._suspended = _SuspendedRequest(
+            self._suspended = SuspendedRequest(
                 slot, float(tables.routes[slot]["wanted_at"]), request, options
             )
         spent += take_paths(state, slots[:done], results, points, planner, options, by_field)
         return spent if done == len(slots) else budget
 
 
-def _is_still_wanted(old: _SuspendedRequest, slot: int, route: RouteRow) -> bool:
+def _is_still_wanted(old: SuspendedRequest, slot: int, route: RouteRow) -> bool:
     asked = old.slot, old.wanted_at, old.request[0]["goal_x"], old.request[0]["goal_y"]
     return bool(asked == (slot, route["wanted_at"], route["to_x"], route["to_y"]))
 

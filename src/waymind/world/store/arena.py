@@ -30,6 +30,10 @@ class Arena(Generic[Row]):
         self.rows, self.used = new_table(self._row, capacity), np.zeros(1, np.int64)
         self.append(rows)
 
+    def fill(self, rows: Table[Row]) -> None:
+        """Take over a table as all that a new arena holds."""
+        self.rows, self.used[0] = rows, len(rows)
+
     def reserve(self, count: int, owners: Table[Any]) -> None:
         """Make room after `used`. The owners' `first` and `count` name the live runs, maybe shared."""
         if self.used[0] + count <= len(self.rows):

@@ -98,6 +98,8 @@ class PlanOptions(Stateful):
         return planner.follow(flow, requests, budget)
 
     def is_like(self, other: "PlanOptions") -> bool:
+        if self is other:
+            return True
         if (self.body, self.within) != (other.body, other.within) or self.flow_field is not other.flow_field:
             return False
         (rect, mask), (other_rect, other_mask) = self.closed or (None, 0), other.closed or (None, 0)

@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+from numpy.typing import ArrayLike
+
 from waymind.core.arrays import Float32, Int32, Longs, Record, Table
 from waymind.core.jit import helper
 from waymind.core.planar import norm, with_length
@@ -53,7 +55,11 @@ class RouteRow(Record):
 
 
 def set_up_routes(
-    routes: Table[RouteRow], slots: int | Longs, body_options_id: int, explores: bool, opens_doors: bool
+    routes: Table[RouteRow],
+    slots: int | Longs,
+    body_options_id: ArrayLike,
+    explores: ArrayLike,
+    opens_doors: ArrayLike,
 ) -> None:
     routes["opens_doors"][slots] = opens_doors
     routes["body_options_id"][slots], routes["explores"][slots] = body_options_id, explores

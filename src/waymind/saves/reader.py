@@ -1,0 +1,138 @@
+"""Hands out the checked members of a save, and keeps the world that is being made from them."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.core import checks
+from waymind.core.arrays import Longs
+from waymind.core.errors import InputError, bad_input
+from waymind.level.level import Level, grid_of
+from waymind.level.obstacles import Obstacle
+from waymind.saves.archive import Archive
+from waymind.saves.records import Fields
+from waymind.saves.spans import COUNT, Columns, Extent, Span, checked_columns, extent_of, index_into, require
+from waymind.saves.values.decoding import Decoder
+from waymind.saves.values.names import Names
+from waymind.world.handles.agent import Agent
+from waymind.world.handles.group import Group
+from waymind.world.handles.memory import Memory
+from waymind.world.handles.search import Search
+from waymind.world.simulation import Simulation
+from waymind.world.store.state import State
+from waymind.world.world import World
+
+
+class Cast:
+    """What handles refer to. Each attribute is set as soon as there is such a thing."""
+
+    world: World
+    ids: Longs  # of the agents, ascending
+    slots: Longs  # in the same order
+
+    def __init__(self, level: Level) -> None:
+        self.level = level
+        self.obstacles: dict[int, Obstacle] = {}  # blank until their turn, as a door's key may be another
+        self.searches: dict[int, Search] = {}
+
+    @property
+    def sim(self) -> Simulation:
+        return self.world._sim
+
+    @property
+    def state(self) -> State:
+        return self.world._sim.state
+
+    @cached_property
+    def extent(self) -> Extent:
+        return extent_of(grid_of(self.level).frame)
+
+    def agent(self, agent_id: Any) -> Agent:
+        """One that is not among the living has been removed."""
+        roster = self.world._roster
+        index_into(self.state.next_id).one(agent_id, "the id of an agent")
+        if agent_id not in self.state.slot_of and agent_id not in roster._agents:
+            roster._agents[agent_id] = Agent(agent_id, 0, roster)
+            roster._agents[agent_id]._last_team = None
+            roster._departed.append(agent_id)
+        return roster.agent(agent_id)
+
+    def obstacle(self, obstacle_id: Any) -> Obstacle:
+        if COUNT.one(obstacle_id, "the id of an obstacle") not in self.obstacles:
+            self.obstacles[obstacle_id] = object.__new__(Obstacle)
+        return self.obstacles[obstacle_id]
+
+    def slot_of(self, fields: Fields, key: str = "agent") -> int:
+        return self.world._roster.slot_of(fields[key], f"{fields.name}.{key}")
+
+    def slots_of(self, ids: NDArray[Any], name: str, otherwise: Any = None) -> Longs:
+        """Those who are not among the living are refused, or get the slots in `otherwise`."""
+        at = self.ids.searchsorted(ids)
+        is_alive = np.append(self.ids, -2)[at] == ids
+        if otherwise is None and not is_alive.all():
+            raise bad_input(f"each of {name}", "the id of a living agent", int(ids[~is_alive][0]))
+        return np.where(is_alive, np.append(self.slots, 0)[at], 0 if otherwise is None else otherwise)
+
+    def slots_or_free(self, ids: NDArray[Any]) -> Longs:
+        """For members: one that has been removed becomes a free slot, which has no order."""
+        slots = self.slots_of(ids, "", next(iter(self.state._free_slots), -1))
+        require(slots >= 0, "a member that has been removed must have left a free slot")
+        return slots
+
+    def handles(self) -> dict[str, Any]:
+        return {
+            "$world": lambda _: self.world,
+            "$level": lambda _: self.level,
+            "$area": lambda name: _looked_up(self.level.areas, name, "area"),
+            "$group": lambda ids: Group(self.world, self.slots_of(np.array(ids, np.int64), "a group")),
+            "$memory": lambda agent: Memory(checks.instance(agent, "the owner of a memory", Agent)),
+            "$agent": self.agent,
+            "$obstacle": self.obstacle,
+            "$search": lambda key: _looked_up(self.searches, key, "search"),
+        }
+
+
+class Reader:
+    """One part of a save."""
+
+    def __init__(self, archive: Archive, folder: str, names: Names, cast: Cast) -> None:
+        self.cast, self._archive, self._folder = cast, archive, folder
+        self._document = index_of(archive, folder)
+        buffer = archive.array(f"{folder}/bytes.npy")
+        self._decoder = Decoder(self._document["values"], buffer, names, cast.handles(), cast.level)
+
+    def section(self, name: str) -> Fields:
+        return Fields(self._decoder.decode(self._document[name]), name)
+
+    def records(self, name: str) -> list[Fields]:
+        """Of a section that is a list."""
+        return Fields({name: self._decoder.decode(self._document[name])}, self._folder).records(name)
+
+    def table(self, name: str, spans: Mapping[str, Span], rows: int | None = None) -> Columns:
+        return checked_columns(self._archive.array(f"{self._folder}/{name}.npy"), spans, name, rows)
+
+    def rows(self, name: str) -> int:
+        return len(self._archive.array(f"{self._folder}/{name}.npy"))
+
+    def agent_table(self, name: str, spans: Mapping[str, Span]) -> Columns:
+        """One with a row for each agent."""
+        return self.table(name, spans, len(self.cast.ids))
+
+    def runs(self, name: str, spans: Mapping[str, Span], counts: NDArray[Any]) -> Columns:
+        """A table of runs of rows, one after another."""
+        require(counts <= self.rows(name), f"{name} must have a row for each that is counted")
+        return self.table(name, spans, int(counts.sum()))
+
+
+def index_of(archive: Archive, folder: str) -> Fields:
+    """The sections of a part, as JSON."""
+    return Fields(archive.document(f"{folder}/index.json"), f"{folder}/index.json")
+
+
+def _looked_up(things: Mapping[Any, Any], key: Any, noun: str) -> Any:
+    if key not in things:
+        raise InputError(f"it refers to the {noun} {key!r}, which it does not have")
+    return things[key]

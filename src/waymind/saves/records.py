@@ -1,0 +1,122 @@
+"""The records that a save is made of: how one is written, and how its fields are read and checked."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Generic, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from waymind.core import checks
+from waymind.core.errors import InputError, bad_input
+from waymind.core.vec2 import Vec2
+from waymind.level.frame import Frame
+from waymind.level.rects import Patch, Rect
+from waymind.saves.spans import FLAG, Span, extent_of
+
+Kind = TypeVar("Kind")
+
+
+class Fields:
+    def __init__(self, record: object, name: str) -> None:
+        self._record, self.name = checks.instance(record, name, dict), name
+
+    def __getitem__(self, key: str) -> Any:
+        """Unchecked."""
+        if key not in self._record:
+            raise InputError(f"{self.name} has no {key}")
+        return self._record[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._record)
+
+    def number(self, key: str, span: Span) -> Any:
+        return span.one(self[key], f"{self.name}.{key}")
+
+    def flag(self, key: str) -> bool:
+        return bool(self.number(key, FLAG))
+
+    def numbers(self, key: str, span: Span) -> list[Any]:
+        return [span.one(each, f"each of {self.name}.{key}") for each in self.of(key, tuple)]
+
+    def point(self, key: str, x: Span, y: Span) -> Vec2:
+        name, pair = f"{self.name}.{key}", self.of(key, tuple)
+        if len(pair) != 2:
+            raise bad_input(name, "a pair of numbers (x, y)", pair)
+        return Vec2(x.one(pair[0], f"the x of {name}"), y.one(pair[1], f"the y of {name}"))
+
+    def of(self, key: str, kind: type[Kind]) -> Kind:
+        return checks.instance(self[key], f"{self.name}.{key}", kind)
+
+    def optional(self, key: str, kind: type[Kind]) -> Kind | None:
+        return None if self[key] is None else self.of(key, kind)
+
+    def all_of(self, key: str, kind: type[Kind]) -> list[Kind]:
+        return [checks.instance(each, f"each of {self.name}.{key}", kind) for each in self.of(key, tuple)]
+
+    def record(self, key: str) -> "Fields":
+        return Fields(self[key], f"{self.name}.{key}")
+
+    def records(self, key: str) -> list["Fields"]:
+        return [Fields(each, f"{self.name}.{key}[{index}]") for index, each in enumerate(self.of(key, tuple))]
+
+    def array(self, key: str, span: Span, shape: tuple[int | None, ...]) -> NDArray[Any]:
+        """A new one. A side of `None` may have any length."""
+        name, array = f"{self.name}.{key}", self.of(key, np.ndarray)
+        if array.ndim != len(shape) or any(
+            s not in (None, n) for s, n in zip(shape, array.shape, strict=True)
+        ):
+            raise bad_input(f"the shape of {name}", str(shape).replace("None", "n"), array.shape)
+        return span.many(array, name)
+
+    def points(self, key: str, frame: Frame) -> NDArray[np.float64]:
+        """On the level, in cell units."""
+        points, extent = self.array(key, Span(float), (None, 2)), extent_of(frame)
+        extent.x.many(points[:, 0], f"the x of {self.name}.{key}")
+        extent.y.many(points[:, 1], f"the y of {self.name}.{key}")
+        return points
+
+    def rect(self, key: str, frame: Frame) -> Rect:
+        sides = self.numbers(key, Span(int, 0))
+        if len(sides) != 4 or not (
+            sides[0] <= sides[2] <= frame.columns and sides[1] <= sides[3] <= frame.rows
+        ):
+            raise bad_input(
+                f"{self.name}.{key}", "the left, top, right and bottom of cells on the level", sides
+            )
+        return Rect(*sides)
+
+    def patch(self, key: str, frame: Frame) -> Patch | None:
+        if self[key] is None:
+            return None
+        fields = self.record(key)
+        rect = fields.rect("rect", frame)
+        return Patch(rect, fields.array("mask", FLAG, rect.shape))
+
+
+class Record(dict[str, Any]):
+    """Fields to be written in place, as a JSON object. A game's dictionary is a value with an identity."""
+
+
+class Palette(Generic[Kind]):
+    """Lists each of some objects once, for a table to refer to by index. `None` is -1."""
+
+    def __init__(self) -> None:
+        self.items: list[Kind] = []
+        self._indices: dict[int, int] = {id(None): -1}
+
+    def index(self, item: Kind | None) -> int:
+        if id(item) not in self._indices:
+            self._indices[id(item)] = len(self.items)
+            self.items.append(cast(Kind, item))
+        return self._indices[id(item)]
+
+    def indices(self, items: Iterable[Kind | None]) -> NDArray[np.int32]:
+        return np.array([self.index(item) for item in items], np.int32)
+
+
+def rect_record(rect: Rect) -> tuple[int, ...]:
+    return tuple(map(int, rect))
+
+
+def patch_record(patch: Patch | None) -> Record | None:
+    return patch and Record(rect=rect_record(patch.rect), mask=patch.mask)
