@@ -55,7 +55,7 @@ LASTING: dict[type[Record], str] = {
     PlaceRow: "kind x y",
     WaypointRow: "x y traversal is_link is_instant obstacle height run_up",
     SensorRow: "looks fov radius lose_radius far dark_radius losing_margin suspicion notice_time calm_time "
-    "hearing memory_time visibility",
+    "near_radius hearing memory_time visibility",
     ContactRow: "target_id target seen by_sound told awareness time x y vx vy",
     RunRow: "first count",
     BehaviourRow: "kind mode priority choice feed weight length factor x y target target_id other_x other_y "
@@ -138,7 +138,6 @@ def exact_fields(frame: Frame, slots: int) -> dict[type[Record], Spans]:
         | extent.offset("anchor_")
         | {"access": Span(int, 0, SHUT_OUT), "waiting_since": MAGNITUDE},
         WaypointRow: _each(MAGNITUDE, "remaining slack") | _each(_UNIT, "in_x in_y"),
-        SensorRow: {"near_radius": MAGNITUDE_OR_INFINITY},
         MemberRow: {"station": COUNT._replace(low=OFF_CORRIDOR), "section": COUNT}
         | {"along": FINITE, "level": ANY_NUMBER},
         SectionRow: extent.anywhere()

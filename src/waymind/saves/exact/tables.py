@@ -1,6 +1,6 @@
 """The exact fields of the tables that have a row for each agent or waypoint, and where those rows lie."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from waymind.saves.reader import Reader
 from waymind.saves.records import Record as Fields
 from waymind.saves.spans import Columns, Span, index_into, require
 from waymind.saves.writer import Writer
-from waymind.world.simulation import Simulation
 from waymind.world.store.routes import WaypointRow
 from waymind.world.store.state import State
 
@@ -39,7 +38,7 @@ def lay_over(table: Table[Any], columns: Mapping[str, Any], rows: Any = ...) -> 
 def write_tables(out: Writer) -> None:
     state = out.state
     out.table("slots", {"slot": np.array([*out.slots, *state._free_slots], np.int32)})
-    for name, table in _by_slot(out.sim):
+    for name, table in state.tables._asdict().items():
         out.table(name, exact_columns(table.take(out.slots), state))
     out.table("waypoints", exact_columns(waypoints_of(out), state))
     # A pass that finds too little room left in the arena waits for the next step.
@@ -58,7 +57,7 @@ def read_slots(part: Reader, agents: int) -> Slots:
 def read_tables(part: Reader) -> None:
     cast = part.cast
     state, arena, fields = cast.state, cast.state.waypoints, part.section("waypoints")
-    for name, table in _by_slot(cast.sim):
+    for name, table in state.tables._asdict().items():
         lay_over(table, part.agent_table(name, spans_for(table, state)), cast.slots)
     points = arena.rows[: arena.used[0]]
     lay_over(points, part.table("waypoints", spans_for(points, state), len(points)))
@@ -79,8 +78,3 @@ def check_clearances(state: State) -> None:
     movers = bodies[bodies["alive"] & ~(bodies["misplaced"] | bodies["kinematic"] | bodies["crossing"])]
     to_edge = np.minimum.reduce([movers["x"], movers["y"], columns - movers["x"], rows - movers["y"]])
     require(state.walls.wraps or (movers["clearance"] <= to_edge).all(), "a clearance must end on the level")
-
-
-def _by_slot(sim: Simulation) -> Iterator[tuple[str, Table[Any]]]:
-    yield from sim.state.tables._asdict().items()
-    yield "sensors", sim._perception.sensors

@@ -10,6 +10,7 @@ from waymind.saves.spans import (
     COUNT,
     FINITE,
     FLAG,
+    MAGNITUDE_OR_INFINITY,
     SHARE,
     TIME,
     firsts_of,
@@ -35,6 +36,7 @@ def write_senses(out: Writer) -> None:
         {
             "senses": senses.indices(map(system.senses.get, out.slots.tolist())),
             "visibility": system.sensors["visibility"][out.slots],
+            "near_radius": system.sensors["near_radius"][out.slots],  # of the body that it had then
             "contacts": runs["count"],
         },
     )
@@ -59,10 +61,11 @@ def read_senses(part: Reader) -> None:
     cast, fields = part.cast, part.section("senses")
     state, system, senses = cast.state, cast.sim._perception, fields.all_of("senses", Senses)
     spans = {"senses": index_into(len(senses), or_none=True), "visibility": TIME, "contacts": COUNT}
-    columns = part.agent_table("senses", spans)
+    columns = part.agent_table("senses", spans | {"near_radius": MAGNITUDE_OR_INFINITY})
     system.sensors["visibility"][cast.slots] = columns["visibility"]
     for index in np.unique(columns["senses"]).tolist():
         system.equip(state, cast.slots[columns["senses"] == index], senses[index] if index >= 0 else None)
+    system.sensors["near_radius"][cast.slots] = columns["near_radius"]
     _read_contacts(part, columns["contacts"])
     for noise in fields.records("noises"):
         point, source = checks.point(noise["point"], "a noise's point"), noise.optional("source", Agent)
