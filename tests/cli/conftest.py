@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer
 
 from waymind.cli import main
 
@@ -26,6 +27,13 @@ class Result(NamedTuple):
     def json(self):
         assert self.code == 0, self.err
         return json.loads(self.out, parse_constant=pytest.fail)
+
+
+@pytest.fixture(autouse=True)
+def app_folder(tmp_path, monkeypatch):
+    """Where the demos save, in place of the user's own folder. It is not there yet."""
+    monkeypatch.setattr(typer, "get_app_dir", lambda name: str(tmp_path / "config" / name))
+    return tmp_path / "config" / "waymind"
 
 
 @pytest.fixture

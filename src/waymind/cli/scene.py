@@ -56,7 +56,7 @@ class Scene:
 
     def setting(self) -> object:
         """All that the backdrop and the legend depend on. They are drawn again only when it changes."""
-        return self.camera, self.level.version, self.keys()
+        return self.camera, self.level, self.level.version, self.keys()  # two levels may have one version
 
     def draw_backdrop(self, pen: Pen) -> None:
         draw_cells(pen, self.level)

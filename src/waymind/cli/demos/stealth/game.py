@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import waymind as wm
+from waymind.cli.demos.quick_save import SAVE_CONTROLS, QuickSave
 from waymind.cli.demos.stealth.art import LEGEND, draw_heist, draw_manor
-from waymind.cli.demos.stealth.heist import RUNNING, TILE, Heist
+from waymind.cli.demos.stealth.heist import RUNNING, SAVED_TYPES, TILE, Heist
 from waymind.cli.demos.stealth.night import DARK_FLOOR, SHADES
 from waymind.cli.demos.stealth.scoring import Scores, draw_briefing, draw_verdict
 from waymind.cli.demos.stealth.script import Script
@@ -42,6 +43,7 @@ class StealthGame(Scene):
         ("Click", "throw a stone"),
         ("Right click", "firecracker"),
         ("R", "restart"),
+        *SAVE_CONTROLS,
         ("Esc", "quit"),
     )
 
@@ -49,7 +51,7 @@ class StealthGame(Scene):
         self.heist = Heist()
         super().__init__(self.heist.level)
         self.scores = Scores()
-        self._night = 0
+        self.quick_save = QuickSave[Heist]("stealth", SAVED_TYPES)
         self._script = Script(self.heist)
         self._moves: Iterator[None] | None = self._script.moves()
         self._held: set[str] = set()
@@ -68,6 +70,7 @@ class StealthGame(Scene):
         else:
             self._obey_keys()
         self.heist.step(STEP)
+        self.quick_save.step(STEP)
         if self.heist.outcome and not self.is_over:
             self.is_over = True
             self.scores.add(self.heist)
@@ -94,14 +97,17 @@ class StealthGame(Scene):
             draw_verdict(pen, self.heist, None if self._moves else self.scores)
         elif not self._moves:
             self._draw_help(pen)
+        self.quick_save.draw(pen)
 
     def handle(self, event: pygame.event.Event) -> None:
         import pygame
 
-        if event.type == pygame.KEYDOWN:
+        if loaded := self.quick_save.handle(event, self.heist, is_over=self.is_over):
+            self._play(loaded)
+        elif event.type == pygame.KEYDOWN:
             self._held.add(pygame.key.name(event.key))
             if event.key == pygame.K_r:
-                self._restart()
+                self._play(Heist(self.heist.night + 1))
             elif event.key == pygame.K_e:
                 self.heist.put_out_lamp()
         elif event.type == pygame.KEYUP:
@@ -113,17 +119,15 @@ class StealthGame(Scene):
         if "space" in self._held:  # now too, as a tap can begin and end between two steps
             self.heist.thief.cross()
 
-    def _restart(self) -> None:
-        self._night += 1
-        self.heist = Heist(self._night)
-        self.level, self.is_over = self.heist.level, False
+    def _play(self, heist: Heist) -> None:
+        self.heist, self.level, self.is_over = heist, heist.level, False
 
     def _draw_help(self, pen: Pen) -> None:
         if self._aim:
             pen.rings(self.heist.landing(self._aim), 0.2 * TILE, GREY, 1.5)
         if lamp := self.heist.lamp_in_reach():
             pen.label(self.heist.lamps[lamp], "E: put out", YELLOW, lift=34)
-        if not (self._night or self.heist.seconds or self.heist.noises):
+        if not (self.heist.night or self.heist.seconds or self.heist.noises):
             draw_briefing(pen, self.heist)
 
     def _obey_keys(self) -> None:

@@ -47,6 +47,7 @@ class Heist:
     """One night at the manor. From one `night` to the next, guards begin elsewhere on their rounds."""
 
     def __init__(self, night: int = 0) -> None:
+        self.night = night
         self.level = level = load_manor()
         level.ambient_light = _MOONLIGHT
         self.world = wm.World(level, seed=1)
@@ -171,3 +172,6 @@ class Heist:
     def _has_caught(self, guard: wm.Agent) -> bool:
         is_near = guard.position.distance_to(self.thief.position) < _REACH
         return is_near and self.guards[guard].state == "chase" and guard.crossing is None
+
+
+SAVED_TYPES = Heist, Noise

@@ -85,7 +85,7 @@ class Town:
             self.day, self.hour = self.day + 1, self.hour - 24
         for person in self.people:
             begun = [errand for errand in person.schedule if errand.hour <= self.hour]
-            if begun and begun[-1] is not person.errand:
+            if begun and begun[-1] != person.errand:  # a loaded tuple is equal, but not the same
                 person.errand = begun[-1]
                 person.agent.go_to(person.errand.marker.position)
         events = self.world.step(dt)
@@ -115,3 +115,6 @@ class Town:
         markers = (level.areas[area] if area else level).markers(name)
         self._taken[area, name] += 1
         return markers[self._taken[area, name] - 1]
+
+
+SAVED_TYPES = Town, Person, Resident, Errand

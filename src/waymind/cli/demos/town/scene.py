@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import waymind as wm
+from waymind.cli.demos.quick_save import SAVE_CONTROLS, QuickSave
 from waymind.cli.demos.town.art import COLORS, LEGEND, darkness_at, draw_life, draw_town
-from waymind.cli.demos.town.people import HOUR, Town
+from waymind.cli.demos.town.people import HOUR, SAVED_TYPES, Town
 from waymind.cli.demos.town.plan import SITES, build_town
 from waymind.cli.scene import STEP, Scene
 from waymind.draw.pen import Pen
@@ -32,12 +33,13 @@ class TownDemo(Scene):
     most_frames = 1000
     legend = LEGEND
     colors = COLORS
-    controls = (("Space", "pause"), ("F", "fast or slow"), ("Tab", "routes"), ("Esc", "quit"))
+    controls = (("Space", "pause"), ("F", "fast or slow"), ("Tab", "routes"), *SAVE_CONTROLS, ("Esc", "quit"))
 
     def __init__(self) -> None:
         rows = SITES["streets"].rows
         super().__init__(wm.Level(len(rows[0]), len(rows)))  # the stage, on which the areas are laid
         self.town = Town(build_town())
+        self.quick_save = QuickSave[Town]("town", SAVED_TYPES)
         self.is_paused = self.is_fast = self.shows_routes = False
 
     def stage_size(self) -> tuple[int, int]:
@@ -46,6 +48,7 @@ class TownDemo(Scene):
     def step(self) -> None:
         for _ in range(0 if self.is_paused else _FAST if self.is_fast else 1):
             self.town.step(STEP)
+        self.quick_save.step(STEP)
         people = self.town.people
         is_night = all(person.is_asleep for person in people)
         self.title = "The town sleeps" if is_night else _CAPTIONS[people[0].errand.doing]
@@ -63,11 +66,14 @@ class TownDemo(Scene):
 
     def draw(self, pen: Pen) -> None:
         draw_life(pen, self.town, routes=self.shows_routes)
+        self.quick_save.draw(pen)
 
     def handle(self, event: pygame.event.Event) -> None:
         import pygame
 
-        if event.type == pygame.KEYDOWN:
+        if loaded := self.quick_save.handle(event, self.town):
+            self.town = loaded
+        elif event.type == pygame.KEYDOWN:
             self.is_paused ^= event.key == pygame.K_SPACE
             self.is_fast ^= event.key == pygame.K_f
             self.shows_routes ^= event.key == pygame.K_TAB
