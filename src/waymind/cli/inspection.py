@@ -2,9 +2,10 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+import typer
 from numpy.typing import NDArray
 
 import waymind as wm
@@ -12,6 +13,7 @@ from waymind.cli import options, output
 from waymind.cli.options import LevelFile, check_output, in_options
 from waymind.cli.output import point_text
 from waymind.cli.regions import regions_of
+from waymind.cli.save_inspection import inspect_save, is_save
 from waymind.cli.stills import Picture
 from waymind.draw import levels
 from waymind.draw.grids import Mosaic
@@ -32,7 +34,8 @@ _REGION_KEYS = (
 
 
 def inspect(
-    level_path: options.LevelPath,
+    context: typer.Context,
+    level_path: Annotated[Path, typer.Argument(metavar="FILE", help="A level file or a saved game.")],
     out: options.Still = None,
     as_json: options.Json = False,
     solid: options.Solid = None,
@@ -42,7 +45,10 @@ def inspect(
     subdivide: options.Subdivide = 1,
     no_properties: options.NoProperties = False,
 ) -> None:
-    """Show a level's layers, what was taken as solid, its markers and its connected regions."""
+    """Show a level's layers, what was taken as solid, its markers and its regions, or what a save holds."""
+    if is_save(level_path):
+        inspect_save(context, level_path, as_json=as_json)
+        return
     check_output(out, ".png", source=level_path)
     file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
     level, report = file.inspect()
