@@ -47,7 +47,9 @@ def busy_world():
 
     cast["ghost"] = world.spawn((27.5, 5.5), team=Side.THIEVES)
     play(world, 0.7)
-    cast["runner"].go_to(level.areas["cellar"].to_level((109.5, 105.5)), extra_cost=np.ones(level.cell_states.shape))
+    cast["runner"].go_to(
+        level.areas["cellar"].to_level((109.5, 105.5)), extra_cost=np.ones(level.cell_states.shape)
+    )
     play(world, 2, until=lambda: cast["runner"].route.size == 0 and is_searching(world))
     world.step(DT)
 
@@ -88,7 +90,7 @@ def add_walkers(world, finder, cast):
     cast["porter"] = world.spawn((37.5, 14.5), wm.Body(max_speed=1))
     cast["porter"].go_to(level.obstacles("cart")[0], in_sight=True)
     cast["locked out"] = world.spawn((18.5, 9.5), wm.Body(radius=1.4))
-    cast["locked out"].go_to((25, 9))
+    cast["locked out"].go_to((20.5, 8.5))
     world.spawn((17.5, 0.5), kinematic=True)
     world.spawn((10.5, 7.5), wm.Body(mass=math.inf)).hold()
     world.spawn((2.5, 12.5)).drive((0, 0.3))
@@ -100,7 +102,9 @@ def add_watchers(world, cast):
     cast["guard"] = world.spawn((27.5, 7.5), wm.Body(max_speed=0.3), senses, Side.GUARDS)
     cast["guard"].brain = Guard([(27.5, 7.5), (30, 9)], call_radius=30, search_radius=5)
     cellar = world.level.areas["cellar"]
-    seekers = world.spawn_many(cellar.to_level([(104, 104), (105, 104)]), None, wm.Senses(radius=2), Side.GUARDS)
+    seekers = world.spawn_many(
+        cellar.to_level([(104, 104), (105, 104)]), None, wm.Senses(radius=2), Side.GUARDS
+    )
     cast["search"] = seekers.search(seekers[0].position, target=cast["thief"])
     cast["hider"] = world.spawn((36.5, 10.5))
     cast["hider"].take_cover([(28.5, 8.5)])
@@ -117,7 +121,9 @@ def add_thinkers(world, cast):
     cast["crowd"][1].brain = StateMachine({"rest": game.wait, "stand": State(game.wait, wm.Agent.hold)})
     errand = bt.Sequence(bt.Cooldown(9, bt.Wait(0.1)), bt.Timeout(60, bt.GoTo((2.5, 20.5), within=0.5)))
     dozing = bt.Utility((game.eagerness, bt.Repeat(bt.Action(game.doze), 3)))
-    root = bt.Selector(bt.Invert(bt.Condition(game.is_awake)), bt.When(game.is_awake, bt.Parallel(errand, dozing)))
+    root = bt.Selector(
+        bt.Invert(bt.Condition(game.is_awake)), bt.When(game.is_awake, bt.Parallel(errand, dozing))
+    )
     cast["thinker"] = world.spawn((17.5, 15.5), wm.Body(max_speed=1.5))
     cast["thinker"].brain = bt.Tree(root, interval=0.1)
     cast["thinker"].brain.blackboard["foe"] = cast["thief"]

@@ -10,7 +10,24 @@ import numpy as np
 from tests.saves.tools import packed
 
 INTEGERS = [-(2**63), -(2**31), -2, -1, 0, 1, 2, 3, 7, 31, 63, 255, 2**15, 2**31 - 1, 2**62, 2**63 - 1]
-FLOATS = [math.nan, math.inf, -math.inf, 0.0, -1.0, 1e-300, 1e-9, 0.5, 1.0, 31.9, 1e4, 1e9, -1e12, 1e12, 1e30, 1e300]
+FLOATS = [
+    math.nan,
+    math.inf,
+    -math.inf,
+    0.0,
+    -1.0,
+    1e-300,
+    1e-9,
+    0.5,
+    1.0,
+    31.9,
+    1e4,
+    1e9,
+    -1e12,
+    1e12,
+    1e30,
+    1e300,
+]
 VALUES = [None, True, False, "", "x", [], {}, [[]], {"$ref": 0}, {"$agent": 0}, {"$obstacle": 0}, 10**400]
 
 
@@ -22,7 +39,8 @@ def mutated(members, rng):
     """A save, and what was done to it."""
     members, changes = dict(members), []
     for _ in range(pick(rng, [1, 1, 1, 2, 4])):
-        name = pick(rng, ["world/index.json"] * 14 + ["exact/index.json", "world/bytes.npy"] * 3 + [*members])
+        large = [name for name in members if name.endswith(("index.json", "bytes.npy"))]
+        name = pick(rng, ["world/index.json"] * 10 + large * 3 + [*members])
         mutate = mutate_json if name.endswith(".json") else mutate_table
         try:
             members[name], change = (mutate if rng.random() < 0.95 else mutate_bytes)(members[name], rng)

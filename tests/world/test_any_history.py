@@ -1,4 +1,4 @@
-"""Whatever a game does, the world stays sound, and a copy or another number of threads changes no bit."""
+"""Whatever a game does, the world stays sound, and no copy, save or number of threads changes a bit."""
 
 import copy
 import math
@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 import waymind as wm
+from tests.saves.tools import reloaded
 from tests.world.scenes import Status, depth_in_walls, of_kind, play
 from waymind import steering
 from waymind.events import Arrived, PhaseChanged, Reached
@@ -122,9 +123,11 @@ class AnyGame(RuleBasedStateMachine):
     @rule(dt=steps, pickled=st.booleans())
     def step(self, dt, pickled):
         twin = pickle.loads(pickle.dumps(self.world)) if pickled else copy.deepcopy(self.world)
+        twins = twin, reloaded(self.world)
         events = self.advance(dt)
-        assert repr(twin.step(dt)) == repr(events)
-        assert snapshot(twin) == snapshot(self.world)
+        for twin in twins:
+            assert repr(twin.step(dt)) == repr(events)
+            assert snapshot(twin) == snapshot(self.world)
 
     def advance(self, dt):
         events = self.world.step(dt)

@@ -37,14 +37,17 @@ class Census(pickle.Pickler):
 
     def __init__(self, value, spoiled=None):
         self.file, self.objects, self.tables, self.spoiled = io.BytesIO(), [], 0, spoiled
+        self.values, self.dtypes = [], set()
         super().__init__(self.file)
         self.dump(value)
 
     def reducer_override(self, value):
+        self.values.append(value)
         if isinstance(value, Stateful):
             self.objects.append(value)
         elif isinstance(value, np.ndarray) and value.dtype.names:
             self.tables += 1
+            self.dtypes.add(value.dtype)
             if self.tables - 1 == self.spoiled:
                 fields = [(name, value.dtype[name]) for name in reversed(value.dtype.names)]
                 fields += [("spare", bool)] * (len(fields) == 1)
@@ -55,7 +58,7 @@ class Census(pickle.Pickler):
 def roles_of(kind):
     hints = inspect.get_annotations(kind).items()
     roles = {"saved", "derived", "scratch"}
-    return {name: role for name, hint in hints for role in hint.__metadata__ if role in roles}
+    return {name: role for name, hint in hints for role in getattr(hint, "__metadata__", ()) if role in roles}
 
 
 def test_every_attribute_is_declared_saved_derived_or_scratch(world):

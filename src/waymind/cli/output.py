@@ -50,11 +50,6 @@ def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
     return track(items, description, console=errors, transient=True, disable=not errors.is_terminal)
 
 
-def printable(text: str) -> str:
-    """With escapes for control characters and the like, which a terminal would obey."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 def point_text(point: Iterable[float]) -> str:
     """A point as the commands take one."""
     return ",".join(f"{value:.7g}" for value in point)

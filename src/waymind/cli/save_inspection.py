@@ -7,9 +7,8 @@ from pathlib import Path
 
 import typer
 
-import waymind as wm
 from waymind.cli import output
-from waymind.cli.output import printable
+from waymind.core.errors import printable
 from waymind.formats.load import SUFFIXES
 from waymind.saves.summary import Summary, summary_of
 
@@ -35,10 +34,7 @@ def is_save(path: Path) -> bool:
 
 def inspect_save(context: typer.Context, path: Path, *, as_json: bool) -> None:
     _refuse_level_options(context, path)
-    try:
-        summary = summary_of(path)
-    except wm.SaveFileError as error:
-        raise wm.SaveFileError(printable(str(error))) from None  # it may quote the file
+    summary = summary_of(path)
     if as_json:
         output.print_json({"format": "save"} | dataclasses.asdict(summary))
     else:

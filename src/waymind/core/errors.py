@@ -31,6 +31,11 @@ class SaveFileError(WaymindError):
     """A world cannot be saved, or a save cannot be loaded. The message names the cause."""
 
 
+def printable(text: object) -> str:
+    """With escapes for control characters and the like, which a terminal would obey."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+
+
 def removed_agent(agent_id: int) -> RemovedError:
     return RemovedError(f"agent {agent_id} has been removed from the world")
 

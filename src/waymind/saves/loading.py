@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from waymind.core.errors import SaveFileError, WaymindError
+from waymind.core.errors import SaveFileError, WaymindError, printable
 from waymind.core.files import File
 from waymind.core.release import VERSION
 from waymind.saves.archive import EXACT, LASTING, Archive, name_of
@@ -58,11 +58,13 @@ def refusing(name: str) -> Iterator[None]:
     try:
         yield
     except WaymindError as error:
-        raise SaveFileError(f"{name}: {error}") from None
+        raise SaveFileError(f"{name}: {printable(error)}") from None
     except OSError as error:
         raise SaveFileError(f"{name}: it cannot be read: {error.strerror or error}") from error
     except Exception as error:  # of a value in the wrong place, or from a game's `__setstate__`
-        raise SaveFileError(f"{name}: it cannot be loaded: {type(error).__name__}: {error}") from error
+        raise SaveFileError(
+            f"{name}: it cannot be loaded: {type(error).__name__}: {printable(error)}"
+        ) from error
 
 
 def is_exact(archive: Archive) -> bool:
@@ -77,7 +79,9 @@ def _read_parts(archive: Archive, names: Names, name: str) -> Reader:
         return _read_world(archive, names, exactly=True)
     except Exception as error:
         part = _read_world(archive, names, exactly=False)
-        _log.warning("%s will not resume bit for bit, as its exact part is refused: %s", name, error)
+        _log.warning(
+            "%s will not resume bit for bit, as its exact part is refused: %s", name, printable(error)
+        )
         return part
 
 

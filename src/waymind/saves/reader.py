@@ -53,8 +53,8 @@ class Cast:
     def agent(self, agent_id: Any) -> Agent:
         """One that is not among the living has been removed."""
         roster = self.world._roster
-        index_into(self.state.next_id).one(agent_id, "the id of an agent")
-        if agent_id not in self.state.slot_of and agent_id not in roster._agents:
+        if COUNT.one(agent_id, "an agent's id") not in self.state.slot_of and agent_id not in roster._agents:
+            index_into(self.state.next_id).one(agent_id, "an agent's id")
             roster._agents[agent_id] = Agent(agent_id, 0, roster)
             roster._agents[agent_id]._last_team = None
             roster._departed.append(agent_id)

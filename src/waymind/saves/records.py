@@ -1,6 +1,6 @@
 """The records that a save is made of: how one is written, and how its fields are read and checked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, KeysView
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -22,12 +22,13 @@ class Fields:
 
     def __getitem__(self, key: str) -> Any:
         """Unchecked."""
-        if key not in self._record:
-            raise InputError(f"{self.name} has no {key}")
-        return self._record[key]
+        try:
+            return self._record[key]
+        except KeyError:
+            raise InputError(f"{self.name} has no {key}") from None
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._record)
+    def keys(self) -> KeysView[str]:
+        return self._record.keys()
 
     def number(self, key: str, span: Span) -> Any:
         return span.one(self[key], f"{self.name}.{key}")
@@ -98,16 +99,23 @@ class Record(dict[str, Any]):
 
 
 class Palette(Generic[Kind]):
-    """Lists each of some objects once, for a table to refer to by index. `None` is -1."""
+    """Lists each of some objects once, for a table to refer to by index. `None` is -1.
 
-    def __init__(self) -> None:
+    Those of just the class `alike` count as one if they are equal, as a game may make one for each agent.
+    """
+
+    def __init__(self, alike: type | None = None) -> None:
         self.items: list[Kind] = []
-        self._indices: dict[int, int] = {id(None): -1}
+        self._alike, self._indices = alike, dict[object, int]({id(None): -1})
 
     def index(self, item: Kind | None) -> int:
         if id(item) not in self._indices:
-            self._indices[id(item)] = len(self.items)
-            self.items.append(cast(Kind, item))
+            index = len(self.items)
+            if type(item) is self._alike:
+                index = self._indices.setdefault(item, index)
+            if index == len(self.items):
+                self.items.append(cast(Kind, item))
+            self._indices[id(item)] = index
         return self._indices[id(item)]
 
     def indices(self, items: Iterable[Kind | None]) -> NDArray[np.int32]:

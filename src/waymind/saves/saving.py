@@ -33,9 +33,11 @@ def save_world(world: World, file: File, types: Types) -> None:
         _write_parts(lasting, exact)
         (documents, arrays), (more_documents, more_arrays) = lasting.members(), exact.members()
         write_archive(file, documents | more_documents, arrays | more_arrays)
+    except InputError as error:
+        raise SaveFileError(f"{name}: {error}") from error.__cause__
     except (OSError, ValueError, RecursionError) as error:
-        cause = error if isinstance(error, InputError) else f"it cannot be written: {error}"
-        raise SaveFileError(f"{name}: {cause}") from error
+        cause = getattr(error, "strerror", None) or error
+        raise SaveFileError(f"{name}: it cannot be written: {cause}") from error
 
 
 def _write_parts(lasting: Writer, exact: Writer) -> None:

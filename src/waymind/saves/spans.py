@@ -26,10 +26,11 @@ class Span(NamedTuple):
     has_nan: bool = False
 
     def one(self, value: Any, name: str) -> Any:
-        is_of_kind = type(value) is self.kind or (type(value), self.kind) == (int, float)
-        if not (is_of_kind and (self.low <= value <= self.high or (self.has_nan and value != value))):
-            raise bad_input(name, self._wording, value)
-        return self.kind(value)
+        kind, low, high, has_nan = self
+        if type(value) is kind or (type(value) is int and kind is float):
+            if low <= value <= high or (has_nan and value != value):
+                return kind(value)
+        raise bad_input(name, self._wording, value)
 
     def many(self, values: NDArray[Any], name: str) -> NDArray[Any]:
         """A new array of 64-bit numbers, or of booleans."""
@@ -137,7 +138,7 @@ def table_of(columns: Mapping[str, Any]) -> NDArray[Any]:
 
 def require(condition: Any, rule: str) -> None:
     """Refuse a save unless a condition holds: one, or all of an array."""
-    if not np.all(condition):
+    if not (condition.all() if isinstance(condition, np.ndarray) else condition):
         raise InputError(rule)
 
 

@@ -26,7 +26,7 @@ from waymind.world.store.lives import DRIVE, GO, REST, STEER
 Plain: TypeAlias = bool | int | float | str | None
 
 _ORDER_NAMES = {REST: "rest", DRIVE: "drive", STEER: "steer", GO: "go"}
-_DICTIONARIES = "$dict", "$ordered_dict", "$counter", "$defaultdict"
+_DICTIONARIES = {"$dict", "$ordered_dict", "$counter", "$defaultdict"}
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ def _data_keys_in(index: Fields) -> list[Any]:
     if not (isinstance(data, dict) and "$ref" in data):
         return []
     entry = Fields(values[index_into(len(values)).one(data["$ref"], "a reference")], "world.data")
-    parts = next((entry.of(tag, list) for tag in entry if tag in _DICTIONARIES), [])
+    parts = next((entry.of(tag, list) for tag in _DICTIONARIES & entry.keys()), [])
     return parts[:-1:2]  # each key comes before its value, and a `defaultdict` ends with its factory
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 import typer
 
 import waymind as wm
-from waymind.cli.output import printable
+from waymind.core.errors import printable
 from waymind.draw.legend import TITLE_HEIGHT
 from waymind.draw.palette import MINT, YELLOW
 from waymind.draw.pen import Pen

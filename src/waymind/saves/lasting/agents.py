@@ -47,7 +47,7 @@ def slots_in_order(count: int) -> Slots:
 
 
 def write_agents(out: Writer) -> None:
-    sim, state, bodies = out.sim, out.state, Palette[Body]()
+    sim, state, bodies = out.sim, out.state, Palette[Body](Body)
     out.section(
         "settings",
         Record(

@@ -5,8 +5,18 @@ import numpy as np
 from waymind.paths.records import NO_TRAVERSAL
 from waymind.saves.reader import Cast
 from waymind.saves.spans import require
-from waymind.world.status import IDLE, WAITING
-from waymind.world.store.lives import DRIVE, GO, NO_PASSAGE, NO_TURN, NOT_YIELDING, REST, STEER, TAKING
+from waymind.world.status import ARRIVED, IDLE, UNREACHABLE, WAITING
+from waymind.world.store.lives import (
+    DRIVE,
+    GO,
+    NO_PASSAGE,
+    NO_TURN,
+    NOT_YIELDING,
+    ON_LEG,
+    REST,
+    STEER,
+    TAKING,
+)
 from waymind.world.store.places import NO_PLACE, STATION
 
 
@@ -24,8 +34,10 @@ def check_rules(cast: Cast) -> None:
     require(~is_free | (is_on_order & ~has_route), "one that is steered or driven must have no route")
     require((order == GO) | ~is_on_order | ~has_route, "one with no order must have no route but to make way")
     require((order == GO) | (places[cast.slots] == NO_PLACE), "only an order to go may claim a place")
-    require((order == GO) | (lives["leg"] == 0), "only an order to go may pass a goal")
-    require((orders["passing_radii"] > 0) | (lives["leg"] == 0), "a goal must be passed only for another")
+    require((order == GO) | (lives["leg"] == ON_LEG), "only an order to go may pass a goal")
+    require(
+        (orders["passing_radii"] > 0) | (lives["leg"] == ON_LEG), "a goal must be passed only for another"
+    )
     require(
         (lives["passage"] == NO_PASSAGE) | (routes["count"] > 0), "a turn in a passage must be on a route"
     )
@@ -33,8 +45,10 @@ def check_rules(cast: Cast) -> None:
     require((turn == NO_TURN) | (routes["count"] > 1), "a turn at a crossing must be on a route")
     ahead = state.waypoints.rows["traversal"][routes["first"][turn != NO_TURN]]
     require(ahead != NO_TRAVERSAL, "a turn must be at a crossing")
-    is_marching = (places[cast.slots] == STATION) & (routes["count"] > 0) & is_on_order
+    is_marching = places[cast.slots] == STATION
+    is_resting = np.isin(status, (ARRIVED, UNREACHABLE)) | lives["is_parked"]
+    require(~(is_marching & is_resting), "one that rests must not be on the march")
     for key in np.unique(orders["formation"][is_marching]).tolist():
-        slots = cast.slots[is_marching & (orders["formation"] == key)]
-        is_listed = key in state.formations and np.isin(slots, state.formations[key].members["slot"])
+        slots, formation = cast.slots[is_marching & (orders["formation"] == key)], state.formations.get(key)
+        is_listed = formation and not formation.is_escort and np.isin(slots, formation.members["slot"])
         require(is_listed, "one that marches must be a member of a formation under way")

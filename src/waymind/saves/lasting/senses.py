@@ -29,7 +29,7 @@ _RECALLED = "by_sound", "told", "x", "y", "vx", "vy"
 
 
 def write_senses(out: Writer) -> None:
-    system, senses, roster = out.sim._perception, Palette[Senses](), out.world._roster
+    system, senses, roster = out.sim._perception, Palette[Senses](Senses), out.world._roster
     runs = system._runs.take(out.slots)
     out.table(
         "senses",

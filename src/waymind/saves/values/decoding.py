@@ -43,6 +43,7 @@ class Decoder:
         self._level = level
         self._entries, self._names = checks.instance(entries, "the values", list), names
         self._buffer, self._unclaimed = buffer.view(np.uint8), buffer.nbytes
+        self._references = index_into(len(self._entries))
         self._values: dict[int, Any] = {}
         self._weights: dict[int, int] = {}  # of those that have been begun, and zero until they are filled
         self._tags: dict[str, Callable[[Any], Any]] = {
@@ -78,7 +79,7 @@ class Decoder:
             if parts is None and index not in self._weights:
                 value, self._weights[index] = self._value_at(index), 0
                 stack.append((index, parts := _references_in(self._entries[index], [])))
-                is_ours = base_of(type(value)) is not None
+                is_ours = bool(parts) and base_of(type(value)) is not None
                 for part in reversed(parts):
                     # The owner of a method may hold the very tree that holds that, so it comes after.
                     if is_ours and self._is_known_by_identity(self._value_at(part)):
@@ -119,10 +120,11 @@ class Decoder:
         return self._values[index]
 
     def _entry_at(self, index: Any) -> tuple[str, list[Json]]:
-        entry = self._entries[index_into(len(self._entries)).one(index, "a reference")]
-        if type(entry) is not dict or [type(parts) for parts in entry.values()] != [list]:
+        entry = self._entries[self._references.one(index, "a reference")]
+        ((tag, parts),) = entry.items() if type(entry) is dict and len(entry) == 1 else [("", None)]
+        if type(parts) is not list:
             raise bad_input(f"value {index}", "a tag with a list", entry)
-        return next(iter(entry.items()))
+        return tag, parts
 
     def _blank(self, tag: str, parts: list[Json]) -> Any:
         if tag in CONTAINERS:
@@ -169,7 +171,7 @@ class Decoder:
 
 
 def _references_in(encoded: Json, found: list[int]) -> list[int]:
-    if type(encoded) is dict and "$ref" in encoded:
+    if type(encoded) is dict and "$ref" in encoded and len(encoded) == 1:
         found.append(COUNT.one(encoded["$ref"], "a reference"))
     elif type(encoded) in (list, dict):
         for each in encoded.values() if type(encoded) is dict else encoded:

@@ -66,6 +66,8 @@ class Encoder:
             return self._each(value, place)
         if kind is Record:
             return self._fields(value, place)
+        if kind is Vec2:
+            return {"$point": self._each(value, place)}
         if kind is At:
             return self._encode(value.value, (None, "{}", value.label))
         if id(value) in self._indices:
@@ -85,7 +87,7 @@ class Encoder:
         ]
 
     def _fields(self, record: Record, place: _Place) -> Json:
-        if any(name.startswith("$") for name in record):
+        if len(record) == 1 and next(iter(record)).startswith("$"):  # it would read as a tag
             return self._encode(dict(record), place)
         return {
             name: value if type(value) in PLAIN else self._encode(value, (place, ".{}", name))
@@ -95,8 +97,6 @@ class Encoder:
     def _tagged(self, value: Any, place: _Place) -> Json:
         """What has no identity to keep, or one that the world keeps. For anything else, `None`."""
         kind = type(value)
-        if kind is Vec2:
-            return {"$point": self._each(value, place)}
         for base in kind.__mro__:
             if base in self._handles:
                 return self._handles[base](value)

@@ -42,7 +42,7 @@ def _frozen(kind: type) -> Form:
     names = [field.name for field in dataclasses.fields(kind)]
 
     def fill(blank: object, fields: Fields, level: Level) -> None:
-        checked = kind(**{name: fields[name] for name in fields})
+        checked = kind(**fields)
         set_fields(blank, **{name: getattr(checked, name) for name in names})
 
     return Form(
@@ -81,4 +81,4 @@ BUILT_IN: dict[str, Any] = {
 
 def base_of(kind: type) -> type | None:
     """The nearest of waymind's classes that a class is, or is derived from."""
-    return next((base for base in kind.__mro__ if base in FORMS), None)
+    return next(filter(FORMS.__contains__, kind.__mro__), None)
