@@ -17,9 +17,7 @@ from waymind.events import Arrived, DoorClosed, DoorOpened, PhaseChanged, Reache
 
 @pytest.fixture
 def world():
-    world = busy_world()
-    del world.data["path"]
-    return world
+    return busy_world()
 
 
 def test_a_busy_world_that_is_loaded_at_any_time_goes_on_bit_for_bit(world):
@@ -94,16 +92,25 @@ def told(events):
 
 def test_with_no_exact_part_every_order_is_carried_out(world):
     later = reloaded(world, TYPES, exact=False)
-    events, expected = play(later, 40, each=keeps_out_of_walls(later)), play(world, 40)
-    for name in "squad", "leader", "waders", "caller", "explorer", "runner", "porter", "locked out", "hider":
-        ids = np.atleast_1d(
-            plain(world.data[name].ids if name in ("squad", "waders") else world.data[name].id)
-        )
-        for agent, twin in zip(map(world.agent, ids), map(later.agent, ids), strict=True):
-            assert (twin.status, twin.crouching) == (agent.status, agent.crouching)
-            assert twin.status is (Status.UNREACHABLE if name == "locked out" else Status.ARRIVED)
-            assert twin.position.distance_to(agent.position) < 2
-            assert told(e for e in events if e.agent is twin) == told(e for e in expected if e.agent is agent)
+    events = play(later, 40, dt=0.05, each=keeps_out_of_walls(later))
+    expected = play(world, 40, dt=0.05)
+    for agent in walkers_of(world):
+        twin = later.agent(agent.id)
+        assert (twin.status, twin.crouching) == (agent.status, agent.crouching)
+        assert twin.position.distance_to(agent.position) < 2
+        assert told(e for e in events if e.agent is twin) == told(e for e in expected if e.agent is agent)
+    check_the_end(later, events)
+
+
+def walkers_of(world):
+    alone = map(world.data.get, ["leader", "caller", "explorer", "runner", "porter", "hider", "locked out"])
+    return [*world.data["squad"], *world.data["waders"], *alone]
+
+
+def check_the_end(later, events):
+    """Of the busy world, some time after it was saved."""
+    *walkers, locked_out = walkers_of(later)
+    assert ({agent.status for agent in walkers}, locked_out.status) == ({Status.ARRIVED}, Status.UNREACHABLE)
     assert later.data["search"].ended
     assert {*later.data["escort"].statuses, *later.data["crowd"].statuses} == {Status.ARRIVED}
     assert later.level.obstacles("door")[0].enabled

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 
 import waymind as wm
 from tests.saves import game
+from tests.saves.busy import is_searching
 from tests.saves.game import TYPES, Key, Loot, Side
 from tests.saves.tools import loaded, members_of, packed, plain, reloaded, saved, trace
 from waymind import steering
@@ -417,3 +418,46 @@ def test_the_fields_of_a_games_own_body_are_checked_too():
     members["world/index.json"] = members["world/index.json"].replace(b'"radius":0.25', b'"radius":NaN')
     with pytest.raises(wm.SaveFileError, match="radius must be finite"):
         loaded(packed(members), [Horse])
+
+
+class Band:
+    """A team, a key and a steering function that are known by their identity, and hold any handle."""
+
+    def loiter(self, agents):
+        return -agents.velocities
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_team_or_a_key_may_hold_any_handle_and_is_one_object_wherever_it_stands(exact):
+    level, band = wm.Level.from_array(np.random.default_rng(2).random((40, 40)) < 0.2), Band()
+    band.gate = level.add(wm.Box((20.5, 20), (3, 40), traversal=wm.Door(band)))
+    world = wm.World(level, planning_budget=20)
+    band.members = world.spawn_many([(2, 2), (2, 9), (2, 20)], wm.Body(keys=[band]), wm.Senses(), band)
+    band.search = band.members[1].search((4, 9))
+    band.members[2].steer(band.loiter)
+    band.members[0].go_to(level.nearest_free((37, 37)))
+    while not is_searching(world):
+        world.step(1 / 60)
+    twin = reloaded(world, [Band], exact=exact)
+    its = twin.agent(0).team
+    assert ([its.search], its.gate.shape.traversal.key) == (twin.agents.searches, its)
+    assert repr(twin.step(30)) == repr(world.step(30)) or not exact
+    assert its.members[0].status is wm.AgentStatus.ARRIVED
+
+
+def test_costs_that_many_orders_share_are_saved_once():
+    world, danger = wm.World(wm.Level(100, 100)), np.random.default_rng(0).random((100, 100))
+    for row in range(20):
+        world.spawn((1, 2 * row + 1)).go_to((90, 90), extra_cost=danger * (1 + row % 2))
+    assert 2 * danger.nbytes < len(members_of(saved(world))["world/bytes.npy"]) < 3 * danger.nbytes
+    assert trace(reloaded(world), 60) == trace(world, 60)
+
+
+def test_one_array_cannot_serve_many_fields():
+    world = wm.World(wm.Level(8, 8))
+    world.spawn_many([(1, 1), (3, 3)], knows_level=False)
+    members = members_of(saved(world))
+    document = json.loads(members["world/index.json"])
+    document["explorers"][1]["cells"] = document["explorers"][0]["cells"]
+    with pytest.raises(wm.SaveFileError, match="must be an array of its own"):
+        loaded(packed(members | {"world/index.json": json.dumps(document).encode()}))

@@ -71,7 +71,7 @@ def plain(value):
         case float():
             return value if np.isfinite(value) else str(value)
         case np.ndarray() if value.size > 64:
-            return f"{value.shape} {hashlib.sha256(value.tobytes()).hexdigest()[:16]}"
+            return f"{value.shape} {hashlib.sha256(value.astype(float).round(9).tobytes()).hexdigest()[:16]}"
         case np.ndarray() | np.generic():
             return plain(value.tolist())
         case wm.Agent():
@@ -84,6 +84,8 @@ def plain(value):
             return plain(value.ids)
         case wm.FlowField():
             return ["field", plain(value.costs)]
+        case wm.Path():
+            return plain([value.status, value.cost, value.points, value.crossings])
         case wm.Search():
             return plain([value.point, value.time, value.ids, value.ended, value.likelihood])
         case StateMachine():

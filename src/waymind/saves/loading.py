@@ -24,8 +24,7 @@ from waymind.saves.lasting.rules import check_rules
 from waymind.saves.lasting.searches import read_searches
 from waymind.saves.lasting.senses import read_senses
 from waymind.saves.lasting.steering import read_steering
-from waymind.saves.reader import Cast, Reader, index_of
-from waymind.saves.spans import require
+from waymind.saves.reader import Cast, Reader, index_of, readers_of
 from waymind.saves.values.names import Names, not_in_types
 from waymind.world.world import Types, World
 
@@ -48,7 +47,7 @@ def load_world(file: File, types: Types = ()) -> World:
             raise not_in_types(missing)
         part = _read_parts(archive, names, name)
         read_game(part)
-        require(all(map(vars, part.cast.obstacles.values())), "it must list every obstacle that it refers to")
+        part.cast.check_that_none_is_blank()
         return part.cast.world
 
 
@@ -87,8 +86,8 @@ def _read_parts(archive: Archive, names: Names, name: str) -> Reader:
 
 def _read_world(archive: Archive, names: Names, *, exactly: bool) -> Reader:
     cast = Cast(new_level(index_of(archive, LASTING).record("frame"), names))
-    part = Reader(archive, LASTING, names, cast)
-    exact, count = Reader(archive, EXACT, names, cast) if exactly else None, part.rows("agents")
+    part, *rest = readers_of(archive, [LASTING, EXACT] if exactly else [LASTING], names, cast)
+    exact, count = next(iter(rest), None), part.rows("agents")
     read_ground(part)
     read_ids(part, names, read_slots(exact, count) if exact else slots_in_order(count))
     read_obstacles(part)
@@ -97,11 +96,11 @@ def _read_world(archive: Archive, names: Names, *, exactly: bool) -> Reader:
     queues, formations = read_legs(part)
     read_orders(part, queues)
     read_routes(part)
-    read_steering(part)
     read_doors(part)
     read_senses(part)
     read_explorers(part)
     read_searches(part)
+    read_steering(part)
     if exact:
         read_tables(exact)
         read_bookings(exact)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.arrays import Longs
-from waymind.core.errors import InputError, bad_input
+from waymind.core.errors import bad_input
 from waymind.level.level import Level, grid_of
 from waymind.level.obstacles import Obstacle
 from waymind.saves.archive import Archive
@@ -35,8 +35,9 @@ class Cast:
 
     def __init__(self, level: Level) -> None:
         self.level = level
-        self.obstacles: dict[int, Obstacle] = {}  # blank until their turn, as a door's key may be another
-        self.searches: dict[int, Search] = {}
+        # These are blank until their turn, since a team or a key may hold any handle.
+        self._obstacles: dict[int, Obstacle] = {}
+        self._searches: dict[int, Search] = {}
 
     @property
     def sim(self) -> Simulation:
@@ -61,9 +62,16 @@ class Cast:
         return roster.agent(agent_id)
 
     def obstacle(self, obstacle_id: Any) -> Obstacle:
-        if COUNT.one(obstacle_id, "the id of an obstacle") not in self.obstacles:
-            self.obstacles[obstacle_id] = object.__new__(Obstacle)
-        return self.obstacles[obstacle_id]
+        return self._obstacles.setdefault(
+            COUNT.one(obstacle_id, "an obstacle's id"), object.__new__(Obstacle)
+        )
+
+    def search(self, key: Any) -> Search:
+        return self._searches.setdefault(COUNT.one(key, "a search's key"), object.__new__(Search))
+
+    def check_that_none_is_blank(self) -> None:
+        require(all(map(vars, self._obstacles.values())), "it must list every obstacle that it refers to")
+        require(self._searches.keys() == self.sim._searches._by_key.keys(), "it must list every search, too")
 
     def slot_of(self, fields: Fields, key: str = "agent") -> int:
         return self.world._roster.slot_of(fields[key], f"{fields.name}.{key}")
@@ -86,23 +94,21 @@ class Cast:
         return {
             "$world": lambda _: self.world,
             "$level": lambda _: self.level,
-            "$area": lambda name: _looked_up(self.level.areas, name, "area"),
+            "$area": lambda name: self.level.areas[checks.one_of(name, "an area", self.level.areas)],
             "$group": lambda ids: Group(self.world, self.slots_of(np.array(ids, np.int64), "a group")),
             "$memory": lambda agent: Memory(checks.instance(agent, "the owner of a memory", Agent)),
             "$agent": self.agent,
             "$obstacle": self.obstacle,
-            "$search": lambda key: _looked_up(self.searches, key, "search"),
+            "$search": self.search,
         }
 
 
 class Reader:
     """One part of a save."""
 
-    def __init__(self, archive: Archive, folder: str, names: Names, cast: Cast) -> None:
-        self.cast, self._archive, self._folder = cast, archive, folder
+    def __init__(self, archive: Archive, folder: str, decoder: Decoder, cast: Cast) -> None:
+        self.cast, self._archive, self._folder, self._decoder = cast, archive, folder, decoder
         self._document = index_of(archive, folder)
-        buffer = archive.array(f"{folder}/bytes.npy")
-        self._decoder = Decoder(self._document["values"], buffer, names, cast.handles(), cast.level)
 
     def section(self, name: str) -> Fields:
         return Fields(self._decoder.decode(self._document[name]), name)
@@ -127,12 +133,14 @@ class Reader:
         return self.table(name, spans, int(counts.sum()))
 
 
+def readers_of(archive: Archive, folders: list[str], names: Names, cast: Cast) -> list[Reader]:
+    """They share their values, as a later part may refer to those of an earlier."""
+    entries = [entry for folder in folders for entry in index_of(archive, folder).of("values", list)]
+    buffer = np.concatenate([archive.array(f"{folder}/bytes.npy").view(np.uint8) for folder in folders])
+    decoder = Decoder(entries, buffer, names, cast.handles(), cast.level)
+    return [Reader(archive, folder, decoder, cast) for folder in folders]
+
+
 def index_of(archive: Archive, folder: str) -> Fields:
     """The sections of a part, as JSON."""
     return Fields(archive.document(f"{folder}/index.json"), f"{folder}/index.json")
-
-
-def _looked_up(things: Mapping[Any, Any], key: Any, noun: str) -> Any:
-    if key not in things:
-        raise InputError(f"it refers to the {noun} {key!r}, which it does not have")
-    return things[key]

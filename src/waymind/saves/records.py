@@ -1,17 +1,19 @@
 """The records that a save is made of: how one is written, and how its fields are read and checked."""
 
-from collections.abc import Iterable, KeysView
+from collections.abc import Iterable, KeysView, Mapping
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core import checks
+from waymind.core.arrays import FloatGrid
 from waymind.core.errors import InputError, bad_input
+from waymind.core.limits import MAX_MAGNITUDE
 from waymind.core.vec2 import Vec2
 from waymind.level.frame import Frame
 from waymind.level.rects import Patch, Rect
-from waymind.saves.spans import FLAG, Span, extent_of
+from waymind.saves.spans import FLAG, Columns, Span, checked_columns, extent_of, require
 
 Kind = TypeVar("Kind")
 
@@ -62,12 +64,15 @@ class Fields:
 
     def array(self, key: str, span: Span, shape: tuple[int | None, ...]) -> NDArray[Any]:
         """A new one. A side of `None` may have any length."""
-        name, array = f"{self.name}.{key}", self.of(key, np.ndarray)
+        name, array = f"{self.name}.{key}", self._take(key)
         if array.ndim != len(shape) or any(
             s not in (None, n) for s, n in zip(shape, array.shape, strict=True)
         ):
             raise bad_input(f"the shape of {name}", str(shape).replace("None", "n"), array.shape)
         return span.many(array, name)
+
+    def table(self, key: str, spans: Mapping[str, Span], rows: int | None = None) -> Columns:
+        return checked_columns(self._take(key), spans, f"{self.name}.{key}", rows)
 
     def points(self, key: str, frame: Frame) -> NDArray[np.float64]:
         """On the level, in cell units."""
@@ -92,6 +97,19 @@ class Fields:
         fields = self.record(key)
         rect = fields.rect("rect", frame)
         return Patch(rect, fields.array("mask", FLAG, rect.shape))
+
+    def overlays(self, frame: Frame) -> tuple[FloatGrid | None, Patch | None]:
+        """The extra costs and the closed cells that routes are planned with."""
+        span = Span(float, 0, MAX_MAGNITUDE)
+        extra_cost = None if self["extra_cost"] is None else self.array("extra_cost", span, frame.shape)
+        return extra_cost, self.patch("blocked", frame)
+
+    def _take(self, key: str) -> NDArray[Any]:
+        """An array serves once, and is then marked. Or a small file could fill the memory with copies."""
+        array = self.of(key, np.ndarray)
+        require(array.flags.writeable, f"{self.name}.{key} must be an array of its own")
+        array.flags.writeable = False
+        return array
 
 
 class Record(dict[str, Any]):
@@ -127,4 +145,9 @@ def rect_record(rect: Rect) -> tuple[int, ...]:
 
 
 def patch_record(patch: Patch | None) -> Record | None:
-    return patch and Record(rect=rect_record(patch.rect), mask=patch.mask)
+    return patch and Record(rect=rect_record(patch.rect), mask=patch.mask.view())
+
+
+def overlays_record(extra_cost: FloatGrid | None, closed: Patch | None) -> Record:
+    """Others may share the arrays, so it has views, which are saved as arrays of their own."""
+    return Record(extra_cost=None if extra_cost is None else extra_cost.view(), blocked=patch_record(closed))

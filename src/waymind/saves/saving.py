@@ -29,10 +29,9 @@ from waymind.world.world import Types, World
 def save_world(world: World, file: File, types: Types) -> None:
     name, names = name_of(file, "write"), Names(types)
     try:
-        lasting, exact = Writer(world, names, LASTING), Writer(world, names, EXACT)
-        _write_parts(lasting, exact)
-        (documents, arrays), (more_documents, more_arrays) = lasting.members(), exact.members()
-        write_archive(file, documents | more_documents, arrays | more_arrays)
+        out = Writer(world, names)
+        _write_parts(out)
+        write_archive(file, out.documents, out.arrays)
     except InputError as error:
         raise SaveFileError(f"{name}: {error}") from error.__cause__
     except (OSError, ValueError, RecursionError) as error:
@@ -40,22 +39,25 @@ def save_world(world: World, file: File, types: Types) -> None:
         raise SaveFileError(f"{name}: it cannot be written: {cause}") from error
 
 
-def _write_parts(lasting: Writer, exact: Writer) -> None:
-    write_level(lasting)
-    write_agents(lasting)
-    formations = write_legs(lasting)
-    write_orders(lasting)
-    write_routes(lasting)
-    write_steering(lasting)
-    write_doors(lasting)
-    write_senses(lasting)
-    write_explorers(lasting)
-    write_game(lasting)
-    _write_what_handles_lead_to(lasting)
-    lasting.section("types", tuple(lasting.names.used))
-    write_tables(exact)
-    write_bookings(exact)
-    write_systems(exact, formations)
+def _write_parts(out: Writer) -> None:
+    write_level(out)
+    write_agents(out)
+    formations = write_legs(out)
+    write_orders(out)
+    write_routes(out)
+    write_steering(out)
+    write_doors(out)
+    write_senses(out)
+    write_explorers(out)
+    write_game(out)
+    _write_what_handles_lead_to(out)
+    out.section("types", tuple(out.names.used))
+    out.end_part(LASTING)
+
+    write_tables(out)
+    write_bookings(out)
+    write_systems(out, formations)
+    out.end_part(EXACT)
 
 
 def _write_what_handles_lead_to(out: Writer) -> None:

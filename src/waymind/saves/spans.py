@@ -27,9 +27,9 @@ class Span(NamedTuple):
 
     def one(self, value: Any, name: str) -> Any:
         kind, low, high, has_nan = self
-        if type(value) is kind or (type(value) is int and kind is float):
-            if low <= value <= high or (has_nan and value != value):
-                return kind(value)
+        is_of_kind = type(value) is kind or (type(value) is int and kind is float)
+        if is_of_kind and (low <= value <= high or (has_nan and value != value)):
+            return kind(value)
         raise bad_input(name, self._wording, value)
 
     def many(self, values: NDArray[Any], name: str) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Gathers the members of one part of a save, and turns the world's handles into values."""
+"""Gathers the members of a save, part by part, and turns the world's handles into values."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -26,7 +26,7 @@ _ELSEWHERE = "it belongs to another world"
 class Writer:
     """Agents are listed in the order of their ids."""
 
-    def __init__(self, world: World, names: Names, folder: str) -> None:
+    def __init__(self, world: World, names: Names) -> None:
         self.world, self.sim, self.state = world, world._sim, world._sim.state
         self.slots: Longs = np.fromiter(self.state.slot_of.values(), np.int64, len(self.state.slot_of))
         # What only handles lead to, as they come up.
@@ -34,7 +34,9 @@ class Writer:
         self.removed_obstacles: dict[int, Obstacle] = {}
         self.searches: dict[int, SquadSearch] = dict(self.sim._searches._by_key)
         self.names = names
-        self._folder, self._document = folder, dict[str, Json]()
+        self.documents: dict[str, Json] = {}  # the members of the parts that have been ended
+        self.arrays: dict[str, NDArray[Any]] = {}
+        self._sections: dict[str, Json] = {}
         self._tables: dict[str, NDArray[Any]] = {}
         handles = {
             World: lambda other: _tag("$world", None, other is world),
@@ -49,13 +51,13 @@ class Writer:
         self._encoder = Encoder(world.level, names, handles)
 
     def section(self, name: str, value: Any) -> None:
-        self._document[name] = self._encoder.encode(value, name)
+        self._sections[name] = self._encoder.encode(value, name)
 
     def extend_section(self, name: str, values: list[Any]) -> None:
-        self._document.setdefault(name, []).extend(self._encoder.encode(tuple(values), name))
+        self._sections.setdefault(name, []).extend(self._encoder.encode(tuple(values), name))
 
     def table(self, name: str, columns: Mapping[str, Any]) -> None:
-        self._tables[f"{self._folder}/{name}.npy"] = table_of(columns)
+        self._tables[name] = table_of(columns)
 
     def name_of(self, kind: type, base: type) -> str | None:
         """That of a game's own kind of world or level, or `None` for ours."""
@@ -71,10 +73,13 @@ class Writer:
         bodies = self.state.tables.bodies
         return np.where(bodies["alive"][slots], bodies["id"][slots], -1)
 
-    def members(self) -> tuple[dict[str, Json], dict[str, NDArray[Any]]]:
-        document = self._document | {"values": self._encoder.entries}
-        buffer = np.frombuffer(b"".join(self._encoder.buffers), np.uint8)
-        return {f"{self._folder}/index.json": document}, self._tables | {f"{self._folder}/bytes.npy": buffer}
+    def end_part(self, folder: str) -> None:
+        """The values and the bytes of the next part carry on from this one's, so it can refer to them."""
+        entries, buffer = self._encoder.take_new()
+        self.documents[f"{folder}/index.json"] = self._sections | {"values": entries}
+        tables = self._tables | {"bytes": np.frombuffer(buffer, np.uint8)}
+        self.arrays |= {f"{folder}/{name}.npy": table for name, table in tables.items()}
+        self._sections, self._tables = {}, {}
 
     def _agent(self, agent: Agent) -> Json:
         require(agent.world is self.world, _ELSEWHERE)

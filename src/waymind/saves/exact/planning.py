@@ -7,9 +7,8 @@ from waymind.paths.records import RequestRow
 from waymind.saves.exact.worker import worker_in, worker_record
 from waymind.saves.lasting.options import options_in, options_record
 from waymind.saves.reader import Cast
-from waymind.saves.records import Fields, Record, patch_record
+from waymind.saves.records import Fields, Record, overlays_record
 from waymind.saves.spans import MAGNITUDE, index_into
-from waymind.saves.values.routes import extra_cost_in
 from waymind.world.navigation.path_queue import PathQueue, SuspendedRequest
 
 
@@ -33,10 +32,8 @@ def planner_record(planner: Planner) -> Record | None:
     if (old := planner._suspended) is None:
         return None
     return Record(
-        _request_record(old.request),
+        _request_record(old.request) | overlays_record(old.extra_cost, old.closed),
         profile=tuple(old.profile),
-        extra_cost=old.extra_cost,
-        blocked=patch_record(old.closed),
         is_edited=old.version != planner.grid.version,
         worker=worker_record(old.worker),
     )
@@ -46,8 +43,7 @@ def fill_planner(planner: Planner, fields: Fields, cast: Cast) -> None:
     planner._suspended = Suspended(
         Profile(*fields.of("profile", tuple)),  # which is only ever compared
         _request_in(fields, cast),
-        extra_cost_in(fields, cast.level),
-        fields.patch("blocked", cast.state.frame),
+        *fields.overlays(cast.state.frame),
         BEFORE_ANY_EDIT if fields.flag("is_edited") else planner.grid.version,
         worker_in(fields.record("worker"), planner.grid),
     )

@@ -8,7 +8,7 @@ from waymind.level.grid import BEFORE_ANY_EDIT
 from waymind.saves.exact.tables import exact_columns, lay_over, spans_for
 from waymind.saves.reader import Cast
 from waymind.saves.records import Fields, Record
-from waymind.saves.spans import ID_OR_NONE, checked_columns, index_into, require, table_of
+from waymind.saves.spans import ID_OR_NONE, index_into, require, table_of
 from waymind.saves.writer import Writer
 from waymind.world.searches.ground import rect_of
 from waymind.world.searches.search import SquadSearch
@@ -28,8 +28,8 @@ def formation_record(formation: Formation, state: State) -> Record:
 def read_formation(formation: Formation, fields: Fields, state: State) -> None:
     members = formation.members
     corridor = formation.corridor = new_table(SectionRow, len(fields.of("corridor", np.ndarray)))
-    lay_over(corridor, checked_columns(fields["corridor"], spans_for(corridor, state), "corridor"))
-    lay_over(members, checked_columns(fields["members"], spans_for(members, state), "members", len(members)))
+    lay_over(corridor, fields.table("corridor", spans_for(corridor, state)))
+    lay_over(members, fields.table("members", spans_for(members, state), len(members)))
     require(np.diff(corridor["along"]) > 0, "a corridor must lead onward")
     is_inside = np.maximum(members["station"], members["section"]) < len(corridor)
     require(is_inside | (members["station"] < 0), "a station must be in its corridor")
@@ -48,7 +48,7 @@ def search_record(search: SquadSearch, out: Writer) -> Record:
 def read_search(search: SquadSearch, fields: Fields, cast: Cast) -> None:
     """Unlike its members, its searchers include those who have left."""
     spans = spans_for(search._searchers, cast.state) | {"agent": ID_OR_NONE}
-    columns, members = checked_columns(fields["searchers"], spans, "searchers"), search.members(cast.state)
+    columns, members = fields.table("searchers", spans), search.members(cast.state)
     columns["slot"] = cast.slots_or_free(columns.pop("agent"))
     searchers = search._searchers = new_table(SearcherRow, len(columns["slot"]))
     lay_over(searchers, columns)

@@ -33,13 +33,14 @@ def write_systems(out: Writer, formations: list[Formation]) -> None:
             last_search=sim._searches._last_key,
             light_version=grid.lighting.version,
             edits=tuple(
-                Record(rect=rect_record(rect), swing=swing and tuple(swing)) for rect, swing in edits
+                Record(rect=rect_record(rect), swing=swing and Record(swing._asdict()))
+                for rect, swing in edits
             ),
             have_doors_caught_up=sim._doors._moves_seen == grid.moves,
             have_legs_caught_up=sim._legs._level_seen == level_seen_by(state),
             request=queue_record(sim._path_queue),
             planner=planner_record(state.plan_options.planner),
-            outlooks=tuple(fog._outlooks for fog in sim._fogs.values()),
+            fogs=tuple(Record(outlooks=fog._outlooks) for fog in sim._fogs.values()),
             explorers=tuple(map(_explorer_record, sim._explorers.by_slot.values())),
             formations=tuple(formation_record(formation, state) for formation in formations),
             searches=tuple(search_record(search, out) for search in sim._searches.running),
@@ -62,8 +63,8 @@ def read_systems(part: Reader, formations: list[Formation]) -> None:
         sim._path_queue._suspended = request_in(fields.record("request"), cast)
     if fields["planner"] is not None:
         fill_planner(state.plan_options.planner, fields.record("planner"), cast)
-    for fog, outlooks in zip(sim._fogs.values(), fields.of("outlooks", tuple), strict=True):
-        fog._outlooks = Fields({"outlooks": outlooks}, "a fog").array("outlooks", ANY_NUMBER, (None, 8))
+    for fog, each in zip(sim._fogs.values(), fields.records("fogs"), strict=True):
+        fog._outlooks = each.array("outlooks", ANY_NUMBER, (None, 8))
     for explorer, each in zip(sim._explorers.by_slot.values(), fields.records("explorers"), strict=True):
         _read_explorer(explorer, each, cast)
     for formation, each in zip(formations, fields.records("formations"), strict=True):
@@ -89,7 +90,7 @@ def _catch_up(part: Reader, fields: Fields) -> None:
 def _swing_in(edit: Fields) -> Swing | None:
     if edit["swing"] is None:
         return None
-    swing = Fields(dict(zip(Swing._fields, edit.of("swing", tuple), strict=True)), f"{edit.name}.swing")
+    swing = edit.record("swing")
     return Swing(swing.of("door", Door), swing.flag("opens"))
 
 

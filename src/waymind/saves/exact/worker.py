@@ -19,7 +19,6 @@ from waymind.saves.spans import (
     MAGNITUDE_OR_INFINITY,
     Columns,
     Span,
-    checked_columns,
     extent_of,
     index_into,
     require,
@@ -55,7 +54,7 @@ def worker_in(fields: Fields, grid: Grid) -> Worker:
     jobs = worker.scratch.jobs
     lay_over(jobs, {name: fields.number(name, span) for name, span in _ALWAYS.items()})
     if fields["job"] is not None:
-        job = checked_columns(fields["job"], _job_spans(grid), "job", 1)
+        job = fields.table("job", _job_spans(grid), 1)
         _aim(worker, job, grid)
         _read_portals(worker, fields, grid)
         _read_frontier(worker, fields, job, grid.states.size)
@@ -89,11 +88,9 @@ def _read_portals(worker: Worker, fields: Fields, grid: Grid) -> None:
     frame, count = grid.frame, len(fields.of("portals", np.ndarray))
     link = index_into(count, or_none=True)
     spans = {"column": index_into(frame.columns), "row": index_into(frame.rows), "next": link}
-    kept = checked_columns(fields["portals"], spans | {"rest": MAGNITUDE_OR_INFINITY}, "portals")
+    kept = fields.table("portals", spans | {"rest": MAGNITUDE_OR_INFINITY})
     require(kept["next"] < np.arange(count), "each portal must lead on to an earlier one")
-    areas = checked_columns(
-        fields["areas"], {"first": link, "count": COUNT, "floor": MAGNITUDE_OR_INFINITY}, "areas"
-    )
+    areas = fields.table("areas", {"first": link, "count": COUNT, "floor": MAGNITUDE_OR_INFINITY})
     require(not count or len(areas["first"]) > grid.area_count, "portals must be listed for every area")
     worker.make_room_for_portals(count, max(len(areas["first"]), grid.area_count + 2))
     portals, worker.scratch.jobs["portal_count"] = worker.scratch.frontier.portals, count
@@ -104,8 +101,8 @@ def _read_portals(worker: Worker, fields: Fields, grid: Grid) -> None:
 def _read_frontier(worker: Worker, fields: Fields, job: Columns, cells: int) -> None:
     node = index_into(cells)
     spans = {"node": node, "cost": MAGNITUDE, "parent": node, "mark": index_into(1 << STAMP_SHIFT)}
-    seen, frontier = checked_columns(fields["visits"], spans, "visits"), worker.scratch.frontier
-    entries = checked_columns(fields["heap"], {"key": MAGNITUDE_OR_INFINITY, "node": node}, "heap")
+    seen, frontier = fields.table("visits", spans), worker.scratch.frontier
+    entries = fields.table("heap", {"key": MAGNITUDE_OR_INFINITY, "node": node})
     visits, nodes, start = frontier.visits, seen.pop("node"), job["start"]
     require(np.diff(nodes) > 0, "visits must be listed in order")
     require(seen["mark"] & ARRIVAL_BITS <= ANY_DIRECTION, "a visit must come from some direction")

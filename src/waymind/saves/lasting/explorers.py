@@ -10,7 +10,7 @@ from waymind.level.shapes import Matter
 from waymind.saves.lasting.cells import cells_record, fill_cells
 from waymind.saves.reader import Cast, Reader
 from waymind.saves.records import Fields, Record
-from waymind.saves.spans import COUNT, FLAG, MAGNITUDE, checked_columns, index_into, require, table_of
+from waymind.saves.spans import COUNT, FLAG, MAGNITUDE, index_into, require, table_of
 from waymind.saves.writer import Writer
 from waymind.world.exploration import Explorer
 
@@ -56,7 +56,7 @@ def _explorer_in(fields: Fields, cast: Cast) -> Explorer:
     fill_cells(beliefs, fields.record("cells"), grid.area_ids, explorer._obstacles)
     spans = cast.extent.on_level("start_") | cast.extent.on_level("end_") | _OF_A_LINK
     spans["traversal"] = index_into(len(grid.stacks.traversals.known))
-    links = checked_columns(fields["links"], spans, f"{fields.name}.links")
+    links = fields.table("links", spans)
     require(np.diff(links["obstacle"]) > 0, "links must be listed in the order of their ids")
     beliefs.links = new_table(LinkRow, len(links["obstacle"]))
     for name, column in links.items():

@@ -21,7 +21,6 @@ from waymind.saves.spans import (
     ID_OR_NONE,
     INTEGER,
     Span,
-    checked_columns,
     require,
     table_of,
 )
@@ -108,7 +107,7 @@ def _arrangement_in(fields: Fields, cast: Cast, count: int) -> Arrangement:
 
 def _members_in(fields: Fields, cast: Cast) -> Members:
     spans = {"agent": ID_OR_NONE, "along": FINITE, "leaves_at": EXTENDED, "has_left": FLAG}
-    columns = checked_columns(fields["members"], spans | cast.extent.offset(), f"{fields.name}.members")
+    columns = fields.table("members", spans | cast.extent.offset())
     count = checks.whole(len(columns["x"]), "the members of a formation", least=1, limit=MAX_FORMATION)
     members = new_table(MemberRow, count)
     members["slot"], members["x"], members["y"] = (
@@ -127,7 +126,7 @@ def _members_in(fields: Fields, cast: Cast) -> Members:
 
 def _guide_in(fields: Fields, cast: Cast) -> Guide:
     spans = cast.extent.on_level() | {"is_crossed": FLAG, "is_link": FLAG}
-    guide = new_guide(*checked_columns(fields["path"], spans, f"{fields.name}.path").values())
+    guide = new_guide(*fields.table("path", spans).values())
     longest = 4 * (
         cast.state.grid.states.size + len(cast.state.grid.links) * math.hypot(*cast.state.frame.shape)
     )

@@ -11,7 +11,7 @@ from waymind.level.shapes import Shape
 from waymind.motion.bodies import NOBODY
 from waymind.paths import FlowField
 from waymind.saves.lasting.formations import formation_record, read_formation
-from waymind.saves.lasting.options import options_in, options_record
+from waymind.saves.lasting.options import merged, options_in, options_record
 from waymind.saves.reader import Cast, Reader
 from waymind.saves.records import Palette, Record
 from waymind.saves.spans import COUNT, FINITE, FLAG, Columns, Span, index_into, require
@@ -59,7 +59,7 @@ def write_legs(out: Writer) -> list[Formation]:
             "goal": goals.indices(
                 None if isinstance(leg.goal, np.ndarray) else leg.goal for leg in legs.items
             ),
-            "options": options.indices(leg.options for leg in legs.items),
+            "options": options.indices(merged(leg.options for leg in legs.items)),
             "formation": formations.indices(leg.formation for leg in legs.items),
             "sharers": np.array([leg.sharers for leg in legs.items], np.int32),
             "given_points": _write_points(out, "given_points", given),

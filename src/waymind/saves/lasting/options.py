@@ -1,19 +1,33 @@
 """What an order's routes are planned with, besides the level."""
 
+import zlib
+from collections.abc import Iterable, Iterator
+
 from waymind.level.body import Body
 from waymind.paths import FlowField
 from waymind.saves.reader import Cast
-from waymind.saves.records import Fields, Record, patch_record
+from waymind.saves.records import Fields, Record, overlays_record
 from waymind.saves.spans import MAGNITUDE
-from waymind.saves.values.routes import extra_cost_in
 from waymind.world.store.plan_options import PlanOptions
+
+
+def merged(each: Iterable[PlanOptions | None]) -> Iterator[PlanOptions | None]:
+    """The first of those that are alike stands for all, as every order keeps its own copy of `extra_cost`."""
+    firsts: dict[tuple[object, int], list[PlanOptions]] = {}
+    for options in each:
+        if options is not None:
+            digest = 0 if options.extra_cost is None else zlib.adler32(options.extra_cost.data)
+            alike = firsts.setdefault((options.flow_field, digest), [])
+            if not (first := next(filter(options.is_like, alike), None)):
+                alike.append(options)
+            options = first or options
+        yield options
 
 
 def options_record(options: PlanOptions) -> Record:
     return Record(
+        overlays_record(options.extra_cost, options.closed),
         body=options.body,
-        extra_cost=options.extra_cost,
-        blocked=patch_record(options.closed),
         field=options.flow_field,
         within=options.within,
     )
@@ -22,8 +36,7 @@ def options_record(options: PlanOptions) -> Record:
 def options_in(fields: Fields, cast: Cast) -> PlanOptions:
     options = PlanOptions(
         fields.of("body", Body),
-        extra_cost_in(fields, cast.level),
-        fields.patch("blocked", cast.state.frame),
+        *fields.overlays(cast.state.frame),
         fields.optional("field", FlowField),
         fields.number("within", MAGNITUDE),
     )

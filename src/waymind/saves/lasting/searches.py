@@ -50,7 +50,8 @@ def read_searches(part: Reader) -> None:
         orders["search"][slots] = system._last_key = search.key
         system._by_key[search.key] = search
         system.running += [] if search.has_ended else [search]
-        cast.searches[search.key] = cast.world._roster._searches[search.key] = Search(cast.sim, search)
+        handle = cast.world._roster._searches[search.key] = cast.search(search.key)
+        Search.__init__(handle, cast.sim, search)
 
 
 def _search_in(fields: Fields, cast: Cast) -> SquadSearch:

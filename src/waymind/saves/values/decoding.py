@@ -34,15 +34,15 @@ _SPARE_WEIGHT = 100_000  # parts that a value may gain by holding the same ones 
 class Decoder:
     def __init__(
         self,
-        entries: Json,
+        entries: list[Json],
         buffer: NDArray[Any],
         names: Names,
         handles: Mapping[str, Callable[[Any], Any]],
         level: Level,
     ) -> None:
         self._level = level
-        self._entries, self._names = checks.instance(entries, "the values", list), names
-        self._buffer, self._unclaimed = buffer.view(np.uint8), buffer.nbytes
+        self._entries, self._names = entries, names
+        self._buffer, self._unclaimed = buffer, len(buffer)
         self._references = index_into(len(self._entries))
         self._values: dict[int, Any] = {}
         self._weights: dict[int, int] = {}  # of those that have been begun, and zero until they are filled

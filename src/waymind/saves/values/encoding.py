@@ -44,8 +44,8 @@ class _Unsavable(InputError):
 
 class Encoder:
     def __init__(self, level: Level, names: Names, handles: Handles) -> None:
-        self.entries: list[Json] = []
-        self.buffers: list[bytes] = []  # of all the arrays
+        self._entries: dict[int, Json] = {}
+        self._buffers: list[bytes] = []  # of the arrays
         self._level, self._names, self._handles = level, names, handles
         self._indices: dict[int, tuple[int, Any]] = {}  # by `id`, with the value, so that no other gets that
         self._pending: deque[tuple[int, Any, _Place]] = deque()
@@ -55,8 +55,14 @@ class Encoder:
         encoded = self._encode(value, (None, "{}", label))
         while self._pending:
             index, held, place = self._pending.popleft()
-            self.entries[index] = self._guarded(self._entry_of, held, place)
+            self._entries[index] = self._guarded(self._entry_of, held, place)
         return encoded
+
+    def take_new(self) -> tuple[list[Json], bytes]:
+        """The entries, and the bytes of the arrays, since it was last asked."""
+        new = list(self._entries.values()), b"".join(self._buffers)
+        self._entries, self._buffers = {}, []
+        return new
 
     def _encode(self, value: Any, place: _Place) -> Json:
         kind = type(value)
@@ -74,9 +80,8 @@ class Encoder:
             return {"$ref": self._indices[id(value)][0]}
         if tagged := self._guarded(self._tagged, value, place):
             return tagged
-        index = len(self.entries)
+        index = len(self._indices)
         self._indices[id(value)] = index, value
-        self.entries.append(None)
         self._pending.append((index, value, place))
         return {"$ref": index}
 
@@ -154,7 +159,7 @@ class Encoder:
         if array.dtype.hasobject:
             raise InputError(f"it is an array of {array.dtype}, whose values are not in its bytes")
         offset, self._buffered = self._buffered, self._buffered + array.nbytes
-        self.buffers.append(array.tobytes())
+        self._buffers.append(array.tobytes())
         dtype = np.lib.format.dtype_to_descr(array.dtype)
         return {"$array": [self._encode(dtype, place), list(array.shape), offset]}
 

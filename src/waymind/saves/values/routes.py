@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, new_table
+from waymind.core.arrays import new_table
 from waymind.core.errors import InputError
 from waymind.core.limits import MAX_MAGNITUDE
 from waymind.level.body import Body
@@ -12,7 +12,7 @@ from waymind.level.level import Level, grid_of
 from waymind.paths import Crossing, FlowField, Path, Pathfinder, PathStatus
 from waymind.paths.flow_field import Recipe, recipe_of
 from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING, PathPointRow
-from waymind.saves.records import Fields, Record, patch_record
+from waymind.saves.records import Fields, Record, overlays_record
 from waymind.saves.spans import COUNT, FINITE, FLAG, MAGNITUDE_OR_INFINITY, Span, index_into, require
 
 FINDER_ATTRIBUTES = frozenset(vars(Pathfinder(Level(1, 1))))
@@ -55,20 +55,13 @@ def fill_finder(blank: Pathfinder, fields: Fields, level: Level) -> None:
     Pathfinder.__init__(blank, level)
 
 
-def extra_cost_in(fields: Fields, level: Level) -> FloatGrid | None:
-    if fields["extra_cost"] is None:
-        return None
-    return fields.array("extra_cost", Span(float, 0, MAX_MAGNITUDE), grid_of(level).frame.shape)
-
-
 def field_fields(field: FlowField, level: Level) -> Record:
     recipe = recipe_of(field)
     require(recipe.grid is grid_of(level), _ELSEWHERE)
     return Record(
+        overlays_record(recipe.extra_cost, recipe.closed),
         goals=recipe.goals,
         body=recipe.body,
-        extra_cost=recipe.extra_cost,
-        blocked=patch_record(recipe.closed),
         diagonal_cost=recipe.diagonal_cost,
         is_centred=bool(field._offset),
         costs=field.costs,
@@ -85,8 +78,7 @@ def fill_field(blank: FlowField, fields: Fields, level: Level) -> None:
         grid,
         fields.points("goals", frame),
         fields.of("body", Body),
-        extra_cost_in(fields, level),
-        fields.patch("blocked", frame),
+        *fields.overlays(frame),
         fields.number("diagonal_cost", Span(float, 1 / MAX_MAGNITUDE, math.inf)),
     )
     blank._offset = 0.5 * fields.flag("is_centred")
