@@ -105,7 +105,7 @@ def add_watchers(world, cast):
     seekers = world.spawn_many(
         cellar.to_level([(104, 104), (105, 104)]), None, wm.Senses(radius=2), Side.GUARDS
     )
-    cast["search"] = seekers.search(seekers[0].position, target=cast["thief"])
+    cast["search"] = seekers.search(seekers[0].position, radius=7, target=cast["thief"])
     cast["hider"] = world.spawn((36.5, 10.5))
     cast["hider"].take_cover([(28.5, 8.5)])
 
