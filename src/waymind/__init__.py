@@ -41,6 +41,7 @@ from waymind.world.handles.brains import Brain
 from waymind.world.handles.group import Group
 from waymind.world.handles.memory import Memory, Recollection
 from waymind.world.handles.search import Search
+from waymind.world.recorder import Recorder
 from waymind.world.senses import Senses
 from waymind.world.status import AgentStatus
 from waymind.world.world import World
@@ -79,6 +80,7 @@ __all__ = [
     "Positions",
     "Reach",
     "Recollection",
+    "Recorder",
     "RemovedError",
     "Search",
     "Senses",

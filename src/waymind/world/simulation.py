@@ -5,7 +5,7 @@ kernel, one assignment or one call of `atomically`, and each leaves a state that
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -133,8 +133,8 @@ class Simulation(Stateful):
 
     # A step.
 
-    def step(self, dt: float) -> None:
-        """Let `dt` seconds pass. What happened is added to `state.reports`."""
+    def step(self, dt: float, watchers: Sequence[Callable[[], None]] = ()) -> None:
+        """Let `dt` seconds pass, and call `watchers` after each substep. News is added to `state.reports`."""
         state = self.state
         if self._behaviours.feeds:
             self._behaviours.call_functions(state, dt)
@@ -149,6 +149,8 @@ class Simulation(Stateful):
         substeps = math.ceil(dt / _LONGEST_SUBSTEP_SECONDS * (1 - 1e-9))
         for _ in range(substeps):
             self._substep(dt / substeps)
+            for watch in watchers:
+                watch()
 
     def _catch_up_with_level(self) -> None:
         self._crossings.abort_the_walled_up(self.state)

@@ -1,6 +1,6 @@
 """The world, as users see it. It checks input and hands out handles; its `Simulation` does the rest."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, get_args
 
 import numpy as np
@@ -47,6 +47,7 @@ class World(Stateful):
     _roster: Saved[Roster]
     _unreturned_events: Saved[list[Event]]  # they outlast a step only if an exception ends it
     _is_stepping: Scratch[bool]
+    _watchers: Scratch[tuple[Callable[[], None], ...]]  # one for each `Recorder`
 
     def __init__(
         self,
@@ -71,6 +72,7 @@ class World(Stateful):
 
     def _make_unsaved(self) -> None:
         self._is_stepping = False
+        self._watchers = ()
 
     def __repr__(self) -> str:
         return f"<World of {len(self._sim.state.slot_of)} agents at {self.time:g} s>"
@@ -210,7 +212,7 @@ class World(Stateful):
         try:
             self._is_stepping = True
             self._roster.brains.finish_round()
-            self._sim.step(dt)
+            self._sim.step(dt, self._watchers)
             self._roster.deliver_reports(events)
             self._roster.brains.update(dt)
             self._is_stepping, self._unreturned_events = False, []
