@@ -8,4 +8,6 @@ MAX_BODY_RADIUS = 64  # cells
 MAX_STEP = 3600  # seconds
 MAX_TRAVERSALS = 63  # a level's, so that a set of them is one integer
 MAX_MAGNITUDE = 1e12  # of any finite number, so that no product in a kernel overflows
+MAX_SEEDS = 10_000  # of a trial
+MAX_JOBS = 60  # processes: Windows waits on about that many pipes at once
 MAX_AREAS = 65_535  # a level's, so that a cell names its own in two bytes
