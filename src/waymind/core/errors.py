@@ -27,6 +27,10 @@ class LevelFileError(WaymindError):
     """A level file cannot be read. The message names the file and the cause."""
 
 
+class MissingExtraError(WaymindError, ImportError):
+    """An optional package is not installed. The message says what to install."""
+
+
 def removed_agent(agent_id: int) -> RemovedError:
     return RemovedError(f"agent {agent_id} has been removed from the world")
 
