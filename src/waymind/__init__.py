@@ -31,6 +31,7 @@ from waymind.sight import (
     light_map,
     line_of_sight,
     raycast,
+    raycast_many,
 )
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
@@ -40,6 +41,7 @@ from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
 from waymind.world.handles.group import Group
 from waymind.world.handles.memory import Memory, Recollection
+from waymind.world.handles.scans import Scan
 from waymind.world.handles.search import Search
 from waymind.world.senses import Senses
 from waymind.world.status import AgentStatus
@@ -80,6 +82,7 @@ __all__ = [
     "Reach",
     "Recollection",
     "RemovedError",
+    "Scan",
     "Search",
     "Senses",
     "Traversal",
@@ -101,6 +104,7 @@ __all__ = [
     "line_of_sight",
     "load_level",
     "raycast",
+    "raycast_many",
     "steering",
     "warm_up",
 ]

@@ -37,6 +37,7 @@ Floats: TypeAlias = Annotated[NDArray[np.float64], Layout(np.float64)]
 BoolGrid: TypeAlias = Annotated[NDArray[np.bool_], Layout(np.bool_, 2)]
 ByteGrid: TypeAlias = Annotated[NDArray[np.uint8], Layout(np.uint8, 2)]
 IntGrid: TypeAlias = Annotated[NDArray[np.int32], Layout(np.int32, 2)]
+LongGrid: TypeAlias = Annotated[NDArray[np.int64], Layout(np.int64, 2)]
 FloatGrid: TypeAlias = Annotated[NDArray[np.float64], Layout(np.float64, 2)]
 Points: TypeAlias = FloatGrid  # (n, 2)
 
@@ -135,6 +136,11 @@ def with_room(array: Array, rows: int) -> Array:
     longer = np.zeros((max(rows, len(array) * 3 // 2), *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return cast(Array, longer)
+
+
+def bytes_of(table: Table[Row]) -> ByteGrid:
+    """A view with a row of bytes for each record, which NumPy writes far sooner than a field at a time."""
+    return table.view(np.uint8).reshape(len(table), table.itemsize)
 
 
 def joined(*tables: Table[Row]) -> Table[Row]:

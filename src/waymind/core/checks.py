@@ -153,6 +153,15 @@ def number_or_each(value: Any, count: int, name: str) -> NDArray[np.float64]:
     return one_or_each(finite_array(value, name).reshape(-1), count, name)
 
 
+def flag_or_each(value: Any, count: int, name: str) -> NDArray[np.bool_]:
+    """One truth value that serves all, or one for each."""
+    given = array(value, name).reshape(-1)
+    flags = given.astype(np.bool_)
+    if given.dtype != np.bool_ and (flags != given).any():
+        raise bad_input(f"every value of {name}", "true or false", given[flags != given][0].item())
+    return one_or_each(flags, count, name)
+
+
 def is_one_point(value: Any) -> bool:
     """Whether an argument that may be one point or many is a single pair."""
     try:

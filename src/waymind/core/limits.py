@@ -9,3 +9,4 @@ MAX_STEP = 3600  # seconds
 MAX_TRAVERSALS = 63  # a level's, so that a set of them is one integer
 MAX_MAGNITUDE = 1e12  # of any finite number, so that no product in a kernel overflows
 MAX_AREAS = 65_535  # a level's, so that a cell names its own in two bytes
+MAX_ANSWER = 2**27  # numbers in one array that a group is asked for

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.errors import bad_input
-from waymind.draw import agents, answers, goals, lamps, levels, searches
+from waymind.draw import agents, answers, goals, lamps, levels, scans, searches
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas
 from waymind.draw.grids import cells_in
@@ -25,6 +25,7 @@ from waymind.sight import View, Views
 from waymind.tactics.positions import Positions
 from waymind.world.handles.agent import Agent
 from waymind.world.handles.group import Group
+from waymind.world.handles.scans import Scan
 from waymind.world.world import World
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ LAYERS = (
 """The names that `show` takes, from the bottom up."""
 
 Subject: TypeAlias = Level | World | Group | Agent
-Answer: TypeAlias = Path | View | FlowField | Reach | Positions
+Answer: TypeAlias = Path | View | FlowField | Reach | Positions | Scan
 Extra: TypeAlias = Answer | NDArray[Any] | Iterable[Answer]
 
 _PART_OF = {"light": "cells", "likelihood": "routes"}  # layers that come with another, or can be shown alone
@@ -70,7 +71,7 @@ def overlay(
     Args:
         surface: What to draw on, after the game has drawn its frame.
         subject: A level; a world; or a group or an agent, for the level and those agents alone.
-        extras: Paths, views, flow fields, reaches, positions, and `[y, x]` grids such as `exposure`.
+        extras: Paths, views, flow fields, reaches, positions, scans, and `[y, x]` grids such as `exposure`.
         camera: Where the surface is on the level. By default a world unit is a pixel, of the level or of
             the `area`'s own map.
         show: Which of `LAYERS` to draw.
@@ -185,6 +186,8 @@ def draw_all(
         answers.draw_path(pen, level, path)
     for places in (each for each in listed if isinstance(each, Positions) and "routes" in layers):
         answers.draw_positions(pen, level, places)
+    for scan in (each for each in listed if isinstance(each, Scan) and "cones" in layers):
+        scans.draw_scan(pen, scan)
     if group:
         draw_agents(pen, group, layers)
 
@@ -237,11 +240,13 @@ def _checked_area(area: object, level: Level) -> Area | None:
 def _checked_extras(extra: Any, level: Level) -> list[Any]:
     if isinstance(extra, np.ndarray):
         return [checks.grid(extra, "a grid to draw", (level.rows, level.columns))]
-    listed = list(extra) if isinstance(extra, list | tuple | Views) else [extra]
+    listed = (
+        list(extra) if isinstance(extra, list | tuple | Views) and not isinstance(extra, Scan) else [extra]
+    )
     if not all(isinstance(each, Answer) for each in listed):
         raise bad_input(
             "each extra",
-            "a Path, View, FlowField, Reach or Positions, a list of them, or a NumPy grid",
+            "a Path, View, FlowField, Reach, Positions or Scan, a list of them, or a NumPy grid",
             extra,
         )
     for reach in (each for each in listed if isinstance(each, Reach)):

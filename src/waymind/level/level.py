@@ -11,11 +11,12 @@ from waymind.core import checks
 from waymind.core.atomic import see_through
 from waymind.core.errors import RemovedError, bad_input
 from waymind.core.frozen import FrozenMapping
-from waymind.core.limits import MAX_SIDE
+from waymind.core.limits import MAX_AGENTS, MAX_SIDE
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.area_ids import area_id_at
 from waymind.level.areas import Area, rect_of
 from waymind.level.areas.joining import checked_parts, join
+from waymind.level.body import Body, body_or_default, radius_in_cells
 from waymind.level.clearance import nearest_free_cell
 from waymind.level.doors import Door
 from waymind.level.frame import Frame
@@ -24,6 +25,7 @@ from waymind.level.lamps import Lamp
 from waymind.level.obstacles import Obstacle, cells_under
 from waymind.level.raster import patch_of
 from waymind.level.rects import Patch, Rect
+from waymind.level.sampling import generator_of, scatter
 from waymind.level.shapes import Box, Link, Marker, Markers, Matter, Shape, door_of, name_test, placed
 from waymind.level.stacks import FREE, PLAIN, WALL, Terrain
 from waymind.level.text import Legend, read_drawing, read_legend
@@ -238,6 +240,29 @@ class Level:
         cell = nearest_free_cell(self._grid.states[rect.slices], x - rect.left, y - rect.top)
         return None if cell is None else self.center_of_cell((rect.left + cell[0], rect.top + cell[1]))
 
+    def random_points(
+        self,
+        n: int,
+        seed: int | np.random.Generator = 0,
+        body: Body | None = None,
+        inside: Shape | Area | ArrayLike | None = None,
+        spacing: float = 0,
+    ) -> NDArray[np.float64]:
+        """(n, 2) points, drawn evenly from wherever a body fits. It raises if it finds no room for them all.
+
+        Args:
+            n: How many.
+            seed: A number, or a NumPy generator to draw from.
+            body: Whose radius must clear the walls. By default that of `Body()`.
+            inside: A shape, an area, or a boolean `[y, x]` grid to keep to. By default, the whole level.
+            spacing: The least distance between two points in one area.
+        """
+        count, frame = checks.whole(n, "n", limit=MAX_AGENTS), self._frame
+        radius = radius_in_cells(body_or_default(body), frame)
+        gap = checks.non_negative(spacing, "spacing") / frame.cell_size
+        points = scatter(self._grid, count, generator_of(seed), self._region_of(inside), radius, gap)
+        return frame.many_to_world(points)
+
     def add(self, shape: Shape | Link | Lamp) -> Obstacle:
         """Lay a `Box`, `Circle`, `Polygon`, `Link` or `Lamp` on the level, and return a handle on it."""
         if not isinstance(shape, Shape | Link | Lamp):
@@ -338,6 +363,16 @@ class Level:
 
     def _patch_of(self, where: Shape | ArrayLike) -> Patch:
         return cells_under(where, self._grid) if isinstance(where, Shape) else patch_of(where, self._frame)
+
+    def _region_of(self, inside: Shape | Area | ArrayLike | None) -> Shape | Patch:
+        if isinstance(inside, Shape):
+            return inside
+        if inside is not None and not isinstance(inside, Area):
+            return patch_of(inside, self._frame, "inside")
+        if inside and inside.level is not self:
+            raise bad_input("inside", "an area of this level, and not of another", inside.name)
+        rect = rect_of(inside) if inside else Rect(0, 0, self.columns, self.rows)
+        return Patch(rect, np.ones(rect.shape, np.bool_))
 
     def _add(self, shape: Shape | Link | Lamp, cells: Patch | None) -> Obstacle:
         obstacle = Obstacle(self._grid, self._next_id, shape, cells)

@@ -183,8 +183,8 @@ def shove(bodies: Bodies, slots: int | Longs, vx: ArrayLike, vy: ArrayLike) -> N
     bodies["vx"][slots], bodies["vy"][slots], bodies["last_x"][slots] = vx, vy, math.nan
 
 
-def set_facing(bodies: Bodies, slot: int, angle: float) -> None:
-    bodies["facing"][slot], bodies["target_facing"][slot] = angle, math.nan
+def set_facing(bodies: Bodies, slots: int | Longs, angles: ArrayLike) -> None:
+    bodies["facing"][slots], bodies["target_facing"][slots] = angles, math.nan
 
 
 def aim_facings(bodies: Bodies, slots: Longs, angles: Floats) -> None:
@@ -195,8 +195,8 @@ def set_max_speed(bodies: Bodies, slots: int | Longs, speeds: ArrayLike) -> None
     bodies["max_speed"][slots] = speeds
 
 
-def set_crouching(bodies: Bodies, slot: int, crouching: bool) -> None:
-    bodies["crouching"][slot] = crouching
+def set_crouching(bodies: Bodies, slots: int | Longs, crouching: ArrayLike) -> None:
+    bodies["crouching"][slots] = crouching
 
 
 def infer_kinematic_velocities(bodies: Bodies, dt: float) -> bool:

@@ -1,7 +1,7 @@
 """What can be seen: sight lines, ray casts, fields of view and light, all by one rule."""
 
 from waymind.sight.light import light_at, light_map
-from waymind.sight.rays import Hit, line_of_sight, raycast
+from waymind.sight.rays import Hit, line_of_sight, raycast, raycast_many
 from waymind.sight.views import View, Views, field_of_view, fields_of_view
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "light_map",
     "line_of_sight",
     "raycast",
+    "raycast_many",
 ]

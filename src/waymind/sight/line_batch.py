@@ -1,14 +1,13 @@
 """Where each of many lines is stopped: the one kernel behind sight lines, rays, outlines and cover."""
 
 import enum
-import math
 
 import numpy as np
 
 from waymind.core.arrays import FloatGrid
 from waymind.core.jit import kernel, trusting
 from waymind.level.stacks import CLEAR
-from waymind.sight.lines import ANY_LENGTH, NO_STOP, Line, first_stop, sight_is_clear, snapped
+from waymind.sight.lines import NO_STOP, Line, first_stop, nearest_stop, sight_is_clear, snapped
 from waymind.sight.occluders import Occluders
 
 _CELLS_NEXT_DOOR = 3  # the most that a line from a centre visits among that cell and its neighbours
@@ -49,11 +48,8 @@ def _find_stops(
             opacity[int(y), int(x)] = CLEAR
             stop = first_stop(occluders, line, _CELLS_NEXT_DOOR)
             opacity[int(y), int(x)] = own
+        elif search == Search.FIRST:
+            stop = nearest_stop(occluders, line)
         elif not sight_is_clear(occluders, x, y, height, to_x, to_y, to_height):
-            stop = first_stop(occluders, line, ANY_LENGTH) if search == Search.FIRST else (0.0, 0, 0)
-            if stop[0] == math.inf:  # on the very limit of grazing, only the walk back finds it
-                share, column, row = first_stop(
-                    occluders, Line(to_x, to_y, to_height, x, y, height), ANY_LENGTH
-                )
-                stop = 1.0 - share, column, row
+            stop = 0.0, 0, 0
         stops[i, 0], stops[i, 1], stops[i, 2] = stop

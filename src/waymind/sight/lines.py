@@ -58,6 +58,20 @@ def sight_is_clear(
     return first_stop(occluders, line, ANY_LENGTH)[0] == math.inf
 
 
+@helper
+def nearest_stop(occluders: Occluders, line: Line) -> tuple[float, int, int]:
+    """`first_stop`, of just those lines that `sight_is_clear` holds to be stopped."""
+    x, y, height, to_x, to_y, to_height = line
+    if sight_is_clear(occluders, x, y, height, to_x, to_y, to_height):
+        return NO_STOP
+    stop = first_stop(occluders, line, ANY_LENGTH)
+    if stop[0] != math.inf:
+        return stop
+    # On the very limit of grazing, only the walk back finds it.
+    share, column, row = first_stop(occluders, Line(to_x, to_y, to_height, x, y, height), ANY_LENGTH)
+    return 1.0 - share, column, row
+
+
 @inlined
 def _cells_along(start: float, end: float) -> tuple[int, int, int, int]:
     """On one axis: the first cell, the step, the number of steps, and 1 if the line runs along an edge."""

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
-from waymind.core.arrays import FloatGrid
+from waymind.core.arrays import FloatGrid, Points
 from waymind.core.errors import bad_input
+from waymind.core.threads import thread_count
 from waymind.core.vec2 import Cell, PointLike, Vec2
 from waymind.level.body import STANDING_HEIGHT
 from waymind.level.frame import Frame
@@ -20,6 +21,7 @@ from waymind.sight.arguments import one_or_each
 from waymind.sight.line_batch import Search, stops_of
 from waymind.sight.lines import rounding_of
 from waymind.sight.occluders import occluders_of
+from waymind.sight.ray_batch import distances_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +61,8 @@ def line_of_sight(
     if checks.is_one_point(a) and checks.is_one_point(b):
         line = _one_line(grid.frame, a, b, height, target_height)
         return _stops(grid, np.array([line]), Search.ANY).item(0) == math.inf
-    return _stops(grid, _many_lines(grid.frame, a, b, height, target_height), Search.ANY)[:, 0] == math.inf
+    lines = _many_lines(grid.frame.locate_many(a, "a"), grid.frame.locate_many(b, "b"), height, target_height)
+    return _stops(grid, lines, Search.ANY)[:, 0] == math.inf
 
 
 def raycast(
@@ -83,6 +86,27 @@ def raycast(
     return Hit(grid.frame.to_world(x + dx, y + dy), cell, obstacle, distance, height)
 
 
+def raycast_many(
+    level: Level,
+    a: PointLike | ArrayLike,
+    b: PointLike | ArrayLike,
+    height: ArrayLike = STANDING_HEIGHT,
+    target_height: ArrayLike = STANDING_HEIGHT,
+    *,
+    threads: int | None = None,
+) -> NDArray[np.float64]:
+    """The `distance` of each of n ray casts, which is infinite where the line is clear.
+
+    Each of `a`, `b` and the heights is one for all, or one for each. `b` may be off the level, whose edge
+    then stops the ray. `threads` is how many it may use: by default, one for each core.
+    """
+    grid = grid_of(level)
+    frame = grid.frame
+    lines = _many_lines(frame.locate_many(a, "a"), frame.many_to_cells(b, "b"), height, target_height)
+    distances = distances_of(occluders_of(grid), lines, rounding_of(frame), thread_count(threads))
+    return distances * frame.cell_size
+
+
 def _one_line(frame: Frame, a: Any, b: Any, height: Any, target_height: Any) -> tuple[float, ...]:
     return (
         *frame.locate(a, "a"),
@@ -92,8 +116,7 @@ def _one_line(frame: Frame, a: Any, b: Any, height: Any, target_height: Any) -> 
     )
 
 
-def _many_lines(frame: Frame, a: Any, b: Any, height: Any, target_height: Any) -> FloatGrid:
-    starts, ends = frame.locate_many(a, "a"), frame.locate_many(b, "b")
+def _many_lines(starts: Points, ends: Points, height: Any, target_height: Any) -> FloatGrid:
     count = len(ends) if len(starts) == 1 else len(starts)
     if len(ends) not in (1, count):
         raise bad_input("the number of points in b", f"1, or {count} as in a", len(ends))

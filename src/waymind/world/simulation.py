@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from waymind.core.arrays import BoolGrid, FloatGrid, Longs, Points
+from waymind.core.arrays import BoolGrid, FloatGrid, Floats, IntGrid, LongGrid, Longs, Points
 from waymind.core.atomic import see_through
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.body import Body
@@ -57,11 +57,13 @@ from waymind.world.perception.hearing import Hearing
 from waymind.world.perception.sensors import SensorRow, eye_of
 from waymind.world.perception.system import Perception
 from waymind.world.places.system import Places
+from waymind.world.queries import crops, nearest, scan
 from waymind.world.searches.search import SquadSearch
 from waymind.world.searches.system import Searches
 from waymind.world.senses import Senses
-from waymind.world.spawning import fill_rows
+from waymind.world.spawning import fill_rows, respawns_of
 from waymind.world.store.crossings import Lane
+from waymind.world.store.fans import Fan, Readings
 from waymind.world.store.formations import Arrangement
 from waymind.world.store.legs import Leg
 from waymind.world.store.lives import REST
@@ -234,14 +236,34 @@ class Simulation(Stateful):
         slots = state.make_room(len(spawn.points), self._make_room)
         try:
             state.take_slots(slots, spawn.body)
-            fill_rows(state, slots, spawn, options_id)
-            self._perception.on_add(state, slots, spawn.senses)
-            if spawn.explores:
-                self._explorers.on_add(state, slots, self._perception.sensors)
+            self._fill(slots, spawn, options_id)
         except BaseException:
             self.remove(slots.tolist())
             raise
         return slots
+
+    def _fill(self, slots: Longs, spawn: Spawn, options_id: int) -> None:
+        fill_rows(self.state, slots, spawn, options_id)
+        self._perception.on_add(self.state, slots, spawn.senses)
+        if spawn.explores:
+            self._explorers.on_add(self.state, slots, self._perception.sensors)
+
+    def reset(self, slots: Longs, points: Points, facings: Floats) -> None:
+        """Take agents out of every system, and spawn them again with the slots and the ids that they had."""
+        state, ids = self.state, set(self.state.tables.bodies["id"][slots].tolist())
+        respawns = respawns_of(state, self._perception.senses, slots, points, facings)
+
+        def change() -> None:
+            for slot in slots.tolist():
+                self._withdraw(slot)
+            self._doors.call_off(state, ids)
+            self._hearing.disown(ids)
+            self._perception.make_strangers(state, slots)
+            state.clear_rows(slots)
+            for respawn in respawns:
+                self._fill(*respawn)
+
+        see_through(change)
 
     def _make_room(self, slots: int) -> None:
         self._perception.make_room(slots)
@@ -262,11 +284,14 @@ class Simulation(Stateful):
 
     def _clear(self, slots: list[int]) -> None:
         for slot in slots:
-            for system in self._crossings, self._explorers, self._claims, self._legs, self._perception:
-                system.on_remove(self.state, slot)
-            if self._rerouting:
-                self._rerouting.on_remove(self.state, slot)
+            self._withdraw(slot)
             self.state.free_slot(slot)
+
+    def _withdraw(self, slot: int) -> None:
+        for system in self._crossings, self._explorers, self._claims, self._legs, self._perception:
+            system.on_remove(self.state, slot)
+        if self._rerouting:
+            self._rerouting.on_remove(self.state, slot)
 
     # Orders.
 
@@ -378,8 +403,23 @@ class Simulation(Stateful):
     def set_senses(self, slots: Longs, senses: Senses | None) -> None:
         self._perception.equip(self.state, slots, senses)
 
-    def set_visibility(self, slot: int, visibility: float) -> None:
-        self._perception.set_visibility(slot, visibility)
+    def visibility_of(self, slots: Longs) -> Floats:
+        return self._perception.sensors["visibility"][slots]
+
+    def set_visibility(self, slots: int | Longs, visibility: float | Floats) -> None:
+        self._perception.set_visibility(slots, visibility)
+
+    def sees(self, slots: Longs, ids: LongGrid) -> BoolGrid:
+        return self._perception.sees(self.state, slots, ids)
+
+    def scan(self, slots: Longs, fan: Fan) -> Readings:
+        return scan.scan(self.state, self._perception, slots, fan)
+
+    def nearest(self, slots: Longs, count: int, team: int) -> tuple[FloatGrid, LongGrid]:
+        return nearest.nearest(self.state, self._perception, slots, count, team)
+
+    def cells_round(self, slots: Longs, reach: int, rotates: bool) -> IntGrid:
+        return crops.cells_round(self.state, slots, reach, rotates)
 
     def eye_of(self, slot: int) -> Eye:
         return eye_of(self.state.tables.bodies[slot], self._perception.sensors[slot])

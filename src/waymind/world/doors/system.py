@@ -73,6 +73,13 @@ class Doors(Stateful):
         """Whether a report that is yet to come may be of an agent."""
         return any(door.opener.agent_id == agent_id for door in self._doors.values())
 
+    def call_off(self, state: State, ids: set[int]) -> None:
+        """Leave shut the doors that some agents are opening, and drop their waits to cross."""
+        self._crossers = {agent_id: wait for agent_id, wait in self._crossers.items() if agent_id not in ids}
+        for door_id, known in list(self._doors.items()):
+            if isinstance(known, _Opening) and known.opener.agent_id in ids:
+                atomically(*self._writes(state, door_id, None, []))
+
     def tend(self, state: State) -> list[int]:
         """Swing the doors that are due, and start on those that agents have come to.
 

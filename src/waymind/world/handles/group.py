@@ -16,8 +16,9 @@ from waymind.core.errors import bad_input
 from waymind.motion import controls
 from waymind.tactics.cover import Cover, Score
 from waymind.world.handles.agent import Agent, Threats
-from waymind.world.handles.commands import Commanded, Goal
+from waymind.world.handles.commands import Goal
 from waymind.world.handles.goals import checked_arrangement
+from waymind.world.handles.group_sensing import Perceivers
 from waymind.world.status import CROSSING, AgentStatus
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 _STATUSES = np.array(list(AgentStatus), object)
 
 
-class Group(Commanded):
+class Group(Perceivers):
     """Agents in a fixed order, who take the same orders as one does, with arrays in and out.
 
     Iterating, or indexing with a number, gives agents. A slice, a mask or a list of numbers gives a
@@ -101,8 +102,26 @@ class Group(Commanded):
 
     @property
     def facings(self) -> NDArray[np.float64]:
-        """A new array of angles."""
+        """A new array of angles. Setting it, to one or to one for each, turns them at once."""
         return self._column("facing")
+
+    @facings.setter
+    def facings(self, angles: ArrayLike) -> None:
+        slots = self._slots()
+        given = checks.number_or_each(angles, len(slots), "facings")
+        controls.set_facing(self._sim.state.tables.bodies, slots, given)
+
+    @property
+    def crouching(self) -> NDArray[np.bool_]:
+        """A new array of each `Agent.crouching`. It can be set, to one value or to one for each."""
+        slots, bodies = self._slots(), self._sim.state.tables.bodies
+        return np.asarray(bodies["crouching"][slots] | bodies["ducking"][slots])
+
+    @crouching.setter
+    def crouching(self, crouching: ArrayLike) -> None:
+        slots = self._slots()
+        given = checks.flag_or_each(crouching, len(slots), "crouching")
+        controls.set_crouching(self._sim.state.tables.bodies, slots, given)
 
     @property
     def radii(self) -> NDArray[np.float64]:
@@ -124,8 +143,26 @@ class Group(Commanded):
     @property
     def statuses(self) -> NDArray[Any]:
         """A new array of `AgentStatus`, so that `group.statuses == AgentStatus.ARRIVED` is a mask."""
+        return _STATUSES[self.status_codes]
+
+    @property
+    def status_codes(self) -> NDArray[np.uint8]:
+        """A new array of the `value` of each `AgentStatus`."""
         slots, tables = self._slots(), self._sim.state.tables
-        return _STATUSES[np.where(tables.bodies["crossing"][slots], CROSSING, tables.lives["status"][slots])]
+        return np.where(tables.bodies["crossing"][slots], CROSSING, tables.lives["status"][slots])
+
+    def reset(self, points: ArrayLike, facing: ArrayLike = 0) -> None:
+        """Start each afresh at its point, as if just spawned with its body, senses and team.
+
+        Each keeps its id, its brain and its groups. It forgets everyone, and everyone forgets it.
+
+        Args:
+            points: (n, 2), or one point for all.
+            facing: One angle, or one for each.
+        """
+        slots = self._slots()
+        facings = checks.number_or_each(facing, len(slots), "facing")
+        self._sim.reset(slots, self._located(points, "points", len(slots)), facings)
 
     def go_to(
         self,

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple, TypeAlias
 
-from waymind.core.arrays import Int32, Ints, Longs, Record, Table
+from waymind.core.arrays import BoolGrid, Flags, Int32, Ints, LongGrid, Longs, Record, Table
 from waymind.core.jit import helper, kernel, trusting
 from waymind.motion.bodies import Bodies, BodyRow
 from waymind.world.perception.sensors import Sensors, takes_notice
@@ -180,3 +180,39 @@ def _lengthen(run: RunRow, contacts: Contacts, used: Longs) -> int:
     run.count += 1
     used[0] = run.first + run.count
     return run.count - 1
+
+
+@kernel
+@trusting
+def mark_seen(
+    bodies: Bodies, contacts: Contacts, runs: Runs, slots: Longs, ids: LongGrid, is_seen: BoolGrid
+) -> None:
+    """Set the cells whose id the row's slot sees. `ids` has a row for each slot, or one for all."""
+    for row in range(len(slots)):
+        run: RunRow = runs[slots[row]]
+        asked, answers = ids[row % len(ids)], is_seen[row]
+        for contact in contacts[run.first : run.first + run.count]:
+            target, target_id = bodies[contact.target], contact.target_id
+            if contact.seen and target.alive and target.id == target_id:
+                for column in range(len(asked)):
+                    answers[column] |= asked[column] == target_id
+
+
+@kernel
+@trusting
+def erase_contacts(
+    bodies: Bodies, old: Contacts, runs: Runs, is_erased: Flags, out: ContactBuffers
+) -> tuple[int, int]:
+    """Write the contacts with all but some slots, and a change for each that is lost. Returns both counts."""
+    written = changed = 0
+    for slot in range(len(bodies)):
+        run, first = runs[slot], written
+        for index in range(run.first, run.first + run.count):
+            contact, target = old[index], bodies[old[index].target]
+            if not is_erased[contact.target]:
+                out.contacts[written] = contact
+                written += 1
+            elif contact.seen:
+                changed = _note(out.changes, changed, bodies[slot].id, contact, target, LOST)
+        out.runs[slot].first, out.runs[slot].count = first, written - first
+    return written, changed

@@ -21,6 +21,12 @@ class Hearing(Stateful):
     def __init__(self) -> None:
         self.noises = deque()
 
+    def disown(self, ids: set[int]) -> None:
+        """Make the noises of some agents nobody's, so that none is remembered by one."""
+        self.noises = deque(
+            noise._replace(source_id=None) if noise.source_id in ids else noise for noise in self.noises
+        )
+
     def spread_noises(self, state: State, perception: Perception) -> None:
         """Report each noise to all who hear it, and let them remember where its source was."""
         while self.noises:

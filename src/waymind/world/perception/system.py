@@ -3,8 +3,9 @@
 from operator import setitem
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from waymind.core.arrays import Longs, Table, joined, new_table, with_room
+from waymind.core.arrays import BoolGrid, LongGrid, Longs, Table, joined, new_table, with_room
 from waymind.core.atomic import atomically
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
@@ -22,7 +23,9 @@ from waymind.world.perception.contacts import (
     Runs,
     SightingRow,
     Sightings,
+    erase_contacts,
     is_remembered,
+    mark_seen,
     take_in_news,
     update_contacts,
 )
@@ -33,6 +36,7 @@ from waymind.world.perception.vision import (
     find_sightings,
     light_targets,
     new_target_grid,
+    sort_by_density,
     sort_targets,
 )
 from waymind.world.senses import Senses
@@ -103,8 +107,19 @@ class Perception(Stateful):
             for slot in slots.tolist():
                 self.senses.pop(slot, None)
 
-    def set_visibility(self, slot: int, visibility: float) -> None:
-        self.sensors["visibility"][slot] = visibility
+    def set_visibility(self, slots: int | Longs, visibility: ArrayLike) -> None:
+        self.sensors["visibility"][slots] = visibility
+
+    def binned_bodies(self, state: State) -> TargetGrid:
+        """All the bodies where they are now. It is scratch, and good until the next step or call."""
+        sort_by_density(state.tables.bodies, state.teams.numbers, self._targets)
+        return self._targets
+
+    def sees(self, state: State, slots: Longs, ids: LongGrid) -> BoolGrid:
+        """Whether each slot sees each of a row of ids: its own, or one for all."""
+        is_seen = np.zeros((len(slots), ids.shape[1]), np.bool_)
+        mark_seen(state.tables.bodies, self._contacts.rows, self._runs, slots, ids, is_seen)
+        return is_seen
 
     def contacts_of(self, slot: int) -> Contacts:
         """A view, good until the next change. It may still hold agents that have been removed."""
@@ -135,6 +150,16 @@ class Perception(Stateful):
         contacts = self.contacts_of(slot)
         contacts["time"][... if target_id is None else contacts["target_id"] == target_id] = NEVER
 
+    def make_strangers(self, state: State, slots: Longs) -> None:
+        """Have everyone forget some slots at once. Those who saw one report it lost."""
+        if used := int(self._contacts.used[0]):
+            bodies, out = state.tables.bodies, _with_room_for(self._buffers, used)
+            is_erased = np.zeros(len(bodies), np.bool_)
+            is_erased[slots] = True
+            self._swap_in(
+                state, out, *erase_contacts(bodies, self._contacts.rows, self._runs, is_erased, out)
+            )
+
     def share_memories(self, state: State, slot: int, listeners: Longs) -> None:
         news = self.memories_of(state, slot)
         news["told"] = True
@@ -158,6 +183,10 @@ class Perception(Stateful):
         written, changed = update_contacts(
             state.tables.bodies, self.sensors, contacts.rows, self._runs, sightings, state.time, dt, out
         )
+        self._swap_in(state, out, written, changed)
+
+    def _swap_in(self, state: State, out: ContactBuffers, written: int, changed: int) -> None:
+        contacts = self._contacts
         atomically(
             (setattr, self, "_buffers", ContactBuffers(contacts.rows, self._runs, out.changes, out.marks)),
             (setattr, self, "_runs", out.runs),

@@ -23,6 +23,7 @@ from waymind.world.perception.sensors import SensorRow, Sensors, radius_in, take
 EYES_A_THREAD = 250
 _BINS_A_SLOT = 16
 _BINS_A_RADIUS = 3.0
+_BODIES_A_BIN = 2.0
 _SLACK = 1e-6  # for rounding
 _QUICKEST = 0.25  # the share of the notice time that it takes at no distance
 
@@ -44,6 +45,7 @@ class GridBoundsRow(Record):
     bins_per_cell: float
     columns: int
     rows: int
+    widest: float  # the largest radius of a body
 
 
 class TargetGrid(NamedTuple):
@@ -65,9 +67,25 @@ def new_target_grid(slots: int) -> TargetGrid:
 @kernel
 @trusting
 def sort_targets(bodies: Bodies, sensors: Sensors, teams: Ints, rounding: float, grid: TargetGrid) -> None:
-    """Fill the grid with every living body, by a counting sort."""
+    """Fill the grid with every living body, in bins that suit how far the eyes reach."""
+    width, depth, _ = _fit_bounds(bodies, grid.bounds[0])
+    _lay_out_bins(grid, width, depth, _BINS_A_RADIUS / _mean_radius(sensors))
+    _fill_bins(bodies, teams, rounding, grid)
+
+
+@kernel
+@trusting
+def sort_by_density(bodies: Bodies, teams: Ints, grid: TargetGrid) -> None:
+    """The same in bins that hold a few bodies each, for searches that go outward until they are done."""
+    width, depth, count = _fit_bounds(bodies, grid.bounds[0])
+    _lay_out_bins(grid, width, depth, math.sqrt(count / (_BODIES_A_BIN * (width + 1.0) * (depth + 1.0))))
+    _fill_bins(bodies, teams, 0.0, grid)
+
+
+@helper
+def _fill_bins(bodies: Bodies, teams: Ints, rounding: float, grid: TargetGrid) -> None:
+    """By a counting sort."""
     bounds, starts, index_of = grid.bounds[0], grid.starts, grid.index_of
-    _fit_bounds(bodies, sensors, len(starts) - 1, bounds)
     bins = bounds.columns * bounds.rows
     for index in range(bins + 1):
         starts[index] = 0
@@ -117,22 +135,35 @@ def _bins_within(place: float, reach: float, bins: int) -> tuple[int, int]:
 
 
 @helper
-def _fit_bounds(bodies: Bodies, sensors: Sensors, most_bins: int, bounds: GridBoundsRow) -> None:
-    left, top, right, bottom, eyes, inverse_radii = 1e9, 1e9, 0.0, 0.0, 1e-9, 1e-18
-    for slot in range(len(bodies)):
-        body = bodies[slot]
+def _fit_bounds(bodies: Bodies, bounds: GridBoundsRow) -> tuple[float, float, int]:
+    """Note where the living bodies begin. Returns the width and depth that they take up, and their number."""
+    left, top, right, bottom, widest, count = 1e9, 1e9, 0.0, 0.0, 0.0, 0
+    for body in bodies:
         if body.alive:
             left, right = min(left, body.x), max(right, body.x)
             top, bottom = min(top, body.y), max(bottom, body.y)
-            if sensors[slot].looks:
-                # A harmonic mean of the radii, which a few that are infinite do not spoil.
-                eyes, inverse_radii = eyes + 1.0, inverse_radii + 1.0 / max(sensors[slot].radius, 1.0)
-    width, depth = max(right - left, 0.0), max(bottom - top, 0.0)
-    scale = _BINS_A_RADIUS * inverse_radii / eyes
-    while (int(width * scale) + 1) * (int(depth * scale) + 1) > most_bins:
+            widest, count = max(widest, body.radius), count + 1
+    bounds.left, bounds.top, bounds.widest = left, top, widest
+    return max(right - left, 0.0), max(bottom - top, 0.0), count
+
+
+@helper
+def _mean_radius(sensors: Sensors) -> float:
+    """Of the eyes. It is a harmonic mean, which a few that are infinite do not spoil."""
+    eyes, inverse_radii = 1e-9, 1e-18
+    for sensor in sensors:
+        if sensor.looks:
+            eyes, inverse_radii = eyes + 1.0, inverse_radii + 1.0 / max(sensor.radius, 1.0)
+    return eyes / inverse_radii
+
+
+@helper
+def _lay_out_bins(grid: TargetGrid, width: float, depth: float, scale: float) -> None:
+    """At so many bins to a cell, or fewer if there is no room for them."""
+    while (int(width * scale) + 1) * (int(depth * scale) + 1) > len(grid.starts) - 1:
         scale *= 0.8
-    bounds.left, bounds.top, bounds.bins_per_cell = left, top, scale
-    bounds.columns, bounds.rows = int(width * scale) + 1, int(depth * scale) + 1
+    bounds = grid.bounds[0]
+    bounds.bins_per_cell, bounds.columns, bounds.rows = scale, int(width * scale) + 1, int(depth * scale) + 1
 
 
 @kernel

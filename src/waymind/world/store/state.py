@@ -5,7 +5,7 @@ from operator import delitem, setitem
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Longs
+from waymind.core.arrays import FloatGrid, Longs, bytes_of
 from waymind.core.atomic import atomically
 from waymind.core.stateful import Derived, Saved, Scratch, Stateful
 from waymind.level.body import DEFAULT_BODY, Body
@@ -116,6 +116,15 @@ class State(Stateful):
             (self.slot_of.update, zip(ids.tolist(), slots.tolist(), strict=True)),
             (setattr, self, "next_id", self.next_id + len(slots)),
             (delitem, self._free_slots, slice(len(self._free_slots) - len(slots), None)),
+        )
+
+    def clear_rows(self, slots: Longs) -> None:
+        """Leave them as `take_slots` did, with the ids that they have."""
+        bodies = self.tables.bodies
+        atomically(
+            *((setitem, bytes_of(table), slots, 0) for table in self.tables),
+            (setitem, bodies["alive"], slots, True),
+            (setitem, bodies["id"], slots, bodies["id"][slots]),
         )
 
     def free_slot(self, slot: int) -> None:

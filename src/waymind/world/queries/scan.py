@@ -1,0 +1,169 @@
+"""Casts a fan of rays from each of some bodies, against the walls and against the others: a lidar."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from waymind.core.arrays import ByteGrid, FloatGrid, Floats, Longs
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
+from waymind.core.planar import norm
+from waymind.core.threads import run_in_parts
+from waymind.level.area_ids import AreaIds, area_id_at, is_in_area
+from waymind.level.clearance import free_distance
+from waymind.motion.bodies import Bodies, BodyRow, eye_height
+from waymind.sight.lines import Line, rounding_of
+from waymind.sight.occluders import Occluders, occluders_of
+from waymind.sight.ray_batch import distance_to_stop
+from waymind.world.perception.sensors import Sensors
+from waymind.world.perception.system import Perception
+from waymind.world.perception.vision import TargetGrid
+from waymind.world.queries.rings import least_distance, rings_round, run_of, runs_in
+from waymind.world.store.fans import NOTHING, WALL, Fan, Readings, ray_angles
+from waymind.world.store.state import State
+
+_GRAIN = 4000  # rays that are worth a thread
+
+
+class _Scene(NamedTuple):
+    bodies: Bodies
+    sensors: Sensors
+    grid: TargetGrid
+    states: ByteGrid
+    area_ids: AreaIds
+    occluders: Occluders
+    rounding: float
+
+
+class _Rays(NamedTuple):
+    """One body's: their directions, and what each has met so far."""
+
+    dx: Floats
+    dy: Floats
+    distances: Floats
+    ids: Longs
+
+
+def scan(state: State, perception: Perception, slots: Longs, fan: Fan) -> Readings:
+    level, shape = state.grid, (len(slots), fan.rays)
+    scene = _Scene(
+        state.tables.bodies,
+        perception.sensors,
+        perception.binned_bodies(state),
+        level.states,
+        level.area_ids,
+        occluders_of(level),
+        rounding_of(state.frame),
+    )
+    out = Readings(np.empty(shape), np.empty(shape, np.int64), np.empty((len(slots), 3)))
+    directions = _directions(fan.rays, fan.fov)
+    run_in_parts(
+        lambda _, start, stop: _scan(
+            scene, slots, fan, directions, np.empty((2, fan.rays)), start, stop, out
+        ),
+        len(slots),
+        state.threads,
+        max(_GRAIN // fan.rays, 1),
+    )
+    return out
+
+
+@lru_cache(maxsize=8)
+def _directions(rays: int, fov: float) -> FloatGrid:
+    """A row of x and a row of y, for a body that faces +x."""
+    angles = np.radians(ray_angles(rays, fov))
+    return np.array([np.cos(angles), np.sin(angles)])
+
+
+@kernel
+@trusting
+def _scan(
+    scene: _Scene,
+    slots: Longs,
+    fan: Fan,
+    directions: FloatGrid,
+    turned: FloatGrid,
+    start: int,
+    stop: int,
+    out: Readings,
+) -> None:
+    gil = release_gil_if(stop - start >= _GRAIN // fan.rays)
+    for index in range(start, stop):
+        body: BodyRow = scene.bodies[slots[index]]
+        rays = _Rays(turned[0], turned[1], out.distances[index], out.ids[index])
+        cos, sin = math.cos(math.radians(body.facing)), math.sin(math.radians(body.facing))
+        for ray in range(fan.rays):
+            rays.dx[ray] = directions[0, ray] * cos - directions[1, ray] * sin
+            rays.dy[ray] = directions[0, ray] * sin + directions[1, ray] * cos
+        _meet_walls(scene, body, fan, rays)
+        _meet_bodies(scene, body, fan, rays)
+        out.poses[index, 0], out.poses[index, 1], out.poses[index, 2] = body.x, body.y, body.facing
+    retake_gil(gil)
+
+
+@inlined
+def _meet_walls(scene: _Scene, body: BodyRow, fan: Fan, rays: _Rays) -> None:
+    rows, columns = scene.states.shape
+    reach, height = min(fan.radius, float(rows + columns)), eye_height(body)
+    for ray in range(fan.rays):
+        if fan.by_sight:
+            distance = _sight_along(scene, body, rays, ray, reach, height)
+        else:
+            distance = free_distance(scene.states, body.x, body.y, rays.dx[ray], rays.dy[ray], reach)
+        rays.distances[ray], rays.ids[ray] = min(distance, reach), WALL if distance < reach else NOTHING
+
+
+@helper
+def _sight_along(scene: _Scene, body: BodyRow, rays: _Rays, ray: int, length: float, height: float) -> float:
+    """How far a body sees toward a point on a ray, at some height. It is infinite if it sees the point."""
+    to_x, to_y = body.x + rays.dx[ray] * length, body.y + rays.dy[ray] * length
+    line = Line(body.x, body.y, eye_height(body), to_x, to_y, height)
+    return distance_to_stop(scene.occluders, line, scene.rounding)
+
+
+@inlined
+def _meet_bodies(scene: _Scene, body: BodyRow, fan: Fan, rays: _Rays) -> None:
+    grid, area = scene.grid, area_id_at(scene.area_ids, body.x, body.y)
+    rings = rings_round(grid, body.x, body.y)
+    for ring in range(rings.total):
+        reach = _longest(rays.distances) + grid.bounds[0].widest
+        if least_distance(grid, rings, ring) > reach:
+            break
+        for run in range(runs_in(ring)):
+            first, stop = run_of(grid, rings, ring, run)
+            for target in grid.targets[first:stop]:
+                is_near = norm(target.x - body.x, target.y - body.y) <= reach
+                if is_near and is_in_area(scene.area_ids, area, target.x, target.y):
+                    other = scene.bodies[target.slot]
+                    is_invisible = fan.by_sight and scene.sensors[target.slot].visibility == 0.0
+                    if other.id != body.id and not is_invisible:
+                        _meet_body(scene, body, other, fan, rays)
+
+
+@inlined
+def _longest(distances: Floats) -> float:
+    longest = 0.0
+    for distance in distances:
+        longest = max(longest, distance)
+    return longest
+
+
+@inlined
+def _meet_body(scene: _Scene, body: BodyRow, other: BodyRow, fan: Fan, rays: _Rays) -> None:
+    """Stop the rays that come to its disc first. Of two bodies that are as near, the lower id is met."""
+    x, y, radius = other.x - body.x, other.y - body.y, other.radius
+    for ray in range(fan.rays):
+        along, aside = x * rays.dx[ray] + y * rays.dy[ray], x * rays.dy[ray] - y * rays.dx[ray]
+        if abs(aside) > radius:
+            continue
+        half_chord = math.sqrt(radius * radius - aside * aside)
+        distance, least = max(along - half_chord, 0.0), rays.distances[ray]
+        if along + half_chord > 0.0 and (
+            distance < least or (distance == least and other.id < rays.ids[ray])
+        ):
+            if (
+                not fan.by_sight
+                or _sight_along(scene, body, rays, ray, distance, eye_height(other)) == math.inf
+            ):
+                rays.distances[ray], rays.ids[ray] = distance, other.id
