@@ -31,6 +31,7 @@ from waymind.sight import (
     light_map,
     line_of_sight,
     raycast,
+    raycast_many,
 )
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
@@ -40,6 +41,7 @@ from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
 from waymind.world.handles.group import Group
 from waymind.world.handles.memory import Memory, Recollection
+from waymind.world.handles.scans import Scan
 from waymind.world.handles.search import Search
 from waymind.world.recorder import Recorder
 from waymind.world.senses import Senses
@@ -82,6 +84,7 @@ __all__ = [
     "Recollection",
     "Recorder",
     "RemovedError",
+    "Scan",
     "Search",
     "Senses",
     "Traversal",
@@ -103,6 +106,7 @@ __all__ = [
     "line_of_sight",
     "load_level",
     "raycast",
+    "raycast_many",
     "steering",
     "warm_up",
 ]
