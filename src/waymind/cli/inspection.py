@@ -125,17 +125,12 @@ def _print_parts(level: wm.Level, report: Report, regions: list[dict[str, Any]],
         ("Marker", "Class", "Layer", "At"),
         [(m.name, m.class_, m.layer, point_text(m.position)) for m in level.markers[:_MOST_MARKERS]],
     )
-    _say_how_many_more(len(level.markers) - _MOST_MARKERS)
+    output.say_how_many_more(len(level.markers) - _MOST_MARKERS)
     output.print_table(
         ("Region", "Cells", "Holds"),
         [(number, each["cells"], point_text(each["point"])) for number, each in enumerate(regions, 1)],
     )
-    _say_how_many_more(region_count - len(regions))
-
-
-def _say_how_many_more(count: int) -> None:
-    if count > 0:
-        output.say(f"and {count} more, which --json lists")
+    output.say_how_many_more(region_count - len(regions))
 
 
 def _draw(file: LevelFile, level: wm.Level, ranks: NDArray[np.int32], count: int, out: Path) -> None:

@@ -11,6 +11,7 @@ import typer
 import waymind as wm
 from waymind.formats.load import inspect_level
 from waymind.formats.report import Report
+from waymind.level.text import Legend
 
 _LEVEL = "Level options"
 _ADVICE = {
@@ -68,8 +69,8 @@ class LevelFile:
     subdivide: int
     no_properties: bool
 
-    def load(self) -> wm.Level:
-        return wm.load_level(self.path, **self._options())
+    def load(self, legend: Legend | None = None) -> wm.Level:
+        return wm.load_level(self.path, legend=legend, **self._options())
 
     def inspect(self) -> tuple[wm.Level, Report]:
         return inspect_level(self.path, **self._options())
@@ -106,7 +107,9 @@ def check_seconds(seconds: float | None) -> None:
         raise typer.BadParameter(message, param_hint="--seconds")
 
 
-def check_output(path: Path | None, *suffixes: str, source: Path | None = None) -> None:
+def check_output(
+    path: Path | None, *suffixes: str, source: Path | None = None, option: str = "--out"
+) -> None:
     """Refuse a file that could not be written, before the work that would go into it."""
     if path is None:
         return
@@ -122,4 +125,4 @@ def check_output(path: Path | None, *suffixes: str, source: Path | None = None) 
         problem = "is the level itself"
     else:
         return
-    raise typer.BadParameter(f"{path} {problem}", param_hint="--out")
+    raise typer.BadParameter(f"{path} {problem}", param_hint=option)

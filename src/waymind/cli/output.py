@@ -25,6 +25,11 @@ def say_saved(path: Path) -> None:
     say(f"Saved {path.resolve()}")
 
 
+def say_how_many_more(count: int) -> None:
+    if count > 0:
+        say(f"and {count} more, which --json lists")
+
+
 def print_json(report: Mapping[str, Any]) -> None:
     print(json.dumps(report, allow_nan=False))
 
@@ -44,10 +49,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         console().print(table)
 
 
-def with_progress(items: Sequence[Item], description: str) -> Iterable[Item]:
-    """A bar on a terminal, and nothing in a log."""
+def with_progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+    """A bar on a terminal, and nothing in a log. Items that have no length need a `total`."""
     errors = console(stderr=True)
-    return track(items, description, console=errors, transient=True, disable=not errors.is_terminal)
+    return track(items, description, total, console=errors, transient=True, disable=not errors.is_terminal)
 
 
 def point_text(point: Iterable[float]) -> str:

@@ -10,6 +10,8 @@ from waymind.cli import display, options, output
 from waymind.cli.options import LevelFile, check_output, check_seconds
 from waymind.cli.recording import record
 from waymind.cli.strollers import Strollers
+from waymind.cli.trials import options as trials
+from waymind.cli.trials.command import run_trial
 from waymind.core.limits import MAX_AGENTS
 
 _USUAL_SECONDS = 20.0
@@ -22,7 +24,8 @@ def run(
         typer.Option(min=0, max=MAX_AGENTS, help="How many.", show_default="up to 30, to suit the level"),
     ] = None,
     seconds: Annotated[
-        float | None, typer.Option(help="For how long.", show_default="20, or until the window is closed")
+        float | None,
+        typer.Option(help="For how long.", show_default="20, or until the window is closed; 600 in a trial"),
     ] = None,
     seed: options.Seed = 0,
     out: options.Film = None,
@@ -33,11 +36,28 @@ def run(
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
     no_properties: options.NoProperties = False,
+    origins: trials.Origins = None,
+    goals: trials.Goals = None,
+    markers: trials.Markers = None,
+    seeds: trials.Seeds = None,
+    jobs: trials.Jobs = None,
+    scheduler: trials.Scheduler = None,
+    heatmap: trials.Heatmap = None,
+    trajectories: trials.Record = None,
 ) -> None:
-    """Let agents walk a level and look round. With a display, and no --out or --json, it is a playground."""
+    """Let agents walk a level and look round. With a display, and no --out or --json, it is a playground.
+
+    With --from and --to it is a trial: how long does a crowd take, and where does it jam?
+    """
     check_seconds(seconds)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
+    asked = trials.TrialOptions(origins, goals, markers, seeds, jobs, scheduler, heatmap, trajectories)
+    if asked.are_given:
+        asked.check(file, agents, seed, out)
+        run_trial(file, asked, agents, seconds, seed, as_json)
+        return
     check_output(out, ".gif", ".png", source=level_path)
-    level = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties).load()
+    level = file.load()
     wm.warm_up()
     if out or as_json or display.why_no_window():
         scene = Strollers(level, agents, seed, level_path.name, y_up=y_up)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 import waymind as wm
 from waymind.cli.options import LevelFile
@@ -27,8 +28,11 @@ class Picture:
         self._canvas = PillowCanvas(size_for(shown), NIGHT)
         self.pen = Pen(self._canvas, wm.draw.Camera.fit(shown, self._canvas.size, y_up=file.y_up))
 
+    def finished(self, caption: str) -> Image.Image:
+        return framed(self.pen, self._canvas.finished(), f"{self._name}: {caption}")
+
     def save(self, path: Path, caption: str) -> None:
-        framed(self.pen, self._canvas.finished(), f"{self._name}: {caption}").save(path)
+        self.finished(caption).save(path)
 
 
 def _surroundings(level: wm.Level, points: Coordinates) -> wm.Level:

@@ -81,5 +81,5 @@ class Recorder:
             "vx": vx,
             "vy": vy,
             "facing": agents.facings,
-            "status": np.array([status.value for status in agents.statuses], np.int8),
+            "status": agents.status_codes,
         }
