@@ -166,6 +166,12 @@ def level_files(path: Path) -> None:
         main(["inspect", str(manor), "--subdivide", "2", "--out", str(path)])
 
 
+def trial(path: Path) -> None:
+    theatre = Path(__file__).parents[1] / "examples" / "theatre.txt"
+    options = "--from S --to E --agents 200 --seeds 8 --heatmap"
+    main(["run", str(theatre), *options.split(), str(path)])
+
+
 def playground(path: Path) -> None:
     os.environ["SDL_VIDEODRIVER"] = "dummy"
     import pygame
@@ -211,6 +217,7 @@ PICTURES = {
     "tactics.png": tactics,
     "level-files.png": level_files,
     "playground.png": playground,
+    "trial.png": trial,
     "town.png": town,
 }
 
