@@ -9,6 +9,7 @@ import pyarrow.parquet
 import pytest
 from distributed import Client, LocalCluster
 
+import waymind as wm
 from tests.cli import tasks
 from tests.cli.test_trials import HALL
 from waymind.cli.trials.cluster import on_cluster
@@ -86,6 +87,12 @@ def test_a_run_that_kills_every_worker_it_meets_loses_no_other(cluster):
     results = dict(on_cluster(tasks.square_or_die, range(6), cluster.scheduler_address))
     assert results[1].cause.startswith("KilledWorker")
     assert results == SQUARES | {1: results[1]}
+
+
+def test_a_listener_that_never_answers_is_given_up_on(monkeypatch):
+    monkeypatch.setattr("waymind.cli.trials.cluster._ANSWER_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(wm.WaymindError, match="Timeout"):
+        next(on_cluster(tasks.square, [0], f"127.0.0.1:{mute.getsockname()[1]}"))
 
 
 def test_an_address_where_nobody_listens_is_one_line(waymind, monkeypatch):

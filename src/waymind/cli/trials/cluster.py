@@ -1,5 +1,6 @@
 """Runs a task for each seed on a Dask cluster."""
 
+import asyncio
 import operator
 import pickle
 import socket
@@ -16,7 +17,7 @@ from waymind.cli.trials.runners import Failure, Result, Results, Task, attempt
 from waymind.core.errors import bad_input
 from waymind.core.extras import import_extra
 
-_KNOCK_SECONDS = 5
+_ANSWER_SECONDS = 10
 
 
 def import_dask() -> ModuleType:
@@ -42,12 +43,22 @@ def on_cluster(task: Task[Result], seeds: Sequence[int], address: str) -> Result
 
 
 def _connect(dask: ModuleType, address: str) -> Any:
+    """A client alone would try a closed port for half a minute, and wait for ever on a web server."""
+    host_and_port = _host_and_port(address)
     try:
-        # Dask would try a closed port again and again, for half a minute.
-        socket.create_connection(_host_and_port(address), _KNOCK_SECONDS).close()
-        return dask.Client(address, set_as_default=False)
-    except (OSError, RuntimeError, TypeError, UnicodeError) as error:
-        raise wm.WaymindError(f"no Dask scheduler answers at {address}: {error}") from None
+        socket.create_connection(host_and_port, _ANSWER_SECONDS).close()
+        kind = asyncio.run(asyncio.wait_for(_kind_at(dask, address), _ANSWER_SECONDS))
+        if kind not in ("Worker", "Nanny"):
+            return dask.Client(address, set_as_default=False)
+        cause = f"it is a {kind.lower()}"
+    except Exception as error:  # a stranger's answer can raise anything
+        cause = Failure.of(error).cause
+    raise wm.WaymindError(f"no Dask scheduler answers at {address}: {cause}")
+
+
+async def _kind_at(dask: ModuleType, address: str) -> str:
+    async with dask.rpc(address, connection_args=dask.Security().get_connection_args("client")) as server:
+        return str((await server.identity())["type"])
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

@@ -55,9 +55,8 @@ def _load(file: LevelFile, asked: TrialOptions) -> wm.Level:
     try:
         return file.load(asked.legend(file))
     except wm.LevelFileError as error:
-        raise wm.LevelFileError(
-            str(error).replace("be in the legend", "be given with --marker or --solid, or be one of")
-        ) from None
+        advice = "be given with --marker or --solid, or be one of"  # which only a trial can follow
+        raise wm.LevelFileError(str(error).replace("be in the legend", advice)) from None
 
 
 def _results(trial: Trial, seeds: range, asked: TrialOptions) -> Results[Outcome]:

@@ -93,9 +93,8 @@ def _spread(times: Floats) -> dict[str, float] | None:
     known = times[~np.isnan(times)]
     if not len(known):
         return None
-    spread = {name: np.percentile(known, share) for name, share in _PERCENTILES.items()} | {
-        "mean": known.mean()
-    }
+    spread = {name: np.percentile(known, share) for name, share in _PERCENTILES.items()}
+    spread["mean"] = known.mean()
     return {name: round(float(value), 3) for name, value in spread.items()}
 
 
