@@ -1,5 +1,6 @@
 """Keeps the trajectories of a world's agents, as a table with a row for each agent in each frame."""
 
+import contextlib
 import math
 import os
 from pathlib import Path
@@ -32,7 +33,7 @@ class Recorder:
         self._every = checks.between(every, "every", _SHORTEST_INTERVAL, MAX_MAGNITUDE)
         self._start = world.time
         self._frames = [(0, self._snapshot(0))]
-        world._watchers += (self._watch,)  # noqa: SLF001
+        world._watchers.append(self._watch)  # noqa: SLF001
 
     def __repr__(self) -> str:
         return f"<Recorder of {len(self._frames)} frames, every {self._every:g} s>"
@@ -44,8 +45,8 @@ class Recorder:
 
     def stop(self) -> None:
         """Record no more. What it has stays."""
-        world = self._world
-        world._watchers = tuple(watch for watch in world._watchers if watch != self._watch)  # noqa: SLF001
+        with contextlib.suppress(ValueError):  # it has stopped already
+            self._world._watchers.remove(self._watch)  # noqa: SLF001
 
     def columns(self) -> Columns:
         """New arrays by name, in order of frame and then of id, for `pandas.DataFrame` and the like.

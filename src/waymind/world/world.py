@@ -47,7 +47,7 @@ class World(Stateful):
     _roster: Saved[Roster]
     _unreturned_events: Saved[list[Event]]  # they outlast a step only if an exception ends it
     _is_stepping: Scratch[bool]
-    _watchers: Scratch[tuple[Callable[[], None], ...]]  # one for each `Recorder`
+    _watchers: Scratch[list[Callable[[], None]]]  # one for each `Recorder`
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class World(Stateful):
 
     def _make_unsaved(self) -> None:
         self._is_stepping = False
-        self._watchers = ()
+        self._watchers = []
 
     def __repr__(self) -> str:
         return f"<World of {len(self._sim.state.slot_of)} agents at {self.time:g} s>"
