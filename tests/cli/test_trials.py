@@ -26,6 +26,7 @@ HALL = f"""<map orientation="orthogonal" width="14" height="5" tilewidth="16" ti
    <properties><property name="traversal" value="jump"/></properties>
   </object>
   <object id="6" name="lost" x="900" y="900"><point/></object>
+  <object id="8" name="niche" x="104" y="8"><point/></object>
   <object id="7" name="chest" x="160" y="0" width="16" height="16">
    <properties><property name="height" value="1"/></properties>
   </object>
@@ -96,9 +97,10 @@ def test_a_crowd_spills_round_a_point_but_not_through_a_wall_or_a_fence(trial, s
 
 
 @pytest.mark.parametrize(
-    "ends", ["--from hall --to chest", "--from chest --to hall", "--from hall --to fence"]
+    "ends",
+    ["--from hall --to chest", "--from chest --to hall", "--from hall --to fence", "--from way --to niche"],
 )
-def test_an_obstacle_is_a_place(trial, ends):
+def test_an_obstacle_or_a_marker_in_a_wall_is_a_place(trial, ends):
     assert trial(ends, "--agents", 10, "--json").json["arrived"] == 10
 
 

@@ -19,6 +19,7 @@ _MOST_NAMES = 12  # in an error
 class Place(NamedTuple):
     goal: Shape | wm.Obstacle
     cells: Longs  # (n, 2): the column and row of each free cell that counts as being there
+    within: float = 0.0  # how near to a solid goal is there
 
 
 def places_named(level: wm.Level, patterns: Sequence[str], option: str) -> list[Place]:
@@ -35,8 +36,7 @@ def places_named(level: wm.Level, patterns: Sequence[str], option: str) -> list[
             known = _listed(name for names, _ in named for name in names)
             raise wm.InputError(f"{option} {pattern!r} matches no marker or obstacle: the level has {known}")
         for index in matches:
-            goal = named[index][1]
-            places[index] = Place(goal, _ground_at(level, goal))
+            places[index] = _place_at(level, named[index][1])
             if not len(places[index].cells):
                 raise wm.InputError(f"{option} {pattern!r} matches a place with no free ground at or by it")
     return [places[index] for index in sorted(places)]
@@ -70,21 +70,22 @@ def _shape_of(marker: wm.Marker, tile: float) -> Shape:
     return wm.Box(marker.position, (tile, tile))
 
 
-def _ground_at(level: wm.Level, goal: Shape | wm.Obstacle) -> Longs:
-    """The free cells under it, or if it is solid, those that a body beside it can have its centre in."""
+def _place_at(level: wm.Level, goal: Shape | wm.Obstacle) -> Place:
+    """Its ground is the free cells under it, or if there are none, those within a tile of it."""
     grid = grid_of(level)
     patch = cells_of(goal) if isinstance(goal, wm.Obstacle) else cells_under(goal, grid)
     if patch is None or not patch.mask.any():
-        return np.zeros((0, 2), np.int64)
+        return Place(goal, np.zeros((0, 2), np.int64))
     reach = max(round(level.tile_size / level.cell_size), 1)
     rect = overlap(grown(patch.rect, reach), Rect(0, 0, level.columns, level.rows))
     is_free, is_near = grid.states[rect.slices] == FREE, np.zeros(rect.shape, np.bool_)
     is_near[patch.rect.shifted(-rect.left, -rect.top).slices] = patch.mask
-    if not (is_near & is_free).any():
+    if is_solid := not (is_near & is_free).any():
         for _ in range(reach):
             wider = np.pad(is_near, 1)
             is_near = is_near | wider[:-2, 1:-1] | wider[2:, 1:-1] | wider[1:-1, :-2] | wider[1:-1, 2:]
-    return np.argwhere(is_near & is_free)[:, ::-1] + rect[:2]
+    cells = np.argwhere(is_near & is_free)[:, ::-1] + rect[:2]
+    return Place(goal, cells, level.tile_size if is_solid else 0.0)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -86,7 +86,7 @@ def _send(crowd: wm.Group, goals: list[Place]) -> None:
     starts = crowd.positions
     choices = _nearest_goals(crowd.world.level, goals, starts)
     for choice in np.unique(choices):
-        crowd[choices == choice].go_to(goals[choice].goal)
+        crowd[choices == choice].go_to(goals[choice].goal, goals[choice].within)
     # A crowd gathers round its last goal, and would block an exit. It walks straight through an earlier one.
     crowd.go_to(starts, queue=True)
 
