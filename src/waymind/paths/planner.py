@@ -26,7 +26,7 @@ from waymind.paths.search.dijkstra import Flooder, Spread
 from waymind.paths.search.job import UNLIMITED, Rules
 from waymind.paths.search.worker import NO_FIELD, Worker
 
-__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Lattice", "Planner", "Profile"]
+__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Hops", "Lattice", "Planner", "Profile"]
 
 WALKING_RULES = Rules()
 NO_ENDS = np.zeros(0, np.int64)

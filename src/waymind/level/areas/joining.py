@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from waymind.core import checks
 from waymind.core.arrays import IntGrid
 from waymind.core.errors import InputError, LimitError, bad_input
+from waymind.core.frozen import FrozenMapping
 from waymind.core.limits import MAX_AREAS, MAX_SIDE
 from waymind.core.vec2 import Cell, Vec2
 from waymind.level.areas.area import Area
@@ -45,6 +47,17 @@ def join(kind: type[Joined], parts: list[tuple[str, Level]]) -> Joined:
     for (_, part), corner in zip(parts, corners, strict=True):
         _copy_obstacles(part, level, corner)
     level.markers = [marker for area in level._areas for marker in area.markers]
+    return level
+
+
+def repeated(part: Level, count: int) -> Level:
+    """Copies of one level, whose areas are named by the copy's number, and then by any name of their own."""
+    own_names = [f"/{name}" for name in part.areas] or [""]
+    checks.whole(count * len(own_names), "the number of areas", limit=MAX_AREAS)
+    level = join(type(part), [("", part)] * count)
+    for area, (copy, name) in zip(level._areas, product(range(count), own_names), strict=True):
+        area._name = f"{copy}{name}"
+    level._areas_by_name = FrozenMapping({area.name: area for area in level._areas})
     return level
 
 

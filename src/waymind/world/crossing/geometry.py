@@ -31,10 +31,15 @@ def can_cross(states: ByteGrid, start: Vec2, end: Vec2, radius: float) -> bool:
 
 def share_walked(states: ByteGrid, start: Vec2, end: Vec2, radius: float) -> float:
     """What share of the line a disc can walk before it touches something."""
+    return _bisect(states, *start, *end, radius)
+
+
+@kernel
+def _bisect(states: ByteGrid, x: float, y: float, to_x: float, to_y: float, radius: float) -> float:
     low, high = 0.0, 1.0
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
-        is_clear = can_walk(states, start, start + (end - start) * middle, radius)
+        is_clear = sweep_is_clear(states, x, y, x + (to_x - x) * middle, y + (to_y - y) * middle, radius)
         low, high = (middle, high) if is_clear else (low, middle)
     return low
 
