@@ -14,6 +14,7 @@ import waymind as wm
 from benchmarks import (
     crowds,
     jams,
+    learning,
     light,
     orders,
     pedestrians,
@@ -48,6 +49,8 @@ JOBS = {
     "searches": searches.searches,
     "positions": positions.positions,
     "trees": trees.trees,
+    "arenas": learning.arenas,
+    "arrays": learning.arrays,
     "growth": scaling.growth,
     "memory": scaling.memory,
     "start": starting.start,

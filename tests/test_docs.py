@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 import waymind as wm
+from waymind import envs
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-PUBLIC_MODULES = [wm, wm.steering, wm.events, wm.brains, wm.brains.tree, wm.draw]
+PUBLIC_MODULES = [wm, wm.steering, wm.events, wm.brains, wm.brains.tree, wm.draw, envs, envs.hide_and_seek_v0]
 
 
 def code_blocks(page):

@@ -265,3 +265,12 @@ def test_a_wider_door_empties_the_hall_sooner():
     narrow, wide = exit_times(2), exit_times(8)
     assert np.isfinite([narrow, wide]).all()
     assert wide.max() < 0.7 * narrow.max()
+
+
+def test_seekers_learn_to_do_better_than_at_random(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")  # so that the example's setting does not outlast the test
+    example = load("learn_to_seek")
+    returns = list(example["train"](rounds=5, arenas=16))
+    learned, at_random = returns[-1]
+    assert learned > at_random + 100
+    assert example["plot"](returns).size == (640, 360)

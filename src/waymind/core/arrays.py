@@ -138,7 +138,7 @@ def with_room(array: Array, rows: int) -> Array:
     return cast(Array, longer)
 
 
-def bytes_of(table: Table[Row]) -> ByteGrid:
+def bytes_of(table: NDArray[np.void]) -> ByteGrid:
     """A view with a row of bytes for each record, which NumPy writes far sooner than a field at a time."""
     return table.view(np.uint8).reshape(len(table), table.itemsize)
 

@@ -79,7 +79,8 @@ def _thrower_at_cells(grid: Grid, patch: Patch) -> Thrower:
         if not len(cells):
             return np.zeros((0, 2))
         rows, columns = np.divmod(cells[rng.integers(len(cells), size=count)], patch.mask.shape[1])
-        return np.column_stack([columns + patch.rect.left, rows + patch.rect.top]) + rng.random((count, 2))
+        corners = np.column_stack([columns + patch.rect.left, rows + patch.rect.top])
+        return np.asarray(corners + rng.random((count, 2)))
 
     return throw
 
