@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 import waymind as wm
+from tools import learning_pictures
 from tools.crowd_pictures import pedestrians, streams
 from waymind.cli import main
 from waymind.cli.demos import DEMOS
@@ -212,6 +213,7 @@ PICTURES = {
     "level-files.png": level_files,
     "playground.png": playground,
     "town.png": town,
+    **learning_pictures.PICTURES,
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The answers to queries: views, paths, flow fields, positions and grids of numbers."""
+"""The answers to queries: views, paths, flow fields, positions, scans and grids of numbers."""
 
 import math
 from typing import Any
@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 from waymind.draw.canvas import Color, Coordinates
 from waymind.draw.grids import Mosaic, cells_in, cells_on_screen, centers_of
 from waymind.draw.links import crosses_instantly, has_instant_links, instant_legs
-from waymind.draw.palette import BLUE, CLEAR, GREY, MINT, NIGHT, PINK, SKY, VIOLET, WHITE, YELLOW, faded
+from waymind.draw.palette import BLUE, CLEAR, GREY, MINT, NIGHT, PINK, RED, SKY, VIOLET, WHITE, YELLOW, faded
 from waymind.draw.pen import Key, Pen, legs_of
 from waymind.level.level import Level
 from waymind.level.shapes import door_of
 from waymind.paths import Crossing, FlowField, Path, Reach
 from waymind.sight import View
 from waymind.tactics.positions import Positions
+from waymind.world.fans import NOTHING, WALL
+from waymind.world.handles.scans import Scan
 
 CONE = Key("view cone", "cone", faded(YELLOW, 0.55))
 SEEN = Key("visible", "square", faded(YELLOW, 0.4))
@@ -29,6 +31,9 @@ REACH = Key("within reach", "square", faded(BLUE, 0.4))
 POSITION = Key("position", "disc", MINT)
 BEST_POSITION = Key("best position", "target", MINT)
 FLOW = Key("flow", "arrow", GREY)
+RAY_TO_NOTHING = Key("ray", "line", faded(GREY, 0.5))
+RAY_TO_WALL = Key("ray to a wall", "line", faded(MINT, 0.6))
+RAY_TO_AGENT = Key("ray to an agent", "line", RED)
 
 _ARROW_SPACING = 22  # pixels, at least
 _SHADES = 8
@@ -125,6 +130,23 @@ def draw_positions(pen: Pen, level: Level, places: Positions) -> None:
     if pen.holds(places.positions[0])[0]:
         pen.rings(places.positions[0], largest + pen.pixels(4), BEST_POSITION.color, 2)
         pen.explain(BEST_POSITION)
+
+
+def draw_scan(pen: Pen, scan: Scan) -> None:
+    """A line for each ray, with a dot where it has met something."""
+    is_here = pen.holds(scan.starts)
+    ends, ids = scan.ends[is_here], scan.ids[is_here]
+    rays = np.stack(np.broadcast_arrays(scan.starts[is_here, None], ends), axis=2)
+    for key, is_such in (
+        (RAY_TO_NOTHING, ids == NOTHING),
+        (RAY_TO_WALL, ids == WALL),
+        (RAY_TO_AGENT, ids >= 0),
+    ):
+        if is_such.any():
+            pen.segments(rays[is_such], key.color)
+            pen.explain(key)
+            if key is not RAY_TO_NOTHING:
+                pen.discs(ends[is_such], pen.pixels(2), key.color)
 
 
 def draw_heat(pen: Pen, level: Level, grid: NDArray[Any]) -> None:

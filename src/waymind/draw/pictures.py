@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.errors import bad_input
-from waymind.draw import agents, answers, goals, lamps, levels, scans, searches
+from waymind.draw import agents, answers, goals, lamps, levels, searches
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas
 from waymind.draw.grids import cells_in
@@ -187,7 +187,7 @@ def draw_all(
     for places in (each for each in listed if isinstance(each, Positions) and "routes" in layers):
         answers.draw_positions(pen, level, places)
     for scan in (each for each in listed if isinstance(each, Scan) and "cones" in layers):
-        scans.draw_scan(pen, scan)
+        answers.draw_scan(pen, scan)
     if group:
         draw_agents(pen, group, layers)
 

@@ -1,12 +1,9 @@
 """Copies of one level as areas of another, so that one step of one world advances them all."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core import checks
-from waymind.draw.camera import Camera
 from waymind.draw.pictures import Extra, Subject, image, size_for
 from waymind.level.areas import Area
 from waymind.level.areas.joining import repeated
@@ -55,15 +52,20 @@ class Arenas:
         return np.asarray(self._one.random_points(n, seed, body, spacing=spacing) + corner)
 
     def picture(self, arena: int, subject: Subject | None = None, *extras: Extra) -> NDArray[np.uint8]:
-        """One arena as a (height, width, 3) array. `subject` and `extras` are as for `draw.image`."""
-        areas = self.areas_of(arena)
-        view: dict[str, Any] = {"area": areas[0], "size": size_for(areas[0], _PICTURE_SIDE)}
-        if len(areas) > 1:
-            size = size_for(self._one, _PICTURE_SIDE)
-            fitted = Camera.fit(self._one, size)
-            view = {"camera": Camera(fitted.top_left + self._corners[arena], fitted.zoom), "size": size}
-        shown = self.level if subject is None else subject
-        return np.array(image(shown, *extras, show=_LAYERS, legend=False, **view).convert("RGB"))
+        """One arena as a (height, width, 3) array, with its areas one below another.
+
+        `subject` and `extras` are as for `draw.image`.
+        """
+        shown, parts = self.level if subject is None else subject, []
+        for area in self.areas_of(arena):
+            size = size_for(area, _PICTURE_SIDE)
+            parts.append(
+                np.array(
+                    image(shown, *extras, size=size, show=_LAYERS, legend=False, area=area).convert("RGB")
+                )
+            )
+        width = max(part.shape[1] for part in parts)
+        return np.concatenate([np.pad(part, [(0, 0), (0, width - part.shape[1]), (0, 0)]) for part in parts])
 
     def _checked(self, arena: int) -> int:
         return checks.whole(arena, "arena", limit=len(self) - 1)

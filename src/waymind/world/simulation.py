@@ -31,6 +31,7 @@ from waymind.world.crossing.system import Crossings
 from waymind.world.crowd.yielding import YieldSystem
 from waymind.world.doors.system import Doors
 from waymind.world.exploration import Explorers
+from waymind.world.fans import Fan, Readings
 from waymind.world.fog import Fog
 from waymind.world.formations.system import Formations, rest_of_march
 from waymind.world.legs.system import Legs
@@ -63,7 +64,6 @@ from waymind.world.searches.system import Searches
 from waymind.world.senses import Senses
 from waymind.world.spawning import fill_rows, respawns_of
 from waymind.world.store.crossings import Lane
-from waymind.world.store.fans import Fan, Readings
 from waymind.world.store.formations import Arrangement
 from waymind.world.store.legs import Leg
 from waymind.world.store.lives import REST

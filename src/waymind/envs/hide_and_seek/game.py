@@ -18,7 +18,7 @@ from waymind.level.level import Level
 from waymind.level.obstacles import Obstacle, cells_of
 from waymind.level.shapes import Link, door_of
 from waymind.level.stacks import TRAVERSABLE
-from waymind.world.handles.scans import NOTHING
+from waymind.world.fans import NOTHING
 from waymind.world.senses import Senses
 from waymind.world.status import CROSSING
 from waymind.world.world import World

@@ -7,9 +7,7 @@ from numpy.typing import NDArray
 
 from waymind.core.arrays import FloatGrid
 from waymind.level.frame import Frame
-from waymind.world.store.fans import NOTHING, WALL, Fan, Readings, ray_angles
-
-__all__ = ["NOTHING", "WALL", "Scan", "scan_of"]
+from waymind.world.fans import NOTHING, Fan, Readings, ray_angles
 
 
 class _Pair(NamedTuple):

@@ -15,12 +15,12 @@ from waymind.motion.bodies import Bodies, BodyRow, eye_height
 from waymind.sight.lines import Line, rounding_of
 from waymind.sight.occluders import Occluders, occluders_of
 from waymind.sight.ray_batch import distance_to_stop
+from waymind.world.fans import NOTHING, WALL, Fan, Readings, ray_angles
 from waymind.world.perception.sensors import Sensors
 from waymind.world.perception.system import Perception
 from waymind.world.perception.vision import TargetGrid
 from waymind.world.queries.rings import least_distance, rings_round, run_of, runs_in
 from waymind.world.queries.wall_rays import distance_to_wall
-from waymind.world.store.fans import NOTHING, WALL, Fan, Readings, ray_angles
 from waymind.world.store.state import State
 
 _GRAIN = 4000  # rays that are worth a thread
