@@ -19,10 +19,9 @@ TRIAL = "run", "hall.tmx", "--from", "hall", "--to", "exit*", "--agents", 20, "-
 SQUARES = {0: 0, 1: 1, 2: Failure("Unpicklable: [red]two lines"), 3: 9, 4: 16, 5: 25}
 
 
-@pytest.fixture
-def cluster(tmp_path):
+def two_workers(folder, **scheduler):
     """All on loopback. With no host, or in one process, Dask would find its address by a public one."""
-    with LocalCluster(
+    return LocalCluster(
         n_workers=2,
         threads_per_worker=1,
         processes=True,
@@ -31,10 +30,9 @@ def cluster(tmp_path):
         dashboard_address=None,
         worker_dashboard_address=None,
         memory_limit=None,
-        local_directory=tmp_path / "dask",
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "allowed_failures": 1},  # its health check
-    ) as cluster:
-        yield cluster
+        local_directory=folder / "dask",
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", **scheduler},  # only its health check
+    )
 
 
 @pytest.fixture
@@ -54,13 +52,13 @@ def test_processes_give_the_same_figures(trial):
     assert trial("--jobs", 2) == trial()
 
 
-def test_a_cluster_gives_the_same_figures_though_a_worker_is_killed(trial, cluster, tmp_path):
+def test_a_cluster_gives_the_same_figures_though_a_worker_is_killed(trial, tmp_path):
     expected, elsewhere = trial(), tmp_path / "with no level file"
     elsewhere.mkdir()
-    with Client(cluster) as client:
+    with two_workers(tmp_path) as cluster, Client(cluster) as client:
         client.wait_for_workers(2)
         assert len(client.run(tasks.die_in_a_second_run, elsewhere)) == 2
-    assert trial("--scheduler", cluster.scheduler_address) == expected
+        assert trial("--scheduler", cluster.scheduler_address) == expected
     assert (elsewhere / "killed").exists()
 
 
@@ -83,8 +81,9 @@ def test_no_process_outlives_a_trial_that_is_cut_short():
     assert set(multiprocessing.active_children()) <= before
 
 
-def test_a_run_that_kills_every_worker_it_meets_loses_no_other(cluster):
-    results = dict(on_cluster(tasks.square_or_die, range(6), cluster.scheduler_address))
+def test_a_run_that_kills_every_worker_it_meets_loses_no_other(tmp_path):
+    with two_workers(tmp_path, allowed_failures=0) as cluster:
+        results = dict(on_cluster(tasks.square_or_die, range(6), cluster.scheduler_address))
     assert results[1].cause.startswith("KilledWorker")
     assert results == SQUARES | {1: results[1]}
 

@@ -52,7 +52,7 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def with_progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
     """A bar on a terminal, and nothing in a log. Items that have no length need a `total`."""
     errors = console(stderr=True)
-    return track(items, description, total, console=errors, transient=True, disable=not errors.is_terminal)
+    return track(items, description, total, console=errors, transient=True) if errors.is_terminal else items
 
 
 def point_text(point: Iterable[float]) -> str:
