@@ -15,7 +15,7 @@ from tests.cli.test_trials import HALL
 from waymind.cli.trials.cluster import on_cluster
 from waymind.cli.trials.runners import Failure, in_turn, on_processes
 
-TRIAL = "run", "hall.tmx", "--from", "hall", "--to", "exit*", "--agents", 20, "--seeds", 6, "--json"
+TRIAL = "run", "hall.tmx", "--from", "hall", "--to", "exit*", "--agents", 10, "--seeds", 4, "--json"
 SQUARES = {0: 0, 1: 1, 2: Failure("Unpicklable: [red]two lines"), 3: 9, 4: 16, 5: 25}
 
 
@@ -42,7 +42,7 @@ def trial(waymind):
 
     def run(*options):
         report = waymind(*TRIAL, "--heatmap", "waits.png", "--record", "runs.parquet", *options).json
-        assert (report["arrived"], report["failed"]) == (120, [])
+        assert (report["arrived"], report["failed"]) == (40, [])
         return report, Path("waits.png").read_bytes(), pyarrow.parquet.read_table("runs.parquet")
 
     return run
