@@ -14,6 +14,7 @@ import waymind as wm
 from benchmarks import (
     crowds,
     jams,
+    learning,
     light,
     orders,
     pedestrians,
@@ -50,6 +51,8 @@ JOBS = {
     "positions": positions.positions,
     "trees": trees.trees,
     "saves": saves.saves,
+    "arenas": learning.arenas,
+    "arrays": learning.arrays,
     "growth": scaling.growth,
     "memory": scaling.memory,
     "start": starting.start,

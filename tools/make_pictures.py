@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 import waymind as wm
+from tools import learning_pictures
 from tools.crowd_pictures import pedestrians, streams
 from waymind.cli import main
 from waymind.cli.demos import DEMOS
@@ -166,6 +167,12 @@ def level_files(path: Path) -> None:
         main(["inspect", str(manor), "--subdivide", "2", "--out", str(path)])
 
 
+def trial(path: Path) -> None:
+    theatre = Path(__file__).parents[1] / "examples" / "theatre.txt"
+    options = "--from S --to E --agents 200 --seeds 8 --heatmap"
+    main(["run", str(theatre), *options.split(), str(path)])
+
+
 def playground(path: Path) -> None:
     os.environ["SDL_VIDEODRIVER"] = "dummy"
     import pygame
@@ -211,7 +218,9 @@ PICTURES = {
     "tactics.png": tactics,
     "level-files.png": level_files,
     "playground.png": playground,
+    "trial.png": trial,
     "town.png": town,
+    **learning_pictures.PICTURES,
 }
 
 if __name__ == "__main__":

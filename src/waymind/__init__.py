@@ -33,6 +33,7 @@ from waymind.sight import (
     light_map,
     line_of_sight,
     raycast,
+    raycast_many,
 )
 from waymind.tactics.cover import Cover, Fire, find_cover
 from waymind.tactics.exposure import exposure
@@ -42,7 +43,9 @@ from waymind.world.handles.agent import Agent
 from waymind.world.handles.brains import Brain
 from waymind.world.handles.group import Group
 from waymind.world.handles.memory import Memory, Recollection
+from waymind.world.handles.scans import Scan
 from waymind.world.handles.search import Search
+from waymind.world.recorder import Recorder
 from waymind.world.senses import Senses
 from waymind.world.status import AgentStatus
 from waymind.world.world import World
@@ -81,8 +84,10 @@ __all__ = [
     "Positions",
     "Reach",
     "Recollection",
+    "Recorder",
     "RemovedError",
     "SaveFileError",
+    "Scan",
     "Search",
     "Senses",
     "Traversal",
@@ -105,6 +110,7 @@ __all__ = [
     "load_level",
     "load_world",
     "raycast",
+    "raycast_many",
     "steering",
     "warm_up",
 ]

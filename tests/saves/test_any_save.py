@@ -83,6 +83,9 @@ class Game(search.AnySearch):
         obstacle = self.goal_of("obstacle", which)
         self.level.set_enabled(obstacle, not obstacle.enabled)
 
+    def start_again(self, who, point):
+        self.squad(who).reset(point)
+
     def reshape(self, who, body):
         self.pick(who).body = body
 
@@ -109,6 +112,7 @@ calls = st.one_of(
     call("comb", squads, points, search.terms, search.senses),
     call("guard", picks, st.lists(points, max_size=3), st.sampled_from([0, 6])),
     call("shout", picks, points),
+    call("start_again", squads, points),
     call("reshape", picks, history.bodies),
     call("change_keys", picks, town.keyrings, st.booleans(), pauses),
     call("add", history.boxes),

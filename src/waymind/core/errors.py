@@ -27,6 +27,10 @@ class LevelFileError(WaymindError):
     """A level file cannot be read. The message names the file and the cause."""
 
 
+class MissingExtraError(WaymindError, ImportError):
+    """An optional package is not installed. The message says what to install."""
+
+
 class SaveFileError(WaymindError):
     """A world cannot be saved, or a save cannot be loaded. The message names the cause."""
 

@@ -5,12 +5,12 @@ kernel, one assignment or one call of `atomically`, and each leaves a state that
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from waymind.core.arrays import BoolGrid, FloatGrid, Longs, Points
+from waymind.core.arrays import BoolGrid, FloatGrid, Floats, IntGrid, LongGrid, Longs, Points
 from waymind.core.atomic import see_through
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.body import Body
@@ -31,6 +31,7 @@ from waymind.world.crossing.system import Crossings
 from waymind.world.crowd.yielding import YieldSystem
 from waymind.world.doors.system import Doors
 from waymind.world.exploration import Explorers
+from waymind.world.fans import Fan, Readings
 from waymind.world.fog import Fog
 from waymind.world.formations.system import Formations, rest_of_march
 from waymind.world.legs.system import Legs
@@ -57,10 +58,11 @@ from waymind.world.perception.hearing import Hearing
 from waymind.world.perception.sensors import SensorRow, eye_of
 from waymind.world.perception.system import Perception
 from waymind.world.places.system import Places
+from waymind.world.queries import crops, nearest, scan
 from waymind.world.searches.search import SquadSearch
 from waymind.world.searches.system import Searches
 from waymind.world.senses import Senses
-from waymind.world.spawning import fill_rows
+from waymind.world.spawning import fill_rows, respawns_of
 from waymind.world.store.crossings import Lane
 from waymind.world.store.formations import Arrangement
 from waymind.world.store.legs import Leg
@@ -133,8 +135,8 @@ class Simulation(Stateful):
 
     # A step.
 
-    def step(self, dt: float) -> None:
-        """Let `dt` seconds pass. What happened is added to `state.reports`."""
+    def step(self, dt: float, watchers: Sequence[Callable[[], None]] = ()) -> None:
+        """Let `dt` seconds pass, and call `watchers` after each substep. News is added to `state.reports`."""
         state = self.state
         if self._behaviours.feeds:
             self._behaviours.call_functions(state, dt)
@@ -149,6 +151,8 @@ class Simulation(Stateful):
         substeps = math.ceil(dt / _LONGEST_SUBSTEP_SECONDS * (1 - 1e-9))
         for _ in range(substeps):
             self._substep(dt / substeps)
+            for watch in watchers:
+                watch()
 
     def _catch_up_with_level(self) -> None:
         self._crossings.abort_the_walled_up(self.state)
@@ -234,14 +238,34 @@ class Simulation(Stateful):
         slots = state.make_room(len(spawn.points), self._make_room)
         try:
             state.take_slots(slots, spawn.body)
-            fill_rows(state, slots, spawn, options_id)
-            self._perception.on_add(state, slots, spawn.senses)
-            if spawn.explores:
-                self._explorers.on_add(state, slots, self._perception.sensors)
+            self._fill(slots, spawn, options_id)
         except BaseException:
             self.remove(slots.tolist())
             raise
         return slots
+
+    def _fill(self, slots: Longs, spawn: Spawn, options_id: int) -> None:
+        fill_rows(self.state, slots, spawn, options_id)
+        self._perception.on_add(self.state, slots, spawn.senses)
+        if spawn.explores:
+            self._explorers.on_add(self.state, slots, self._perception.sensors)
+
+    def reset(self, slots: Longs, points: Points, facings: Floats) -> None:
+        """Take agents out of every system, and spawn them again with the slots and the ids that they had."""
+        state, ids = self.state, set(self.state.tables.bodies["id"][slots].tolist())
+        respawns = respawns_of(state, self._perception.senses, slots, points, facings)
+
+        def change() -> None:
+            for slot in slots.tolist():
+                self._withdraw(slot)
+            self._doors.call_off(state, ids)
+            self._hearing.disown(ids)
+            self._perception.make_strangers(state, slots)
+            state.clear_rows(slots)
+            for respawn in respawns:
+                self._fill(*respawn)
+
+        see_through(change)
 
     def _make_room(self, slots: int) -> None:
         self._perception.make_room(slots)
@@ -262,11 +286,14 @@ class Simulation(Stateful):
 
     def _clear(self, slots: list[int]) -> None:
         for slot in slots:
-            for system in self._crossings, self._explorers, self._claims, self._legs, self._perception:
-                system.on_remove(self.state, slot)
-            if self._rerouting:
-                self._rerouting.on_remove(self.state, slot)
+            self._withdraw(slot)
             self.state.free_slot(slot)
+
+    def _withdraw(self, slot: int) -> None:
+        for system in self._crossings, self._explorers, self._claims, self._legs, self._perception:
+            system.on_remove(self.state, slot)
+        if self._rerouting:
+            self._rerouting.on_remove(self.state, slot)
 
     # Orders.
 
@@ -378,8 +405,23 @@ class Simulation(Stateful):
     def set_senses(self, slots: Longs, senses: Senses | None) -> None:
         self._perception.equip(self.state, slots, senses)
 
-    def set_visibility(self, slot: int, visibility: float) -> None:
-        self._perception.set_visibility(slot, visibility)
+    def visibility_of(self, slots: Longs) -> Floats:
+        return self._perception.sensors["visibility"][slots]
+
+    def set_visibility(self, slots: int | Longs, visibility: float | Floats) -> None:
+        self._perception.set_visibility(slots, visibility)
+
+    def sees(self, slots: Longs, ids: LongGrid) -> BoolGrid:
+        return self._perception.sees(self.state, slots, ids)
+
+    def scan(self, slots: Longs, fan: Fan) -> Readings:
+        return scan.scan(self.state, self._perception, slots, fan)
+
+    def nearest(self, slots: Longs, count: int, team: int) -> tuple[FloatGrid, LongGrid]:
+        return nearest.nearest(self.state, self._perception, slots, count, team)
+
+    def cells_round(self, slots: Longs, reach: int, rotates: bool) -> IntGrid:
+        return crops.cells_round(self.state, slots, reach, rotates)
 
     def eye_of(self, slot: int) -> Eye:
         return eye_of(self.state.tables.bodies[slot], self._perception.sensors[slot])

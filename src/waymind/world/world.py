@@ -50,6 +50,7 @@ class World(Stateful):
     _roster: Saved[Roster]
     _unreturned_events: Saved[list[Event]]  # they outlast a step only if an exception ends it
     _is_stepping: Scratch[bool]
+    _watchers: Scratch[list[Callable[[], None]]]  # one for each `Recorder`
     _save: ClassVar[Callable[["World", File, Types], None]]  # set by `saves`, which lies above the brains
 
     def __init__(
@@ -75,6 +76,7 @@ class World(Stateful):
 
     def _make_unsaved(self) -> None:
         self._is_stepping = False
+        self._watchers = []
 
     def __repr__(self) -> str:
         return f"<World of {len(self._sim.state.slot_of)} agents at {self.time:g} s>"
@@ -219,7 +221,7 @@ class World(Stateful):
         try:
             self._is_stepping = True
             self._roster.brains.finish_round()
-            self._sim.step(dt)
+            self._sim.step(dt, self._watchers)
             self._roster.deliver_reports(events)
             self._roster.brains.update(dt)
             self._is_stepping, self._unreturned_events = False, []

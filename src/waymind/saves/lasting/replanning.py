@@ -7,11 +7,12 @@ from waymind.saves.reader import Cast
 from waymind.world import lifecycle
 from waymind.world.navigation.goal_range import reach_of
 from waymind.world.status import ARRIVED
-from waymind.world.store.lives import GO, NOT_YIELDING, TAKING, is_on_order, is_resting
+from waymind.world.store.lives import GO, TAKING, is_on_order, is_resting
 from waymind.world.store.places import NO_PLACE, claim_place
 from waymind.world.store.ranges import set_reach
 from waymind.world.store.routes import Waypoints, note_answer, request_route, set_route
 from waymind.world.store.tables import AgentRows, Tables, rows_of
+from waymind.world.store.yields import note_yield
 
 
 def plan_again(cast: Cast) -> None:
@@ -35,24 +36,26 @@ def _take_up_orders(tables: Tables, waypoints: Waypoints, slots: Longs, now: flo
             claim_place(place, place.kind, place.x, place.y, agent.order, now)
             place.waiting_since = now
         if not is_on_order(agent.life):
-            _stop_making_way(agent)
-        if not is_on_order(agent.life) or (agent.life.order == GO and agent.life.status != ARRIVED):
+            _stop_making_way(agent, now)
+        if is_on_order(agent.life) and agent.life.order == GO and agent.life.status != ARRIVED:
             _ask_for_route(agent, now)
 
 
 @helper
-def _stop_making_way(agent: AgentRows) -> None:
-    """One that was resting goes back to its place, after any crossing that it is on."""
-    if not (is_resting(agent.life) and agent.life.turn == TAKING):
-        lifecycle.drop_route(agent)
-    if not is_resting(agent.life):
-        agent.life.yielding = NOT_YIELDING
+def _stop_making_way(agent: AgentRows, now: float) -> None:
+    """One that rests goes back as after a nudge. One that is crossing is on its way back already."""
+    if agent.life.turn == TAKING:
+        request_route(agent.route, agent.route.to_x, agent.route.to_y, True, now)
+    else:
+        lifecycle.end_route(agent)
+        if is_resting(agent.life):
+            note_yield(agent.yielding, now)
 
 
 @helper
 def _ask_for_route(agent: AgentRows, now: float) -> None:
     """One that is bound for a shape keeps the point of it that it shows as its goal."""
-    if agent.range.count > 0 and agent.place.kind == NO_PLACE and is_on_order(agent.life):
+    if agent.range.count > 0 and agent.place.kind == NO_PLACE:
         request_route(agent.route, agent.route.to_x, agent.route.to_y, False, now)
     else:
         lifecycle.ask_for_route(agent, now)

@@ -19,6 +19,7 @@ from waymind.core.frozen import FrozenMapping
 from waymind.core.vec2 import Vec2
 from waymind.level.level import Level
 from waymind.saves.records import Record
+from waymind.saves.spans import require
 from waymind.saves.values.containers import CONTAINERS, TAGS
 from waymind.saves.values.forms import FORMS, base_of
 from waymind.saves.values.instances import is_plain_class, name_of_method, state_of
@@ -112,6 +113,7 @@ class Encoder:
                 "$enum": [self._name_of(kind), value.value if isinstance(value, enum.Flag) else value.name]
             }
         if isinstance(value, tuple):
+            require(not getattr(value, "__dict__", None), "it is a tuple with attributes besides its items")
             return {"$tuple": [self._name_of(kind), self._each(value, place)]}
         if kind is MethodType and (name := name_of_method(value)):
             return {"$method": [self._encode(value.__self__, (place, ".{}", "__self__")), name]}
