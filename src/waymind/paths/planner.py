@@ -18,7 +18,7 @@ from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import HopRow, Hops, Lattice
 from waymind.paths.graph.profile import Profile, profile_of, shared_profile
 from waymind.paths.graph.regions import region_labels
-from waymind.paths.graph.snap import snapped
+from waymind.paths.graph.snap import hops_by_row, snapped
 from waymind.paths.reachability import Reachability
 from waymind.paths.records import PathPoints, RequestRow, Requests, Results
 from waymind.paths.search.backtrace import Field
@@ -26,7 +26,7 @@ from waymind.paths.search.dijkstra import Flooder, Spread
 from waymind.paths.search.job import UNLIMITED, Rules
 from waymind.paths.search.worker import NO_FIELD, Worker
 
-__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Hops", "Lattice", "Planner", "Profile"]
+__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Lattice", "Planner", "Profile", "hops_by_row"]
 
 WALKING_RULES = Rules()
 NO_ENDS = np.zeros(0, np.int64)

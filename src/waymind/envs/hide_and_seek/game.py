@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from waymind.core import checks
 from waymind.core.arrays import BoolGrid, Flags, FloatGrid, LongGrid
 from waymind.core.limits import MAX_AGENTS
+from waymind.core.threads import thread_count
 from waymind.envs.arenas import Arenas
 from waymind.envs.hide_and_seek.observations import RAYS, observation_size, observations_of
 from waymind.envs.hide_and_seek.rules import ACTIONS, Poses, Setting, choose_moves, new_moves, score
@@ -51,6 +52,7 @@ class HideAndSeek(Task):
         hiders = checks.whole(hiders, "hiders", least=1, limit=_MOST_A_TEAM)
         seekers = checks.whole(seekers, "seekers", least=1, limit=_MOST_A_TEAM)
         count = checks.whole(arenas, "arenas", least=1, limit=MAX_AGENTS // (hiders + seekers))
+        self._threads = thread_count(threads)
         self.players = [f"hider_{i}" for i in range(hiders)] + [f"seeker_{i}" for i in range(seekers)]
         self.observation_size = observation_size(max(hiders, seekers))
         self.arenas = Arenas(new_yard() if level is None else level, count)
@@ -73,7 +75,7 @@ class HideAndSeek(Task):
         self._steps, self._moves = np.zeros(count, np.int64), new_moves(self._rows.size)
 
         sight = self._setting.sight
-        self._world = World(level, threads=threads, traffic=False)
+        self._world = World(level, threads=self._threads, traffic=False)
         self._agents = self._world.spawn_many(
             np.concatenate([self._places(arena, np.random.default_rng(0)) for arena in range(count)]),
             self._body,
@@ -108,7 +110,7 @@ class HideAndSeek(Task):
 
     def observe(self) -> NDArray[np.float32]:
         scan = self._agents.scan(RAYS, radius=self._setting.sight)
-        return observations_of(self._setting, self._poses, scan, self._steps)
+        return observations_of(self._setting, self._poses, scan, self._steps, self._threads)
 
     def render(self, arena: int) -> NDArray[np.uint8]:
         return self.arenas.picture(arena, self._agents[self._rows[arena]])

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core.arrays import FloatGrid, Floats, Layout, LongGrid, Longs
-from waymind.core.jit import inlined, kernel, trusting
+from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import turned
+from waymind.core.threads import run_in_parts
 from waymind.envs.hide_and_seek.rules import Poses, Setting, faces_crossing
 from waymind.world.handles.scans import Scan
 
 RAYS = 32
+_GRAIN = 800  # agents that are worth a thread
 
 # Where each part of an observation starts.
 _DISTANCES, _KINDS, _OWN, _OPPONENTS = 0, RAYS, 2 * RAYS, 2 * RAYS + 6
@@ -26,18 +28,33 @@ def observation_size(opponents: int) -> int:
     return _OPPONENTS + _AN_OPPONENT * opponents
 
 
-def observations_of(setting: Setting, poses: Poses, scan: Scan, steps: Longs) -> NDArray[np.float32]:
-    out = np.zeros((len(poses.sees), observation_size(poses.sees.shape[1])), np.float32)
-    _write(setting, poses, scan.distances, scan.ids, steps, out)
+def observations_of(
+    setting: Setting, poses: Poses, scan: Scan, steps: Longs, threads: int
+) -> NDArray[np.float32]:
+    out = np.empty((len(poses.sees), observation_size(poses.sees.shape[1])), np.float32)
+    run_in_parts(
+        lambda _, start, stop: _write(setting, poses, *scan, steps, start, stop, out),
+        len(out),
+        threads,
+        _GRAIN,
+    )
     return out.reshape(len(steps), setting.players, -1)
 
 
 @kernel
 @trusting
 def _write(
-    setting: Setting, poses: Poses, distances: FloatGrid, ids: LongGrid, steps: Longs, out: _Rows
+    setting: Setting,
+    poses: Poses,
+    distances: FloatGrid,
+    ids: LongGrid,
+    steps: Longs,
+    start: int,
+    stop: int,
+    out: _Rows,
 ) -> None:
-    for row in range(len(out)):
+    gil = release_gil_if(stop - start >= _GRAIN)
+    for row in range(start, stop):
         arena, player = divmod(row, setting.players)
         is_seeker, first_seeker = player >= setting.hiders, row - player + setting.hiders
         _write_scan(distances[row], ids[row], 1.0 / setting.sight, first_seeker, is_seeker, out[row])
@@ -48,6 +65,7 @@ def _write(
         out[row, _OWN + 4] = max(setting.head_start - steps[arena], 0) / max(setting.head_start, 1)
         out[row, _OWN + 5] = 1.0 - steps[arena] / setting.max_cycles
         _write_opponents(setting, poses, row, out[row])
+    retake_gil(gil)
 
 
 @inlined
@@ -64,9 +82,10 @@ def _write_scan(
 @inlined
 def _write_opponents(setting: Setting, poses: Poses, row: int, out: _Row) -> None:
     for index in range(poses.sees.shape[1]):
+        first, ahead, aside = _OPPONENTS + _AN_OPPONENT * index, 0.0, 0.0
         if poses.sees[row, index]:
-            other, first = setting.opponents[row, index], _OPPONENTS + _AN_OPPONENT * index
+            other = setting.opponents[row, index]
             x = (poses.positions[other, 0] - poses.positions[row, 0]) / setting.sight
             y = (poses.positions[other, 1] - poses.positions[row, 1]) / setting.sight
             ahead, aside = turned(x, y, -math.radians(poses.facings[row]))
-            out[first], out[first + 1], out[first + 2] = 1.0, ahead, aside
+        out[first], out[first + 1], out[first + 2] = poses.sees[row, index], ahead, aside

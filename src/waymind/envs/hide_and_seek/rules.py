@@ -66,7 +66,8 @@ def choose_moves(setting: Setting, poses: Poses, steps: Longs, actions: LongGrid
         arena, player = divmod(row, setting.players)
         must_wait = player >= setting.hiders and steps[arena] < setting.head_start
         action = _STAND if must_wait or poses.is_crossing[row] else actions[arena, player]
-        facing = (poses.facings[row] + _DEGREES[action] + 180.0) % 360.0 - 180.0
+        facing = poses.facings[row] + _DEGREES[action]
+        facing -= 360.0 * math.floor(facing / 360.0 + 0.5)
         speed = setting.speed if _FORWARD <= action <= _VEER_RIGHT else 0.0
         moves.velocities[row, 0], moves.velocities[row, 1] = turned(speed, 0.0, math.radians(facing))
         moves.facings[row], moves.crouches[row] = facing, action == _CROUCH

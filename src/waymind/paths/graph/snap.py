@@ -7,7 +7,16 @@ import numpy as np
 from waymind.core.arrays import Longs, Points
 from waymind.core.jit import helper, kernel
 from waymind.level.clearance import offset_from_cell
-from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID, SOLID_BOARD, WALL, WALL_BOARD, Lattice
+from waymind.paths.graph.lattice import (
+    NO_NODE,
+    OPEN,
+    SOLID,
+    SOLID_BOARD,
+    WALL,
+    WALL_BOARD,
+    Lattice,
+    first_hop,
+)
 from waymind.paths.graph.profile import POINT_RADIUS, SLACK
 from waymind.paths.graph.segments import is_clear
 
@@ -96,3 +105,11 @@ def snapped(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Long
     places, nodes = np.array(points, np.float64, order="C"), np.zeros(len(points), np.int64)
     snap_points(lattice, places, are_starts, nodes)
     return nodes[nodes != NO_NODE], places[nodes != NO_NODE]
+
+
+@helper
+def hops_by_row(lattice: Lattice, y: float, reach: float) -> tuple[int, int]:
+    """A range of the hops that holds all whose entries are within reach of a row."""
+    reach += lattice.width + 2.0  # no end of a link is snapped to a node that is farther off
+    first, stop = int(y - reach) * lattice.columns, int(y + reach + 1.0) * lattice.columns
+    return first_hop(lattice.hops, first), first_hop(lattice.hops, stop)

@@ -9,7 +9,7 @@ from waymind.core.planar import with_length
 from waymind.core.vec2 import Vec2
 from waymind.level.clearance import sweep_is_clear
 from waymind.motion.controls import heading_of
-from waymind.paths.planner import Hops
+from waymind.paths.planner import Lattice, hops_by_row
 from waymind.world.crossing.geometry import can_cross, can_walk, point_in
 from waymind.world.crossing.phases import ActiveCrossing, new_crossing
 from waymind.world.store.state import State
@@ -32,22 +32,24 @@ def crossing_ahead(state: State, slot: int) -> ActiveCrossing | None:
     """The nearest and best aligned with the way that it is driven, or else faces."""
     body, planner = state.tables.bodies[slot], state.plan_options.planner
     profile = state.plan_options[int(state.tables.routes[slot]["body_options_id"])].profile(planner)
-    hops, here = planner.lattice(profile).hops, point_in(body)
+    lattice, here = planner.lattice(profile), point_in(body)
     reach = _REACH_TILES * state.frame.cells_per_tile + 0.25
-    index = _best_hop(hops, state.grid.states, _Player(*here, *heading_of(body), reach, profile.radius))
+    index = _best_hop(lattice, state.grid.states, _Player(*here, *heading_of(body), reach, profile.radius))
     if index == _NO_HOP:
         return None
-    entry = point_in(hops[index], "entry_")
-    best = new_crossing(state, hops[index], entry, entry, point_in(hops[index], "exit_"))
+    hop = lattice.hops[index]
+    entry = point_in(hop, "entry_")
+    best = new_crossing(state, hop, entry, entry, point_in(hop, "exit_"))
     return best if best.is_link else _from_here(state.grid.states, best, here, profile.radius)
 
 
 @kernel
 @trusting
-def _best_hop(hops: Hops, states: ByteGrid, player: _Player) -> int:
+def _best_hop(lattice: Lattice, states: ByteGrid, player: _Player) -> int:
     best, best_score = _NO_HOP, math.inf
-    for index in range(len(hops)):
-        hop = hops[index]
+    first, stop = hops_by_row(lattice, player.y, player.reach)
+    for index in range(first, stop):
+        hop = lattice.hops[index]
         squared = (hop.entry_x - player.x) ** 2 + (hop.entry_y - player.y) ** 2
         if squared <= player.reach**2 and hop.outward and not hop.is_barred:
             dx, dy = with_length(hop.exit_x - hop.entry_x, hop.exit_y - hop.entry_y, 1.0)

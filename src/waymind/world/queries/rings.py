@@ -1,4 +1,7 @@
-"""Goes through the bodies round a point in square rings of bins, so that a search can stop early."""
+"""Goes through the bodies round a point in square rings of bins, so that a search can stop early.
+
+Ring 0 is the point's own bin with the eight round it, which nearly every search needs.
+"""
 
 from typing import NamedTuple
 
@@ -21,30 +24,31 @@ def rings_round(grid: TargetGrid, x: float, y: float) -> Rings:
     bounds = grid.bounds[0]
     x, y = (x - bounds.left) * bounds.bins_per_cell, (y - bounds.top) * bounds.bins_per_cell
     column, row = int(x), int(y)
-    total = max(column + 1, bounds.columns - column, row + 1, bounds.rows - row)
+    total = max(column, bounds.columns - 1 - column, row, bounds.rows - 1 - row, 1)
     return Rings(column, row, total, min(x - column, column + 1 - x, y - row, row + 1 - y))
 
 
 @inlined
 def least_distance(grid: TargetGrid, rings: Rings, ring: int) -> float:
     """No centre in this ring or beyond it is nearer, in cells."""
-    return (ring - 1 + rings.margin - _SLACK_BINS) / grid.bounds[0].bins_per_cell
+    return (ring + rings.margin - _SLACK_BINS) / grid.bounds[0].bins_per_cell if ring else 0.0
 
 
 @inlined
 def runs_in(ring: int) -> int:
-    """The top and the bottom of a ring are a run of targets each, and so is every bin of its sides."""
-    return max(4 * ring, 1)
+    """Each whole row of a ring is a run of targets, and so is every bin of its sides."""
+    return 4 * (ring + 1) if ring else 3
 
 
 @inlined
 def run_of(grid: TargetGrid, rings: Rings, ring: int, run: int) -> tuple[int, int]:
     """Where one of a ring's runs starts and stops in `grid.targets`."""
-    bounds, side = grid.bounds[0], ring if run & 1 else -ring
-    if run < 2:
-        row, left, right = rings.row + side, rings.column - ring, rings.column + ring + 1
+    bounds, out = grid.bounds[0], ring + 1
+    side = out if run & 1 else -out
+    if run < 2 or ring == 0:
+        row, left, right = rings.row + side * (run < 2), rings.column - out, rings.column + out + 1
     else:
-        row, left, right = rings.row - ring + (run >> 1), rings.column + side, rings.column + side + 1
+        row, left, right = rings.row - out + (run >> 1), rings.column + side, rings.column + side + 1
     left, right = max(left, 0), min(right, bounds.columns)
     if left >= right or not 0 <= row < bounds.rows:
         return 0, 0
