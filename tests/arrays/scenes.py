@@ -17,8 +17,7 @@ def random_crowd(seed, most=25):
     world, places = wm.World(level), list(level.areas.values()) or [level]
     for _ in range(rng.integers(1, most)):
         place = places[rng.integers(len(places))]
-        point = place.origin + place.size * 0.999 * rng.random() if rng.random() < 0.1 else None
-        point = point or np.add(place.origin, rng.uniform(0.001, 0.999, 2) * place.size)
+        point = np.add(place.origin, rng.uniform(0.001, 0.999, 2) * place.size)
         if len(world.agents) and rng.random() < 0.1:
             point = world.agents[-1].position
         body = wm.Body(rng.choice([0.1, 0.4, 0.4, 1.5]) * level.cell_size, avoids=bool(rng.random() < 0.8))

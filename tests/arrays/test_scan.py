@@ -106,7 +106,7 @@ def test_one_point_serves_all_rays_however_far_they_are_aimed():
 @pytest.mark.parametrize("by", ["movement", "sight"])
 def test_no_ray_slips_between_walls_that_meet_at_a_corner(start, by):
     level = wm.Level.from_array(np.eye(6)[::-1])
-    group = wm.World(level).spawn_many([start] * 1, facing=22.5)
+    group = wm.World(level).spawn_many([start], facing=22.5)
     scan = group.scan(8, radius=math.inf, by=by)  # along the axes and the diagonals
     assert (scan.ids == -2).all()
     assert (scan.ends.sum(axis=2) <= 6 + 1e-9).all()

@@ -240,9 +240,8 @@ def _checked_area(area: object, level: Level) -> Area | None:
 def _checked_extras(extra: Any, level: Level) -> list[Any]:
     if isinstance(extra, np.ndarray):
         return [checks.grid(extra, "a grid to draw", (level.rows, level.columns))]
-    listed = (
-        list(extra) if isinstance(extra, list | tuple | Views) and not isinstance(extra, Scan) else [extra]
-    )
+    are_many = isinstance(extra, list | tuple | Views) and not isinstance(extra, Scan)
+    listed = list(extra) if are_many else [extra]
     if not all(isinstance(each, Answer) for each in listed):
         raise bad_input(
             "each extra",

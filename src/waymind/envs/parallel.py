@@ -42,9 +42,8 @@ class ParallelTask(ParallelEnv):  # type: ignore[misc]
             self.np_random = np.random.default_rng(checked_seed(seed))
         self._task.reset(np.zeros(1, np.intp), [self.np_random])
         self.agents = list(self.possible_agents)
-        return dict(zip(self.agents, observations_of(self._task), strict=True)), {
-            name: {} for name in self.agents
-        }
+        observations = dict(zip(self.agents, observations_of(self._task), strict=True))
+        return observations, {name: {} for name in self.agents}
 
     def step(
         self, actions: Mapping[str, Any]
@@ -55,15 +54,14 @@ class ParallelTask(ParallelEnv):  # type: ignore[misc]
         if not isinstance(actions, Mapping) or actions.keys() != set(names):
             given = list(actions) if isinstance(actions, Mapping) else actions
             raise bad_input("actions", f"a dictionary with one for each of {', '.join(names)}", given)
-        rewards, *flags = play(self._task, [actions[name] for name in names])
-        terminated, truncated = bool(flags[0][0]), bool(flags[1][0])
-        if terminated or truncated:
+        rewards, terminated, truncated = play(self._task, [actions[name] for name in names])
+        if terminated[0] or truncated[0]:
             self.agents = []
         return (
             dict(zip(names, observations_of(self._task), strict=True)),
             dict(zip(names, rewards[0].tolist(), strict=True)),
-            dict.fromkeys(names, terminated),
-            dict.fromkeys(names, truncated),
+            dict.fromkeys(names, bool(terminated[0])),
+            dict.fromkeys(names, bool(truncated[0])),
             {name: {} for name in names},
         )
 

@@ -19,7 +19,7 @@ from waymind.level.stacks import FREE
 # Draws so many points in cell units, or fewer if some miss.
 Thrower: TypeAlias = Callable[[np.random.Generator, int], Points]
 
-_THROWS_A_POINT, _SPARE_THROWS = 100, 200_000  # after which there is taken to be no room
+_THROWS_A_POINT, _SPARE_THROWS = 100, 200_000  # with more for so few found, there is taken to be no room
 _LEAST_BATCH, _MOST_BATCH = 32, 2**18
 _LEAST_BIN_CELLS = 2.0**-20  # so that the number of a bin fits an integer
 _END = -1
@@ -61,7 +61,7 @@ def scatter(
     kept = _Kept(np.empty((count, 2)), heads, np.empty(count, np.int32))
     before, found, thrown = rng.bit_generator.state, 0, 0
     while found < count:
-        if thrown > _SPARE_THROWS + _THROWS_A_POINT * count:
+        if thrown > _SPARE_THROWS + _THROWS_A_POINT * found:
             rng.bit_generator.state = before
             raise InputError(
                 f"n must be a number of points that there is room for, got {count}: "

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from waymind.core import checks
 from waymind.core.arrays import BoolGrid, Flags, FloatGrid, LongGrid
-from waymind.core.limits import MAX_AGENTS
+from waymind.core.limits import MAX_AGENTS, MAX_ANSWER
 from waymind.core.threads import thread_count
 from waymind.envs.arenas import Arenas
 from waymind.envs.hide_and_seek.observations import RAYS, observation_size, observations_of
@@ -51,7 +51,8 @@ class HideAndSeek(Task):
     ) -> None:
         hiders = checks.whole(hiders, "hiders", least=1, limit=_MOST_A_TEAM)
         seekers = checks.whole(seekers, "seekers", least=1, limit=_MOST_A_TEAM)
-        count = checks.whole(arenas, "arenas", least=1, limit=MAX_AGENTS // (hiders + seekers))
+        most_agents = min(MAX_AGENTS, MAX_ANSWER // max(hiders, seekers))
+        count = checks.whole(arenas, "arenas", least=1, limit=most_agents // (hiders + seekers))
         self._threads = thread_count(threads)
         self.players = [f"hider_{i}" for i in range(hiders)] + [f"seeker_{i}" for i in range(seekers)]
         self.observation_size = observation_size(max(hiders, seekers))
