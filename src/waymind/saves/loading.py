@@ -12,6 +12,7 @@ from waymind.saves.exact.bookings import read_bookings
 from waymind.saves.exact.systems import read_systems
 from waymind.saves.exact.tables import check_clearances, read_slots, read_tables
 from waymind.saves.lasting.agents import read_agents, read_ids, read_removed, slots_in_order
+from waymind.saves.lasting.attributes import read_attributes
 from waymind.saves.lasting.doors import read_doors
 from waymind.saves.lasting.explorers import read_explorers
 from waymind.saves.lasting.game import read_game
@@ -46,6 +47,7 @@ def load_world(file: File, types: Types = ()) -> World:
         if missing := [each for each in index_of(archive, LASTING).of("types", list) if each not in names]:
             raise not_in_types(missing)
         part = _read_parts(archive, names, name)
+        read_attributes(part)
         read_game(part)
         part.cast.check_that_none_is_blank()
         return part.cast.world

@@ -70,7 +70,7 @@ class Cast:
         return self._searches.setdefault(COUNT.one(key, "a search's key"), object.__new__(Search))
 
     def check_that_none_is_blank(self) -> None:
-        require(all(map(vars, self._obstacles.values())), "it must list every obstacle that it refers to")
+        require(all(hasattr(each, "id") for each in self._obstacles.values()), "it must list every obstacle")
         require(self._searches.keys() == self.sim._searches._by_key.keys(), "it must list every search, too")
 
     def slot_of(self, fields: Fields, key: str = "agent") -> int:

@@ -1,5 +1,6 @@
 """The records that a save is made of: how one is written, and how its fields are read and checked."""
 
+from collections import deque
 from collections.abc import Iterable, KeysView, Mapping
 from typing import Any, Generic, TypeVar, cast
 
@@ -31,6 +32,16 @@ class Fields:
 
     def keys(self) -> KeysView[str]:
         return self._record.keys()
+
+    def argument(self, key: str) -> Any:
+        """For a constructor to go through. A range, or lists that share lists, could be of any length."""
+        unseen = [self[key]]
+        while unseen:
+            if isinstance(value := unseen.pop(), tuple):
+                unseen.extend(value)
+            elif isinstance(value, list | deque | range):
+                raise InputError(f"{self.name}.{key} must not hold a {type(value).__name__}")
+        return self[key]
 
     def number(self, key: str, span: Span) -> Any:
         return span.one(self[key], f"{self.name}.{key}")

@@ -10,6 +10,7 @@ from waymind.saves.exact.bookings import write_bookings
 from waymind.saves.exact.systems import write_systems
 from waymind.saves.exact.tables import write_tables
 from waymind.saves.lasting.agents import removed_record, write_agents
+from waymind.saves.lasting.attributes import attributes_record, write_attributes
 from waymind.saves.lasting.doors import write_doors
 from waymind.saves.lasting.explorers import write_explorers
 from waymind.saves.lasting.game import write_game
@@ -50,6 +51,7 @@ def _write_parts(out: Writer) -> None:
     write_senses(out)
     write_explorers(out)
     write_game(out)
+    write_attributes(out)
     _write_what_handles_lead_to(out)
     out.section("types", tuple(out.names.used))
     out.end_part(LASTING)
@@ -65,6 +67,7 @@ def _write_what_handles_lead_to(out: Writer) -> None:
     sections: dict[str, tuple[dict[int, Any], Callable[[Any], Record]]] = {
         "removed_agents": (out.removed_agents, removed_record),
         "obstacles": (out.removed_obstacles, lambda obstacle: obstacle_record(obstacle, is_removed=True)),
+        "attributes": (out.removed_obstacles, attributes_record),
         "searches": (out.searches, lambda search: search_record(search, out)),
     }
     written, has_grown = dict.fromkeys(sections, 0), True

@@ -21,6 +21,8 @@ class Sequence(Node):
 
     def _tick(self, walk: Walk, place: int) -> Status:
         for index in range(walk.running.get(place, 0), len(self._children)):
+            if place in walk.running:  # now, since the child may save the world
+                walk.running[place] = index
             status = walk.visit(self._children[index], place + self._offsets[index])
             if status is not SUCCESS:
                 walk.running[place] = index

@@ -1,6 +1,7 @@
 """Who is in the world: ids, teams, bodies, and where and how each stands."""
 
 import math
+from collections.abc import Hashable
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -24,6 +25,7 @@ from waymind.world.simulation import EdgeRule
 from waymind.world.store.lives import REST
 from waymind.world.store.orders import Order
 from waymind.world.store.routes import set_up_routes
+from waymind.world.store.teams import Teams
 from waymind.world.world import World
 
 _POSE = {
@@ -71,8 +73,9 @@ def write_agents(out: Writer) -> None:
             "knows_level": ~state.tables.routes["explores"][out.slots],
         },
     )
-    teams = tuple(At(f"the team {team!r:.60}", team) for team in state.teams._teams[1:])
-    out.section("agents", Record(bodies=tuple(At("a body", body) for body in bodies.items), teams=teams))
+    out.section(
+        "agents", Record(bodies=tuple(At("a body", body) for body in bodies.items), teams=_teams_of(out))
+    )
 
 
 def removed_record(agent: Agent) -> Record:
@@ -101,7 +104,7 @@ def read_agents(part: Reader) -> None:
     """As if each had just been spawned where it stands."""
     cast, fields = part.cast, part.section("agents")
     state, slots, bodies = cast.state, cast.slots, fields.all_of("bodies", Body)
-    teams = np.array([state.teams.enrol(team) for team in (None, *fields.of("teams", tuple))])
+    teams = _enrol(state.teams, fields.of("teams", tuple))
     pose = cast.extent.on_level() | _POSE
     spans = {"body": index_into(len(bodies)), "team": index_into(len(teams)), "knows_level": FLAG}
     columns = part.agent_table("agents", pose | spans)
@@ -123,6 +126,26 @@ def read_removed(part: Reader) -> None:
         agent = fields.of("agent", Agent)
         require(agent.removed, "an agent must not be both living and removed")
         agent._last_team = fields["team"]
+
+
+def _teams_of(out: Writer) -> tuple[At | None, ...]:
+    """One that has no member and no fog is the game's no longer, and only its number is kept."""
+    teams = out.state.teams
+    in_use = {*teams.numbers[out.slots].tolist(), *out.sim._fogs}
+    listed = [
+        At(f"the team {team!r:.60}", team) if n in in_use else None for n, team in enumerate(teams._teams)
+    ]
+    return tuple(listed[1:])
+
+
+def _enrol(teams: Teams, listed: tuple[Hashable, ...]) -> Longs:
+    """Returns the number of each, after that of no team."""
+    numbers = [teams.enrol(None)]
+    for team in listed:
+        if team is None:
+            teams._teams.append(None)
+        numbers.append(teams.enrol(team))
+    return np.array(numbers)
 
 
 def _give_bodies(part: Reader, bodies: list[Body], columns: Columns) -> None:

@@ -1,6 +1,7 @@
 """What is the game's: brains, `world.data` and other attributes, and the events that are yet to come."""
 
 from collections import deque
+from collections.abc import Mapping
 from typing import Any
 
 from waymind.brains import Guard, StateMachine
@@ -24,8 +25,7 @@ _WORLD_ATTRIBUTES = frozenset([*World._saved_hints, *World._unsaved_names])
 def write_game(out: Writer) -> None:
     world, roster = out.world, out.world._roster
     brains = {agent: brain for agent, brain in roster.brains._by_agent.items() if not agent.removed}
-    for agent, brain in brains.items():
-        _check_brain(brain, agent, world.level)
+    _check_brains(brains, world.level)
     reported = [event for report in out.state.reports for event in events.events_in(report, roster.agent)]
     out.section(
         "game",
@@ -56,9 +56,9 @@ def read_game(part: Reader) -> None:
     for each in fields.records("brains"):
         agent = each.of("agent", Agent)
         agent.brain = each["brain"]
-        _check_brain(agent.brain, agent, level)
         if inbox := events_in(each, "events", level):
             brains._inboxes[agent] = inbox
+    _check_brains(brains._by_agent, level)
     world._unreturned_events = events_in(fields, "events", level)
     brains.unsorted = events_in(fields, "events_for_brains", level)
     due = fields.all_of("brains_due", Agent)
@@ -68,11 +68,14 @@ def read_game(part: Reader) -> None:
     restore(world, fields["world"], _WORLD_ATTRIBUTES)
 
 
-def _check_brain(brain: Any, agent: Agent, level: Level) -> None:
+def _check_brains(brains: Mapping[Agent, Any], level: Level) -> None:
     """Refuse one of ours that would raise in a step."""
-    name = f"the brain of agent {agent.id}"
-    if isinstance(brain, StateMachine | Tree):
-        require(brain._agent in (None, agent), f"{name} must not be another's")
-    if isinstance(brain, Guard):
-        points = [*brain._round, *([brain._lead] if brain._lead else [])]
-        require(all(map(level.contains, points)), f"{name} must patrol and search on the level")
+    owners: dict[int, Agent] = {}
+    for agent, brain in brains.items():
+        name = f"the brain of agent {agent.id}"
+        if isinstance(brain, StateMachine | Tree):
+            owner = owners.setdefault(id(brain), brain._agent or agent)
+            require(owner is agent, f"{name} must not be another's")
+        if isinstance(brain, Guard):
+            points = [*brain._round, *([brain._lead] if brain._lead else [])]
+            require(all(map(level.contains, points)), f"{name} must patrol and search on the level")

@@ -6,7 +6,7 @@ from waymind.brains import Guard, StateMachine
 from waymind.core import checks
 from waymind.level.level import Level
 from waymind.saves.records import Fields, Record
-from waymind.saves.spans import EXTENDED, FINITE, MAGNITUDE, MAGNITUDE_OR_INFINITY, TIME, index_into
+from waymind.saves.spans import EXTENDED, FINITE, MAGNITUDE, MAGNITUDE_OR_INFINITY, TIME, index_into, require
 from waymind.world.handles.agent import Agent
 
 MACHINE_ATTRIBUTES = frozenset(vars(StateMachine({"": print})))
@@ -48,12 +48,13 @@ def guard_fields(guard: Guard, level: Level) -> Record:
 
 def fill_guard(blank: Guard, fields: Fields, level: Level) -> None:
     """Its states are its own methods, so they are made again and never saved."""
-    Guard.__init__(blank, fields["patrol"], **{name: fields[name] for name in _SETTINGS})
+    Guard.__init__(blank, fields.argument("patrol"), **{name: fields[name] for name in _SETTINGS})
     _fill_progress(blank, fields)
     for name, (attribute, span) in _NUMBERS.items():
         setattr(blank, attribute, fields.number(name, span))
     for name, attribute in _ANGLES.items():
         setattr(blank, attribute, None if fields[name] is None else checks.number(fields[name], name))
+    require(blank._agent is not None or blank.state == "patrol", "a guard must begin on patrol")
     has_round = blank._round or blank._agent is not None  # it has its post from its first update on
     blank._stop = fields.number("stop", index_into(len(blank._round) if has_round else 1))
     blank._target, blank._keeps_watch = fields.optional("target", Agent), fields.flag("keeps_watch")

@@ -51,7 +51,7 @@ CONTAINERS = {
         defaultdict, lambda d: [*_keys_and_values(d), d.default_factory], _fill_defaultdict
     ),
     "$deque": Container(deque, lambda d: [*d, d.maxlen], lambda d, parts: d.__init__(parts[:-1], parts[-1])),
-    "$bytearray": Container(bytearray, lambda b: [bytes(b)], lambda b, parts: b.extend(*parts)),
+    "$bytearray": Container(bytearray, lambda b: [bytes(b)], lambda b, parts: b.extend(memoryview(*parts))),
     "$namespace": Container(
         SimpleNamespace, lambda n: _keys_and_values(vars(n)), lambda n, parts: _fill_mapping(vars(n), parts)
     ),

@@ -1,13 +1,12 @@
 """Turns JSON back into values. It calls nothing but constructors that check, and a game's `__setstate__`.
 
 An entry is made blank when it is first referred to, and is filled after all that it refers to. So only in a
-cycle does one get another that is still blank.
+cycle does one get another that is still blank, and one that cannot make do with a blank waits for it.
 """
 
 import base64
 import enum
 import math
-from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -46,60 +45,68 @@ class Decoder:
         self._references = index_into(len(self._entries))
         self._values: dict[int, Any] = {}
         self._weights: dict[int, int] = {}  # of those that have been begun, and zero until they are filled
+        self._group_of = handles["$group"]
         self._tags: dict[str, Callable[[Any], Any]] = {
             "$ref": self._value_at,
             "$name": names.of_game,
             "$builtin": built_in,
-            "$point": lambda pair: Vec2(*pair),
-            "$enum": lambda parts: _member(*parts),
-            "$tuple": lambda parts: _named_tuple(*parts),
-            "$method": lambda parts: self._method(*parts),
-            "$scalar": lambda parts: _scalar(*parts),
-            "$frozenset": frozenset,
-            "$frozen_mapping": FrozenMapping,
+            "$point": lambda pair: Vec2(*_items(pair)),
+            "$enum": lambda parts: _member(*_items(parts)),
+            "$tuple": lambda parts: _named_tuple(*_items(parts)),
+            "$method": lambda parts: self._method(*_items(parts)),
+            "$scalar": lambda parts: _scalar(*_items(parts)),
+            "$frozenset": lambda members: frozenset(_items(members)),
+            "$frozen_mapping": lambda record: FrozenMapping(checks.instance(record, "a mapping", dict)),
             "$bytes": base64.b64decode,
-            "$complex": lambda parts: complex(*parts),
-            "$range": lambda parts: range(*parts),
-            **handles,
+            "$complex": lambda parts: complex(*_items(parts)),
+            "$range": lambda parts: range(*_items(parts)),
+            **{tag: handle for tag, handle in handles.items() if tag != "$group"},
         }
 
     def decode(self, encoded: Json) -> Any:
-        waiting, unkeyed = deque(_references_in(encoded, [])), list[int]()
-        while waiting:
-            self._fill_from(waiting.popleft(), waiting, unkeyed)
-        for index in unkeyed:
-            self._fill(index, [])
+        postponed = self._fill_from(_references_in(encoded, []))
+        for index in list(postponed):
+            self._fill_postponed(index, postponed)
         return self._decode(encoded)
 
-    def _fill_from(self, root: int, waiting: deque[int], unkeyed: list[int]) -> None:
-        """Depth first, with a stack of its own."""
-        stack: list[tuple[int, list[int] | None]] = [(root, None)]
+    def _fill_from(self, roots: list[int]) -> dict[int, list[int]]:
+        """Depth first, with a stack of its own. Returns the parts of those that a cycle has held up."""
+        stack: list[tuple[int, list[int] | None]] = [(root, None) for root in reversed(roots)]
+        postponed, is_filled = {}, self._weights.get
         while stack:
             index, parts = stack.pop()
-            if parts is None and index not in self._weights:
-                value, self._weights[index] = self._value_at(index), 0
-                stack.append((index, parts := _references_in(self._entries[index], [])))
-                is_ours = bool(parts) and base_of(type(value)) is not None
-                for part in reversed(parts):
-                    # The owner of a method may hold the very tree that holds that, so it comes after.
-                    if is_ours and self._is_known_by_identity(self._value_at(part)):
-                        waiting.append(part)
-                    else:
-                        stack.append((part, None))
-            elif parts is not None and self._lacks_a_key(index, parts):
-                unkeyed.append(index)
-            elif parts is not None:
+            if parts is None:
+                if index not in self._weights:
+                    self._value_at(index)
+                    self._weights[index] = 0
+                    stack.append((index, parts := _references_in(self._entries[index], [])))
+                    stack += [(part, None) for part in reversed(parts)]
+            elif all(map(is_filled, parts)) or all(map(is_filled, self._needs_of(index))):
                 self._fill(index, parts)
+            else:
+                postponed[index] = parts
+        return postponed
+
+    def _fill_postponed(self, index: int, postponed: dict[int, list[int]]) -> None:
+        if (parts := postponed.pop(index, None)) is not None:
+            for need in self._needs_of(index):
+                self._fill_postponed(need, postponed)
+            self._fill(index, parts)
+
+    def _needs_of(self, index: int) -> list[int]:
+        """The parts that filling it looks into: the keys that are hashed, or our constructor's arguments."""
+        blank, (_, encoded) = self._values[index], self._entry_at(index)
+        if isinstance(blank, set | dict):
+            keys = _references_in(encoded[:: 1 if isinstance(blank, set) else 2], [])
+            return [key for key in keys if _is_hashed_by_value(self._values[key])]
+        if base_of(type(blank)):
+            arguments = _references_in(encoded[1], [], but_in="$method")
+            return [each for each in arguments if not self._is_known_by_identity(self._values[each])]
+        return []
 
     def _is_known_by_identity(self, value: Any) -> bool:
-        kind: Any = type(value)
-        return self._names.is_of_game(kind) and kind.__hash__ is object.__hash__ and base_of(kind) is None
-
-    def _lacks_a_key(self, index: int, parts: list[int]) -> bool:
-        """Whether a set or a dictionary may have to hash one that is still blank."""
-        return isinstance(self._values[index], set | dict) and any(
-            not self._weights.get(part) and _is_hashed_by_value(self._values[part]) for part in parts
-        )
+        kind = type(value)
+        return self._names.is_of_game(kind) and not _is_hashed_by_value(value) and base_of(kind) is None
 
     def _decode(self, encoded: Json) -> Any:
         if type(encoded) is list:
@@ -129,6 +136,8 @@ class Decoder:
     def _blank(self, tag: str, parts: list[Json]) -> Any:
         if tag in CONTAINERS:
             return (CONTAINERS[tag].blank or CONTAINERS[tag].kind)()
+        if tag == "$group":
+            return self._group_of([COUNT.one(each, "each id of a group") for each in parts])
         if tag == "$array":
             return self._array(self.decode(parts[0]), *parts[1:])
         if tag == "$objects":
@@ -146,7 +155,7 @@ class Decoder:
         if tag in CONTAINERS:
             CONTAINERS[tag].fill(blank, self._decode(encoded))
         elif tag == "$objects":
-            for at, item in enumerate(self._decode(encoded[1])):
+            for at, item in enumerate(_items(self._decode(encoded[1]))):
                 blank.flat[at] = item
         elif tag == "$instance":
             _, fields, state = self._decode(encoded)
@@ -170,14 +179,19 @@ class Decoder:
         return method_of(owner, name)
 
 
-def _references_in(encoded: Json, found: list[int]) -> list[int]:
+def _references_in(encoded: Json, found: list[int], but_in: str | None = None) -> list[int]:
     if type(encoded) is dict and "$ref" in encoded and len(encoded) == 1:
         found.append(COUNT.one(encoded["$ref"], "a reference"))
-    elif type(encoded) in (list, dict):
+    elif type(encoded) is list or (type(encoded) is dict and but_in not in encoded):
         for each in encoded.values() if type(encoded) is dict else encoded:
             if type(each) not in PLAIN:
-                _references_in(each, found)
+                _references_in(each, found, but_in)
     return found
+
+
+def _items(parts: object) -> tuple[Any, ...]:
+    """A range in their place could be of any length, in a few bytes."""
+    return checks.instance(parts, "the parts of a value", tuple)
 
 
 def _is_hashed_by_value(value: object) -> bool:
@@ -199,7 +213,7 @@ def _named_tuple(kind: Any, items: tuple[Any, ...]) -> Any:
         raise bad_input("the class of a tuple", "derived from tuple", kind)
     if len(items) != len(getattr(kind, "_fields", items)):
         raise bad_input(f"the items of {kind.__name__}", "one for each of its fields", items)
-    return tuple.__new__(kind, items)
+    return tuple.__new__(kind, _items(items))
 
 
 def _scalar(name: Any, value: Any) -> Any:

@@ -24,6 +24,7 @@ from waymind.saves.values.containers import CONTAINERS, TAGS
 from waymind.saves.values.forms import FORMS, base_of
 from waymind.saves.values.instances import is_plain_class, name_of_method, state_of
 from waymind.saves.values.names import Names
+from waymind.world.handles.group import Group
 
 Json: TypeAlias = Any
 Handles: TypeAlias = Mapping[type, Callable[[Any], Json]]
@@ -103,6 +104,8 @@ class Encoder:
     def _tagged(self, value: Any, place: _Place) -> Json:
         """What has no identity to keep, or one that the world keeps. For anything else, `None`."""
         kind = type(value)
+        if kind is Group:  # each is a handle of its own, which may serve as a team or a key
+            return None
         for base in kind.__mro__:
             if base in self._handles:
                 return self._handles[base](value)
@@ -133,9 +136,11 @@ class Encoder:
         kind = type(value)
         if kind in TAGS:
             return {TAGS[kind]: self._parts_of(value, place)}
+        if kind is Group:
+            return self._handles[Group](value)
         if kind is np.ndarray:
             return self._array(value, place)
-        if callable(value) and hasattr(value, "__name__"):
+        if callable(value) and hasattr(value, "__name__") and not self._names.is_of_game(kind):
             raise InputError(f"it is {_title_of(value)}, which is not in `types`")
         name, base = self._name_of(kind), base_of(kind)
         if not is_plain_class(kind):
@@ -148,12 +153,13 @@ class Encoder:
         parts = list(CONTAINERS[TAGS[type(container)]].parts_of(container))
         if not isinstance(container, dict):
             return self._each(parts, place, " (a member)" if type(container) is set else "[{}]")
-        return [
-            self._encode(
-                part, (place, "[{!r}]", parts[index - 1]) if index % 2 else (place, " (a key)", None)
+        encoded: list[Json] = []
+        for key, value in zip(parts[::2], parts[1::2], strict=False):
+            encoded += (
+                self._encode(key, (place, " (a key)", None)),
+                self._encode(value, (place, "[{!r}]", key)),
             )
-            for index, part in enumerate(parts)
-        ]
+        return encoded + self._each(parts[len(encoded) :], place, ".default_factory")
 
     def _array(self, array: NDArray[Any], place: _Place) -> Json:
         if array.dtype == object:

@@ -1,6 +1,7 @@
 """waymind's own classes as a save has them: each under a name for good, and as fields that can be checked."""
 
 import dataclasses
+from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args
 
@@ -40,9 +41,10 @@ class Form(NamedTuple):
 def _frozen(kind: type) -> Form:
     """Its constructor is the check, and gives a default to any field that an older save lacks."""
     names = [field.name for field in dataclasses.fields(kind)]
+    take = Fields.argument if hasattr(kind, "__post_init__") else Fields.__getitem__
 
     def fill(blank: object, fields: Fields, level: Level) -> None:
-        checked = kind(**fields)
+        checked = kind(**{name: take(fields, name) for name in fields.keys()})  # noqa: SIM118
         set_fields(blank, **{name: getattr(checked, name) for name in names})
 
     return Form(
@@ -51,7 +53,7 @@ def _frozen(kind: type) -> Form:
 
 
 def _fill_priority(blank: steering.Priority, fields: Fields, level: Level) -> None:
-    steering.Priority.__init__(blank, *fields.of("choices", tuple), weight=fields["weight"])
+    steering.Priority.__init__(blank, *fields.argument("choices"), weight=fields["weight"])
 
 
 _FROZEN: list[type] = [
@@ -68,13 +70,14 @@ FORMS: dict[type, Form] = {kind: _frozen(kind) for kind in _FROZEN} | {
     StateMachine: Form(brains.machine_fields, brains.fill_machine, brains.MACHINE_ATTRIBUTES),
     Guard: Form(brains.guard_fields, brains.fill_guard, brains.GUARD_ATTRIBUTES),
     bt.Tree: Form(trees.tree_fields, trees.fill_tree, trees.TREE_ATTRIBUTES),
-    **dict.fromkeys(trees.NODES, Form(trees.node_fields, trees.fill_node, trees.NODE_ATTRIBUTES)),
+    **{kind: Form(trees.node_fields, trees.fill_node, trees.attributes_of(kind)) for kind in trees.NODES},
 }
+_FACTORIES = bool, int, float, str, tuple, list, dict, set, deque, Counter  # of a `defaultdict`
 BUILT_IN: dict[str, Any] = {
     **{
         kind.__name__: kind for kind in (*FORMS, AgentStatus, Fire, PathStatus, bt.Status, Vec2, Fog, Markers)
     },
-    **{kind.__name__: kind for kind in (int, float, list, dict, set)},  # what a `defaultdict` is made with
+    **{kind.__name__: kind for kind in _FACTORIES},
     **{order.__qualname__.replace("Commanded", "Agent"): order for order in (Agent.stop, Agent.hold)},
 }
 

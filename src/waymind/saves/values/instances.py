@@ -23,7 +23,7 @@ def blank_of(kind: Any, base: type = object) -> Any:
 def state_of(instance: Any, ours: Collection[str] = ()) -> Any:
     """What its class's `__setstate__` is to be given, or else its attributes. Some are waymind's to keep."""
     state = (
-        instance.__getstate__() if _games_own(type(instance), "__getstate__") else _attributes_of(instance)
+        instance.__getstate__() if _games_own(type(instance), "__getstate__") else _state_by_default(instance)
     )
     if _games_own(type(instance), "__setstate__") and not ours:
         return state
@@ -42,8 +42,12 @@ def restore(blank: Any, state: Any, ours: Collection[str] = ()) -> None:
             isinstance(state, dict) and all(isinstance(name, str) and name not in ours for name in state)
         ):
             raise bad_input(f"the state of {kind.__name__}", "its own attributes", state)
+        for name, value in state.items() if ours else ():
+            if not callable(value) and _is_our_method(getattr(kind, name, None)):
+                raise bad_input(f"{kind.__name__}.{name}", "a method", value)
     if _games_own(kind, "__setstate__"):
-        blank.__setstate__(_attributes_of(blank) | state if ours else state)
+        if state is not None:  # as in a pickle
+            blank.__setstate__(_attributes_of(blank) | state if ours else state)
         return
     for name, value in state.items():
         if isinstance(slot := getattr(kind, name, None), MemberDescriptorType):
@@ -78,9 +82,22 @@ def _function_of(kind: type, name: str) -> FunctionType | None:
     return function if not _is_ours(function) or function.__module__.startswith("waymind.brains") else None
 
 
-def _attributes_of(instance: object) -> dict[str, Any]:
+def _state_by_default(instance: object) -> Any:
+    """Its attributes, or with slots a pair, as in a pickle. `Bag[int]()` has one that only typing needs."""
     state: Any = object.__getstate__(instance)
-    return (state[0] or {}) | state[1] if isinstance(state, tuple) else dict(state or {})
+    attributes, slots = state if isinstance(state, tuple) else (state, None)
+    attributes = dict(attributes or {})
+    attributes.pop("__orig_class__", None)
+    return (attributes or None, slots) if slots else attributes
+
+
+def _attributes_of(instance: object) -> dict[str, Any]:
+    state = _state_by_default(instance)
+    return (state[0] or {}) | state[1] if isinstance(state, tuple) else dict(state)
+
+
+def _is_our_method(thing: object) -> bool:
+    return isinstance(thing, FunctionType) and _is_ours(thing)
 
 
 def _games_own(kind: type, method: str) -> bool:

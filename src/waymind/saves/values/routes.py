@@ -60,14 +60,14 @@ def field_fields(field: FlowField, level: Level) -> Record:
     require(recipe.grid is grid_of(level), _ELSEWHERE)
     return Record(
         overlays_record(recipe.extra_cost, recipe.closed),
-        goals=recipe.goals,
+        goals=recipe.goals.view(),
         body=recipe.body,
         diagonal_cost=recipe.diagonal_cost,
         is_centred=bool(field._offset),
         costs=field.costs,
         headings=field._headings.reshape(field.costs.shape),
         ends=field._goal_places[field._headings[field._goals] == AT_GOAL],
-        hop_targets=field._hop_targets,
+        hop_targets=field._hop_targets.view(),
     )
 
 

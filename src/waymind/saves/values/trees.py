@@ -21,10 +21,11 @@ NODES: dict[type[bt.Node], tuple[str, ...]] = {
     bt.Action: ("function", "on_abort"),
     bt.GoTo: ("goal", "options"),
 }
-NODE_ATTRIBUTES = frozenset(
-    [*vars(bt.Selector()), *(f"_{name}" for names in NODES.values() for name in names)]
-)
 TREE_ATTRIBUTES = frozenset(vars(bt.Tree(bt.Selector())))
+
+
+def attributes_of(kind: type[bt.Node]) -> frozenset[str]:
+    return frozenset([*vars(bt.Selector()), *(f"_{name}" for name in NODES[kind])])
 
 
 def node_fields(node: bt.Node, level: Level) -> Record:
