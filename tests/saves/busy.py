@@ -59,6 +59,7 @@ def busy_world():
     cast["rubble"] = level.add(wm.Circle((3, 18), 1))
     level.remove(cast["rubble"])
     level.move(level.obstacles("cart")[0], (33.5, 9.5))
+    level.obstacles("cart")[0].load = 3
     cast |= {"loot": [Loot("gem", 9)], "visited": {(1, 2)}, "heights": np.arange(6, dtype="f4").reshape(2, 3)}
     cast["path"] = finder.find((2, 2), (30, 3))
     return world
