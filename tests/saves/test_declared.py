@@ -17,6 +17,7 @@ MADE_AGAIN = {
     "Grid": "opacity open_states area_ids area_count has_doors _locks",
     "Stacks": "table spans _ids _unused _obstacles _holding",
     "Lighting": "lamps",
+    "Landmarks": "_mends _is_mended",
     "Behaviours": "_last_key",
     "State": "edges doorways",
     "Teams": "_numbers",

@@ -10,28 +10,32 @@ from weakref import WeakSet
 from numpy.typing import ArrayLike
 
 from waymind.core import checks
-from waymind.core.arrays import as_table, dtype_of, new_table
-from waymind.core.threads import run_in_parts, thread_count
+from waymind.core.arrays import new_table
+from waymind.core.threads import thread_count
 from waymind.core.vec2 import PointLike
 from waymind.level.body import Body, body_or_default
 from waymind.level.directions import DIAGONAL
 from waymind.level.level import Level, grid_of
 from waymind.level.shapes import Shape
 from waymind.paths.arguments import checked_overlays, goal_points, requests_of, rules_of, stepping_rules
+from waymind.paths.batches import Batch, find_in_parts
 from waymind.paths.flow_field import FlowField, Recipe
 from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import Lattice
 from waymind.paths.graph.profile import Profile
+from waymind.paths.landmarks.keeping import WORK_A_NODE, Landmarks
 from waymind.paths.nearest import path_to_nearest
 from waymind.paths.path import Path
 from waymind.paths.planner import Planner
 from waymind.paths.reach import Reach, on_own_node
-from waymind.paths.records import FOUND, PathPointRow, RequestRow
+from waymind.paths.records import FOUND, RequestRow
+from waymind.paths.search.heuristic import NO_BOUNDS, Bounds
 from waymind.paths.search.job import UNLIMITED, Rules
 
 _STATUS_ONLY = Rules(status_only=True)
 _WITH_ROUNDING = 1 + 1e-12
-_PATHS_A_THREAD = 8  # at least
+_PATHS_A_ROUND = 512  # so that a long list gains from the landmarks that its first paths have paid for
+_LANDMARK_WORK = 20_000  # before a query: about a millisecond, and twice the work of the last searches
 
 
 class Pathfinder:
@@ -44,6 +48,7 @@ class Pathfinder:
         self._grid = grid_of(level)
         self._level = level
         self._planner = Planner(self._grid)
+        self._landmarks, self._landmark_work = Landmarks(self._grid, mends=True), _LANDMARK_WORK
         self._request = new_table(RequestRow, 1)
         self._latest: tuple[object, int, Profile] | None = None
         self._lock = threading.RLock()  # re-entrant, so that an interrupt cannot lock a thread out
@@ -149,28 +154,17 @@ class Pathfinder:
         requests, ends = requests_of(frame, starts, goals)
         requests["partial"] = checks.flag(partial, "partial")
         rules, threads = rules_of(smooth, budget), thread_count(threads)
-        threads = max(min(threads, len(requests) // _PATHS_A_THREAD), 1)
-        paths: list[Any] = [None] * len(requests)
-
-        def find_part(part: int, *_: int) -> None:
-            # Every so many, and not a range: lists are often sorted by distance.
-            worker, share = workers[part], as_table(RequestRow, requests[part::threads])
-            answered, written, _spent = worker.run(cache, lattice, rules, share, UNLIMITED)
-            packed, size = worker.scratch.path_points[:written].tobytes(), dtype_of(PathPointRow).itemsize
-            results = zip(
-                worker.scratch.results[:answered].tolist(), ends[part::threads].tolist(), strict=True
-            )
-            paths[part::threads] = [
-                Path(frame, status, cost, expanded, packed[first * size : (first + count) * size], own_ends)
-                for (status, first, count, cost, expanded), own_ends in results
-            ]
-
+        profile, paths = self._profile(body), []
         with self._lock:
-            cache, lattice = self._lattice(self._profile(body), extra_cost, blocked)
-            if threads > 1:
-                cache.regions()  # now, as threads must only read
-            workers = [self._planner.worker(part) for part in range(threads)]
-            run_in_parts(find_part, threads, threads, 1)
+            cache, lattice = self._lattice(profile, extra_cost, blocked)
+            is_plain = _is_plain(rules, extra_cost, blocked)
+            for first in range(0, len(requests), _PATHS_A_ROUND):
+                part = slice(first, first + _PATHS_A_ROUND)
+                bounds = self._bounds(cache, profile) if is_plain else NO_BOUNDS
+                batch = Batch(cache, lattice, rules, bounds, requests[part], ends[part])
+                paths += (found := find_in_parts(self._planner, batch, threads))
+                if is_plain:
+                    self._credit(profile, sum(path.expanded for path in found))
         for path in paths if len(lattice.hops) or self._grid.has_doors else ():
             path._name_crossings(self._level, lattice.radius)
         return paths
@@ -284,6 +278,13 @@ class Pathfinder:
         cache = self._planner.lattice_cache(profile)
         return cache, cache.lattice(profile, extra_cost, blocked)
 
+    def _bounds(self, cache: LatticeCache, profile: Profile) -> Bounds:
+        return self._landmarks.bounds(cache, profile, self._landmark_work)[0]
+
+    def _credit(self, profile: Profile, expanded: int) -> None:
+        self._landmarks.credit(profile, expanded)
+        self._landmark_work = _LANDMARK_WORK + 2 * WORK_A_NODE * expanded
+
     def _find_one(
         self,
         request: tuple[Any, ...],
@@ -295,16 +296,25 @@ class Pathfinder:
     ) -> Path:
         with self._lock:
             cache, lattice = self._lattice(profile, extra_cost, blocked)
-            worker = self._planner.worker()
+            worker, is_plain = self._planner.worker(), _is_plain(rules, extra_cost, blocked)
+            bounds = self._bounds(cache, profile) if is_plain else NO_BOUNDS
             self._request[0] = request
-            worker.run(cache, lattice, rules, self._request, UNLIMITED)
+            worker.run(cache, lattice, rules, self._request, UNLIMITED, bounds=bounds)
             status, _, count, cost, expanded = worker.scratch.results.item(0)
+            if is_plain:
+                self._credit(profile, expanded)
             path = Path(
                 self._grid.frame, status, cost, expanded, worker.scratch.path_points[:count].tobytes(), ends
             )
         if len(lattice.hops) or self._grid.has_doors:
             path._name_crossings(self._level, lattice.radius)
         return path
+
+
+def _is_plain(rules: Rules, extra_cost: Any, blocked: Any) -> bool:
+    """Whether landmarks hold for a query, and cannot change its answer."""
+    is_octile = rules.diagonal_cost == DIAGONAL and not rules.cut_corners
+    return is_octile and rules.most_expanded == UNLIMITED and extra_cost is None and blocked is None
 
 
 def _unlock_after_fork() -> None:

@@ -19,14 +19,26 @@ from waymind.paths.graph.lattice import HopRow, Hops, Lattice
 from waymind.paths.graph.profile import Profile, profile_of, shared_profile
 from waymind.paths.graph.regions import region_labels
 from waymind.paths.graph.snap import hops_by_row, snapped
+from waymind.paths.landmarks.keeping import Landmarks
 from waymind.paths.reachability import Reachability
 from waymind.paths.records import PathPoints, RequestRow, Requests, Results
 from waymind.paths.search.backtrace import Field
 from waymind.paths.search.dijkstra import Flooder, Spread
+from waymind.paths.search.heuristic import NO_BOUNDS
 from waymind.paths.search.job import UNLIMITED, Rules
 from waymind.paths.search.worker import NO_FIELD, Worker
 
-__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Lattice", "Planner", "Profile", "hops_by_row"]
+__all__ = [
+    "UNLIMITED",
+    "WALKING_RULES",
+    "Flow",
+    "HopRow",
+    "Landmarks",
+    "Lattice",
+    "Planner",
+    "Profile",
+    "hops_by_row",
+]
 
 WALKING_RULES = Rules()
 NO_ENDS = np.zeros(0, np.int64)
@@ -75,6 +87,7 @@ class Planner(Stateful):
     """Plans on one grid. Arrays and patches passed to it must not be changed afterward."""
 
     grid: Saved[Grid]
+    landmarks: Saved[Landmarks | None]
     _suspended: Saved[Suspended | None]
     # No answer or count of work depends on having the rest already.
     _caches: Derived[dict[Profile, LatticeCache]]
@@ -82,8 +95,8 @@ class Planner(Stateful):
     _workers: Scratch[list[Worker]]
     _flooder: Scratch[Flooder | None]
 
-    def __init__(self, grid: Grid) -> None:
-        self.grid = grid
+    def __init__(self, grid: Grid, landmarks: Landmarks | None = None) -> None:
+        self.grid, self.landmarks = grid, landmarks
         self._suspended = None
         self._make_unsaved()
 
@@ -120,11 +133,23 @@ class Planner(Stateful):
         resume = last is not None and len(requests) > 0 and last.matches(search_for(0))
         if last and resume:
             worker.prepare_to_resume(edited=last.version != self.grid.version)
+        # Landmarks for keys would hold on to a game's objects, and a save would need them.
+        is_plain = extra_cost is None and closed is None and not (profile.keys and self.grid.has_doors)
+        landmarks = self.landmarks if is_plain else None
+        bounds, work = landmarks.bounds(cache, profile, budget // 2) if landmarks else (NO_BOUNDS, 0)
         answered, written, spent = worker.run(
-            cache, lattice, WALKING_RULES, requests, budget, NO_FIELD, resume
+            cache, lattice, WALKING_RULES, requests, max(budget - work, 1), NO_FIELD, resume, bounds
         )
         self._suspended = search_for(answered) if worker.is_suspended else None
-        return *worker.answers(answered, written), spent
+        results, points = worker.answers(answered, written)
+        if landmarks:
+            landmarks.credit(profile, int(results["expanded"].sum()))
+        return results, points, spent + work
+
+    def note_edits(self) -> None:
+        """Call it in each step that follows an edit, since a save holds only the edits after the last."""
+        if self.landmarks:
+            self.landmarks.note_edits()
 
     def plan_at_once(
         self, profile: Profile, request: Requests, *, extra_cost: FloatGrid | None, closed: Patch | None

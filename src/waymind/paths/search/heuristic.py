@@ -11,10 +11,10 @@ import numpy as np
 
 from waymind.core.arrays import Floats, Record, Table, new_table, with_room
 from waymind.core.heap import EntryRow, Heap, pop, push
-from waymind.core.jit import helper, inlined
+from waymind.core.jit import LANES, Lanes, helper, inlined, widest_gap
 from waymind.level.area_ids import area_id_at, is_in_area
 from waymind.paths.graph.lattice import Lattice, LinkHops, cell_of
-from waymind.paths.search.job import JobRow
+from waymind.paths.search.job import JobRow, rounded
 
 _MOST_PORTALS = 32  # in one area: the rest share a floor
 _ALWAYS_TRIED = 64  # portals: after so many, those that lead far afield share a floor too
@@ -41,6 +41,16 @@ class Portals(NamedTuple):
     areas: Table[AreaRow]
     offers: Floats  # the best so far, by row of the links
     heap: Heap
+
+
+class Bounds(NamedTuple):
+    """Distances from landmarks, if it has any rows. See `paths/landmarks`."""
+
+    nearness: Lanes  # by node: `LANE_MAX` less the distance, so that what is never reached is never written
+    unit: float
+
+
+NO_BOUNDS = Bounds(np.zeros((0, LANES), np.uint16), 0.0)
 
 
 def new_portals() -> Portals:
@@ -87,6 +97,11 @@ def least_by_portal(lattice: Lattice, job: JobRow, portals: Portals, column: int
 @inlined
 def least_rest(lattice: Lattice, job: JobRow, portals: Portals, column: int, row: int) -> float:
     return min(least_on_foot(lattice, job, column, row), least_by_portal(lattice, job, portals, column, row))
+
+
+@inlined
+def least_by_landmarks(bounds: Bounds, job: JobRow, node: int) -> float:
+    return widest_gap(bounds.nearness, node, job.goal) * bounds.unit if len(bounds.nearness) else 0.0
 
 
 @helper
@@ -153,9 +168,10 @@ def _offer_links(
         exit_column, exit_row = cell_of(link.source, lattice.columns)
         entry_column, entry_row = cell_of(link.target, lattice.columns)
         walk = least_walk(job, exit_column - entry_column, exit_row - entry_row)
-        is_portal = link.toll < walk or area_id_at(lattice.area_ids, entry_column, entry_row) != area
+        toll = rounded(job, link.toll)
+        is_portal = toll < walk or area_id_at(lattice.area_ids, entry_column, entry_row) != area
         if is_portal and link.inward and not link.is_barred:
-            offer = link.toll + share * least_walk(job, column - exit_column, row - exit_row) + rest
+            offer = toll + share * least_walk(job, column - exit_column, row - exit_row) + rest
             if offer < min(portals.offers[index], least_on_foot(lattice, job, entry_column, entry_row)):
                 portals.offers[index] = offer
                 push(portals.heap, size, offer, index)

@@ -3,6 +3,7 @@
 from typing import NamedTuple, TypeAlias
 
 from waymind.core.arrays import Record, Table
+from waymind.core.jit import inlined
 from waymind.level.directions import DIAGONAL
 
 UNLIMITED = 2**62
@@ -55,6 +56,7 @@ class JobRow(Record):
     nearest_distance: int
     checked: bool  # whether the regions have said that the goal can be reached
     region_mark: int
+    rounder: float  # see `rounded`
     # The heuristic.
     straight_cost: float
     diagonal_cost: float
@@ -66,3 +68,9 @@ class JobRow(Record):
 
 
 Jobs: TypeAlias = Table[JobRow]
+
+
+@inlined
+def rounded(job: JobRow, cost: float) -> float:
+    """To about ten digits of the least cost. Sums of such costs are exact, so equal paths really tie."""
+    return float(cost + job.rounder - job.rounder)

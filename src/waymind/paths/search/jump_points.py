@@ -12,8 +12,8 @@ import numpy as np
 from waymind.core.arrays import Longs, Record, Table
 from waymind.core.jit import inlined, trailing_zeros
 from waymind.level.directions import DIAGONAL, DX, DY
-from waymind.paths.graph.lattice import ONWARD, STOPS, TURNS, UNEVEN, Lattice, cell_cost, cell_of, line_start
-from waymind.paths.search.job import JobRow
+from waymind.paths.graph.lattice import STOPS, TURNS, UNEVEN, Lattice, cell_cost, cell_of, line_start
+from waymind.paths.search.job import JobRow, rounded
 
 LONGEST_DIAGONAL = 256
 _OVERSHOOT = 16
@@ -51,13 +51,13 @@ def note(successors: Successors, count: int, node: int, cost: float, arrival: in
 
 
 @inlined
-def list_jumps(lattice: Lattice, job: JobRow, node: int, arrival: int, successors: Successors) -> int:
-    """List the turnings that lie straight on, or diagonally and then straight on. Returns how many."""
+def list_jumps(lattice: Lattice, job: JobRow, node: int, onward: int, successors: Successors) -> int:
+    """List the turnings on some headings: straight on, or diagonally and then straight. Returns the count."""
     columns, rows, boards = lattice.columns, lattice.rows, lattice.boards
     to_turns = line_start(columns, rows, TURNS - STOPS, False, 0)
-    cost, count = cell_cost(lattice, node), 0
+    ground, count = cell_cost(lattice, node), 0
+    straight, diagonal = rounded(job, ground), rounded(job, ground * DIAGONAL)
     from_column, from_row = cell_of(node, columns)
-    onward = np.int64(ONWARD[arrival, lattice.nodes[node].moves])
     while onward:
         heading = trailing_zeros(onward)
         onward &= onward - 1
@@ -84,19 +84,19 @@ def list_jumps(lattice: Lattice, job: JobRow, node: int, arrival: int, successor
                     or lattice.nodes[np.uint64(here)].flags & UNEVEN
                     or steps > longest
                 ):
-                    count = note(successors, count, here, steps * DIAGONAL * cost, heading)
+                    count = note(successors, count, here, steps * diagonal, heading)
                     break
             if scans >> sideways & 1:
                 scan = _scan(boards, row, to_turns, x + steps, goal_x - steps if steps == goal_y else 0)
                 if scan:
                     count = note(
-                        successors, count, here + scan * dx, (steps * DIAGONAL + scan) * cost, sideways
+                        successors, count, here + scan * dx, steps * diagonal + scan * straight, sideways
                     )
             if scans >> upright & 1:
                 scan = _scan(boards, column, to_turns, y + steps, goal_y - steps if steps == goal_x else 0)
                 if scan:
                     end = here + scan * dy * columns
-                    count = note(successors, count, end, (steps * DIAGONAL + scan) * cost, upright)
+                    count = note(successors, count, end, steps * diagonal + scan * straight, upright)
             if not heading & 1 & scans >> heading:
                 break
         job.spent += steps >> 1

@@ -38,7 +38,7 @@ from waymind.paths.search.backtrace import (
     trace_search,
     write_path_points,
 )
-from waymind.paths.search.heuristic import Portals, least_by_portal, list_portals
+from waymind.paths.search.heuristic import Bounds, Portals, least_by_portal, list_portals
 from waymind.paths.search.job import (
     AIMING,
     CARRY_ON,
@@ -54,6 +54,7 @@ from waymind.paths.search.job import (
     JobRow,
     Jobs,
     Rules,
+    rounded,
 )
 from waymind.paths.search.smoothing import PULLS, pull
 
@@ -62,6 +63,7 @@ _NEAR = 32
 _FIRST_TRY = 64
 MOST_RESTARTS = 40
 _SAME_PLACE = 1e-11
+_ROUNDER = 2.0**19
 
 
 class SearchScratch(NamedTuple):
@@ -141,8 +143,10 @@ def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Job
 @inlined
 def _prepare(lattice: Lattice, links: LinkHops, frontier: Frontier, rules: Rules, job: JobRow) -> None:
     """Take the straight line if nothing can beat it, or else open a search."""
-    job.straight_cost = rules.weight * lattice.least_cost * min(rules.diagonal_cost, 1.0)
-    job.diagonal_cost = rules.weight * lattice.least_cost * min(rules.diagonal_cost, 2.0)
+    least_step = lattice.least_cost * min(rules.diagonal_cost, 1.0)
+    job.rounder = _ROUNDER * least_step
+    job.straight_cost = rounded(job, rules.weight * least_step)
+    job.diagonal_cost = rounded(job, rules.weight * lattice.least_cost * min(rules.diagonal_cost, 2.0))
     job.portal_count, job.portal_floor = 0, math.inf
     if len(links.hops) and not rules.status_only:
         list_portals(lattice, links, job, frontier.portals)
@@ -181,9 +185,11 @@ def _check(
 
 
 @inlined
-def _search(lattice: Lattice, frontier: Frontier, rules: Rules, job: JobRow, request: RequestRow) -> int:
+def _search(
+    lattice: Lattice, frontier: Frontier, bounds: Bounds, rules: Rules, job: JobRow, request: RequestRow
+) -> int:
     limit = rules.most_expanded if job.checked else min(rules.most_expanded, _FIRST_TRY)
-    outcome = advance(lattice, frontier, rules, job, limit)
+    outcome = advance(lattice, frontier, bounds, rules, job, limit)
     if outcome == GOAL_REACHED:
         job.phase = TRACING
     elif outcome != EXHAUSTED and outcome != AT_LIMIT:
@@ -263,6 +269,7 @@ def serve(
     lattice: Lattice,
     links: LinkHops,
     regions: Regions,
+    bounds: Bounds,
     field: Field,
     rules: Rules,
     scratch: SearchScratch,
@@ -296,7 +303,7 @@ def serve(
         elif job.phase == CHECKING:
             _check(lattice, regions, scratch.region_marks, rules, job, request)
         elif job.phase == SEARCHING:
-            outcome = _search(lattice, frontier, rules, job, request)
+            outcome = _search(lattice, frontier, bounds, rules, job, request)
         else:
             count = _trace(lattice, frontier, field, rules, job, request, trail)
             if count > min(len(trail), len(scratch.path_points) - job.written):

@@ -10,7 +10,7 @@ from waymind.paths.graph.lattice import Lattice, LinkHops
 from waymind.paths.records import PathPointRow, PathPoints, Requests, ResultRow, Results
 from waymind.paths.search.astar import Frontier, VisitRow
 from waymind.paths.search.backtrace import Field, MarkRow
-from waymind.paths.search.heuristic import new_portals, with_room_for
+from waymind.paths.search.heuristic import NO_BOUNDS, Bounds, new_portals, with_room_for
 from waymind.paths.search.job import CHECKING, NEEDS_HEAP, NEEDS_REGIONS, PAUSED, SEARCHING, JobRow, Rules
 from waymind.paths.search.jump_points import MOST_JUMPS, SuccessorRow
 from waymind.paths.search.request_loop import SearchScratch, serve
@@ -63,6 +63,7 @@ class Worker(Stateful):
         budget: int,
         field: Field = NO_FIELD,
         resume: bool = False,
+        bounds: Bounds = NO_BOUNDS,
     ) -> tuple[int, int, int]:
         """Returns the requests answered, the path points written and the work done."""
         regions = cache.known_regions
@@ -75,7 +76,7 @@ class Worker(Stateful):
             ):
                 scratch = self._enlarge(len(requests), len(regions.of_piece), links)
             outcome, answered, written, spent = serve(
-                lattice, links, regions, field, rules, scratch, requests, resume, budget
+                lattice, links, regions, bounds, field, rules, scratch, requests, resume, budget
             )
             if outcome <= PAUSED:
                 return answered, written, spent

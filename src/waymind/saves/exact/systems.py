@@ -4,6 +4,7 @@ import numpy as np
 
 from waymind.level.doors import Door, Swing
 from waymind.level.grid import JOURNAL_LENGTH, Edit
+from waymind.saves.exact.landmarks import landmarks_in, landmarks_record
 from waymind.saves.exact.planning import fill_planner, planner_record, queue_record, request_in
 from waymind.saves.exact.squads import formation_record, read_formation, read_search, search_record
 from waymind.saves.reader import Cast, Reader
@@ -23,6 +24,7 @@ def write_systems(out: Writer, formations: list[Formation]) -> None:
     built_over = np.flatnonzero(old_states != grid.states)
     out.table("old_states", {"cell": built_over, "state": old_states.take(built_over)})
     edits = list(grid.edits_since(sim._level_version))[::-1]
+    landmarks = state.plan_options.planner.landmarks
     out.section(
         "systems",
         Record(
@@ -40,6 +42,7 @@ def write_systems(out: Writer, formations: list[Formation]) -> None:
             have_legs_caught_up=sim._legs._level_seen == level_seen_by(state),
             request=queue_record(sim._path_queue),
             planner=planner_record(state.plan_options.planner),
+            landmarks=landmarks and landmarks_record(landmarks),
             fogs=tuple(Record(outlooks=fog._outlooks) for fog in sim._fogs.values()),
             explorers=tuple(map(_explorer_record, sim._explorers.by_slot.values())),
             formations=tuple(formation_record(formation, state) for formation in formations),
@@ -63,6 +66,7 @@ def read_systems(part: Reader, formations: list[Formation]) -> None:
         sim._path_queue._suspended = request_in(fields.record("request"), cast)
     if fields["planner"] is not None:
         fill_planner(state.plan_options.planner, fields.record("planner"), cast)
+    state.plan_options.planner.landmarks = landmarks_in(fields.record("landmarks"), state.grid)
     for fog, each in zip(sim._fogs.values(), fields.records("fogs"), strict=True):
         fog._outlooks = each.array("outlooks", ANY_NUMBER, (None, 8))
     for explorer, each in zip(sim._explorers.by_slot.values(), fields.records("explorers"), strict=True):

@@ -8,6 +8,7 @@ from waymind.paths.graph.lattice import ANY_DIRECTION
 from waymind.paths.records import FOUND, PARTIAL
 from waymind.paths.search.astar import ARRIVAL_BITS, STAMP_SHIFT
 from waymind.paths.search.job import SEARCHING
+from waymind.paths.search.open_list import NODE_MASK
 from waymind.paths.search.request_loop import MOST_RESTARTS
 from waymind.paths.search.worker import Worker
 from waymind.saves.exact.tables import lay_over
@@ -36,7 +37,7 @@ def worker_record(worker: Worker) -> Record:
         return Record({name: int(job[name]) for name in _ALWAYS}, job=None)
     nodes = np.flatnonzero(visits["mark"] >> STAMP_SHIFT == job["stamp"])
     seen, kept = visits.take(nodes), int(job["portal_count"])
-    marks = (seen["mark"] & (1 << STAMP_SHIFT) - 1).astype(np.uint8)
+    marks = (seen["mark"] & (1 << STAMP_SHIFT) - 1).astype(np.uint16)
     return Record(
         {name: int(job[name]) for name in _ALWAYS},
         job=worker.scratch.jobs,
@@ -68,7 +69,7 @@ def _job_spans(grid: Grid) -> dict[str, Span]:
         | extent.on_level("goal_")
         | dict.fromkeys(["start", "goal", "nearest"], index_into(grid.states.size))
         | dict.fromkeys(["checked", "edited"], FLAG)
-        | dict.fromkeys(["straight_cost", "diagonal_cost"], MAGNITUDE)
+        | dict.fromkeys(["straight_cost", "diagonal_cost", "rounder"], MAGNITUDE)
         | {
             "status": Span(int, FOUND, PARTIAL),
             "nearest_distance": COUNT,
@@ -102,12 +103,14 @@ def _read_frontier(worker: Worker, fields: Fields, job: Columns, cells: int) -> 
     node = index_into(cells)
     spans = {"node": node, "cost": MAGNITUDE, "parent": node, "mark": index_into(1 << STAMP_SHIFT)}
     seen, frontier = fields.table("visits", spans), worker.scratch.frontier
-    entries = fields.table("heap", {"key": MAGNITUDE_OR_INFINITY, "node": node})
+    entries = fields.table("heap", {"key": MAGNITUDE_OR_INFINITY, "node": Span(int, 0, 2**63 - 1)})
+    waiting = entries["node"] & NODE_MASK
+    require(waiting < cells, "a search must name only nodes of the level")
     visits, nodes, start = frontier.visits, seen.pop("node"), job["start"]
     require(np.diff(nodes) > 0, "visits must be listed in order")
     require(seen["mark"] & ARRIVAL_BITS <= ANY_DIRECTION, "a visit must come from some direction")
     lay_over(visits, seen | {"mark": seen["mark"] | _STAMP << STAMP_SHIFT}, nodes)
-    named = np.concatenate([seen["parent"], entries["node"], start, job["nearest"]])
+    named = np.concatenate([seen["parent"], waiting, start, job["nearest"]])
     require(visits["mark"][named] > 0, "a search must name only nodes that it has visited")
     is_dearer = seen["cost"] > visits["cost"][seen["parent"]]
     require(np.where(nodes == start, seen["cost"] == 0, is_dearer), "every visit must lead back to the start")

@@ -36,6 +36,7 @@ class _Edits(NamedTuple):
 
 def catch_up_with_level(state: State, version: int) -> None:
     """Deal with the edits since a version of the level."""
+    state.plan_options.planner.note_edits()
     rects = _dirty_rects(state.grid, version)
     if state.walls.wraps:  # a body at one edge reaches round to the other
         rects = np.array([[0.0, 0.0, state.frame.columns, state.frame.rows]])

@@ -15,7 +15,7 @@ from waymind.level.stacks import FREE
 from waymind.motion.bodies import LEAST_RADIUS
 from waymind.paths import FlowField
 from waymind.paths.flow_field import recipe_of
-from waymind.paths.planner import Flow, Planner, Profile
+from waymind.paths.planner import Flow, Landmarks, Planner, Profile
 from waymind.paths.records import PathPointRow, PathPoints, Requests, Results
 
 _TRAFFIC_WEIGHT = 1.3  # delays are estimates, and an exact search round them takes several times as long
@@ -131,7 +131,7 @@ class PlanOptionsTable(Stateful):
     _next_id: Saved[int]
 
     def __init__(self, grid: Grid) -> None:
-        self.planner = Planner(grid)
+        self.planner = Planner(grid, Landmarks(grid, mends=False))
         self._by_id, self._of_bodies, self._of_orders = {}, {}, []
         self._next_id = 0
 
