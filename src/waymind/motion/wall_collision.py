@@ -3,8 +3,8 @@
 import math
 
 from waymind.core.arrays import ByteGrid
-from waymind.core.jit import helper, kernel
-from waymind.core.planar import norm
+from waymind.core.jit import helper, inlined, kernel
+from waymind.core.planar import Pair, norm
 from waymind.level.area_ids import AreaIds, area_id_at, is_in_area
 from waymind.level.clearance import TOUCH, disc_fits, line_is_clear
 from waymind.level.walls import Walls, is_wall, nearest_wall
@@ -87,6 +87,8 @@ def _move_to_free_ground(
     rows, columns = walls.states.shape
     from_x, from_y, least, area = body.x, body.y, math.inf, area_id_at(area_ids, body.x, body.y)
     middle_x, middle_y = math.floor(2.0 * from_x + 0.5), math.floor(2.0 * from_y + 0.5)
+    # The points of wall that last ruled out a place on either side, which rule out most of the next too.
+    left = right = (-math.inf, 0.0)
     for ring in range(2 * min(max(rows, columns), _FARTHEST_MOVE_CELLS) + 1):
         if 0.5 * (ring - 1) > least:
             break
@@ -95,8 +97,21 @@ def _move_to_free_ground(
                 x, y = 0.5 * (middle_x + across), 0.5 * (middle_y + down)
                 if not (0.0 <= x < columns and 0.0 <= y < rows) or is_wall(walls, int(x), int(y)):
                     continue
+                if _covers(body, x, y, left) or _covers(body, x, y, right):
+                    continue
                 distance = norm(x - from_x, y - from_y) if is_in_area(area_ids, area, x, y) else math.inf
-                if distance < least and nearest_wall(walls, x, y, body.radius)[0] >= body.radius:
-                    if not keeps_its_side or line_is_clear(old_states, from_x, from_y, x, y):
-                        body.x, body.y, least = x, y, distance
+                if distance >= least:
+                    continue
+                room, away_x, away_y = nearest_wall(walls, x, y, body.radius)
+                if room < body.radius:
+                    wall = x - away_x, y - away_y
+                    left, right = (wall, right) if across < 0 else (left, wall)
+                elif not keeps_its_side or line_is_clear(old_states, from_x, from_y, x, y):
+                    body.x, body.y, least = x, y, distance
     return least < math.inf
+
+
+@inlined
+def _covers(body: BodyRow, x: float, y: float, point: Pair) -> bool:
+    """Whether the body at a place would overlap a point, by more than rounding."""
+    return (x - point[0]) ** 2 + (y - point[1]) ** 2 < 0.999999 * body.radius**2

@@ -19,6 +19,7 @@ from waymind.paths.graph.lattice import HopRow, Hops, Lattice
 from waymind.paths.graph.profile import Profile, profile_of, shared_profile
 from waymind.paths.graph.regions import region_labels
 from waymind.paths.graph.snap import hops_by_row, snapped
+from waymind.paths.graph.terrain import TerrainCensus
 from waymind.paths.reachability import Reachability
 from waymind.paths.records import PathPoints, RequestRow, Requests, Results
 from waymind.paths.search.backtrace import Field
@@ -78,7 +79,8 @@ class Planner(Stateful):
     _suspended: Saved[Suspended | None]
     # No answer or count of work depends on having the rest already.
     _caches: Derived[dict[Profile, LatticeCache]]
-    _latest: Derived[tuple[Profile, LatticeCache] | None]
+    _latest: Derived[tuple[Profile, int, LatticeCache] | None]  # and the version that it holds for
+    _census: Derived[TerrainCensus]
     _workers: Scratch[list[Worker]]
     _flooder: Scratch[Flooder | None]
 
@@ -89,6 +91,7 @@ class Planner(Stateful):
 
     def _make_unsaved(self) -> None:
         self._caches, self._latest, self._flooder = {}, None, None
+        self._census = TerrainCensus(self.grid)
         self._workers = [self._suspended.worker] if self._suspended else []
 
     def profile(self, body: Body, least_radius: float = 0.0, *, ignores_terrain: bool = False) -> Profile:
@@ -211,16 +214,23 @@ class Planner(Stateful):
         cache = self.lattice_cache(profile)
         return region_labels(cache.lattice(profile, None, None), cache.regions())
 
+    def kind_of(self, profile: Profile) -> Profile:
+        """What is common to all who share a lattice, as the level is now."""
+        return shared_profile(profile, self._census.shared_costs(profile.costs))
+
     def lattice_cache(self, profile: Profile) -> LatticeCache:
-        if self._latest is None or self._latest[0] != profile:
-            shared = shared_profile(profile)
-            cache = self._caches.pop(shared, None) or LatticeCache(self.grid, shared)
-            room = min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CACHES), _MOST_CACHES)
-            if len(self._caches) == room:
-                del self._caches[next(iter(self._caches))]
-            self._caches[shared] = cache
-            self._latest = profile, cache
-        return self._latest[1]
+        latest = self._latest
+        if latest is None or latest[0] != profile or (profile.costs and latest[1] != self.grid.version):
+            latest = self._latest = profile, self.grid.version, self._cache_of(self.kind_of(profile))
+        return latest[2]
+
+    def _cache_of(self, kind: Profile) -> LatticeCache:
+        cache = self._caches.pop(kind, None) or LatticeCache(self.grid, kind, self._census)
+        room = min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CACHES), _MOST_CACHES)
+        if len(self._caches) == room:
+            del self._caches[next(iter(self._caches))]
+        self._caches[kind] = cache
+        return cache
 
     def worker(self, index: int = 0) -> Worker:
         while index >= len(self._workers):

@@ -1,6 +1,7 @@
 """Keeps one lattice in step with its level, at a cost that depends on the edits alone."""
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -31,25 +32,40 @@ from waymind.paths.graph.lattice import (
 )
 from waymind.paths.graph.links import FittedLinks
 from waymind.paths.graph.profile import Profile, width_of
-from waymind.paths.graph.regions import CHUNK, Connectivity, Regions, chunk_slices
+from waymind.paths.graph.regions import Connectivity, Regions
+from waymind.paths.graph.terrain import TerrainCensus, stack_costs
 
 _NOTHING_CLOSED = Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
 _FLAGS_BY_STATE = np.full(3, IMPASSABLE, np.uint8)
 _FLAGS_BY_STATE[[FREE, TRAVERSABLE]] = 0, SOLID | WALL
 _NEAR = 32  # cells: edits this close are caught up with together
+# The work of each pass over a new lattice, for a cell, in the planner's units.
+_MARKING, _OPENING, _JOINING, _LABELLING = 0.1, 0.05, 0.25, 0.1
+_ROW_PASSES = 3  # all but the last, which waits until the regions are asked for
+
+
+def build_work(grid: Grid, kind: Profile) -> int:
+    """What it takes to build a lattice and its regions."""
+    return math.ceil(grid.states.size * sum(_pass_costs(kind)))
+
+
+def _pass_costs(kind: Profile) -> tuple[float, ...]:
+    return _MARKING, _OPENING * width_of(kind.radius), _JOINING, _LABELLING
 
 
 class LatticeCache:
     """A lattice and what is derived from it. All of it follows from the level as it is, not as it was.
 
     A door is ground to a body that can open it, and wall to any other. Bodies with different keys share a
-    lattice, in which the doors that they differ on are changed as if by an edit.
+    lattice, in which the doors that they differ on are changed as if by an edit. Bodies with different costs
+    share one too: it is built on stand-ins for them, and handed out with each body's own.
     """
 
-    def __init__(self, grid: Grid, profile: Profile) -> None:
-        self._grid = grid
-        self._profile = profile
+    def __init__(self, grid: Grid, kind: Profile, census: TerrainCensus) -> None:
+        self._grid, self._profile, self._census = grid, kind, census
         self._version: int | None = None  # `None` until it is built, and in the midst of catching up
+        self._begun_at: int | None = None  # the version, while it is built in part
+        self._fitted: tuple[Profile, Lattice] | None = None
 
     def _clear(self) -> None:
         grid, profile = self._grid, self._profile
@@ -58,12 +74,12 @@ class LatticeCache:
         self._closed: Patch | None = None
         self._crossings = new_table(HopRow, 0)
         self._longest_crossing = 0
-        self._cost_ranges: FloatGrid | None = None  # the least and the most in each chunk
+        self._rows_built = 0  # by all the passes together
         self._connectivity = Connectivity(columns, rows)
         self._keys = profile.keys
         self._links = FittedLinks(grid, profile.abilities)
         self.links: LinkHops = self._links.indexed
-        self._lattice = self._fitted = Lattice(
+        self._lattice = Lattice(
             nodes=new_table(NodeRow, rows * columns),
             boards=np.zeros(line_start(columns, rows, BOARDS, False, 0), np.int64),
             hops=self._crossings,
@@ -83,18 +99,26 @@ class LatticeCache:
 
     def lattice(self, profile: Profile, extra_cost: FloatGrid | None, closed: Patch | None) -> Lattice:
         """The lattice as it is now, for a body that shares it. It holds until the next call."""
-        radius, keys = profile.radius, profile.keys
-        if self._version != self._grid.version or closed is not self._closed or keys != self._keys:
-            self._catch_up(radius, keys, closed)
-        if self._fitted.radius != radius:
-            self._version = None
-            self._attach_links(radius, self._crossings, [])
-            self._fitted = self._lattice._replace(radius=radius)
-            self._version = self._grid.version
+        if self._version != self._grid.version or closed is not self._closed or profile.keys != self._keys:
+            self._catch_up(profile.keys, closed)
+        if self._fitted is None or self._fitted[0] != profile:
+            self._fit(profile)
+        lattice = cast(tuple[Profile, Lattice], self._fitted)[1]
         if extra_cost is None:
-            return self._fitted
-        extra_costs = np.require(extra_cost, np.float64, ("C", "W")).reshape(len(self._fitted.nodes))
-        return self._fitted._replace(extra_costs=extra_costs, uniform=False)
+            return lattice
+        extra_costs = np.require(extra_cost, np.float64, ("C", "W")).reshape(len(lattice.nodes))
+        return lattice._replace(extra_costs=extra_costs, uniform=False)
+
+    def build(self, work: int) -> None:
+        """Be as far on as so much of `build_work` goes. It is finished at once whenever it is asked for."""
+        rows, left = self._grid.frame.rows, work / self._grid.states.size
+        passes = 0.0
+        for cost in _pass_costs(self._profile):
+            passes, left = passes + min(max(left / cost, 0.0), 1.0), left - cost
+        if self._version is None:
+            self._build_rows(min(round(passes * rows), _ROW_PASSES * rows))
+        if passes > _ROW_PASSES:
+            self._connectivity.cut_pieces(self._lattice, round((passes - _ROW_PASSES) * rows))
 
     @property
     def known_regions(self) -> Regions:
@@ -103,27 +127,52 @@ class LatticeCache:
     def regions(self) -> Regions:
         return self._connectivity.catch_up(self._lattice, self.links.hops)
 
-    def _catch_up(self, radius: float, keys: Keys, closed: Patch | None) -> None:
-        is_new = self._version is None
-        if is_new:
+    def _fit(self, profile: Profile) -> None:
+        self._fitted, lattice = None, self._lattice._replace(radius=profile.radius)
+        if profile.costs:
+            lattice = self._census.priced(lattice, profile)
+        self._links.narrow(lattice)
+        self._fitted = profile, lattice
+
+    def _build_rows(self, count: int) -> None:
+        """Each pass reads the level as it then is. Edits since the first are caught up with afterward."""
+        begun_at, self._begun_at, self._fitted = self._begun_at, None, None
+        if begun_at is None:
+            begun_at = self._grid.version
             self._clear()
+        stack_flags, (rows, columns) = self._read_stacks(), self._grid.frame.shape
+        while self._rows_built < count:
+            number, top = divmod(self._rows_built, rows)
+            band = Rect(0, top, columns, min(count - number * rows, rows))
+            if number == 0:
+                mark_cells(self._lattice, band, stack_flags, *_NOTHING_CLOSED)
+            elif number == 1:
+                open_nodes(self._lattice, band)
+            else:
+                self._renew_hops(self._crossing_costs(stack_flags), [band], [])
+                join_nodes(self._lattice, band)
+            self._rows_built += band.shape[0]
+        if self._rows_built < _ROW_PASSES * rows:
+            self._begun_at = begun_at
+        else:
+            self._version = begun_at
+
+    def _catch_up(self, keys: Keys, closed: Patch | None) -> None:
+        if self._version is None:
+            self._build_rows(_ROW_PASSES * self._grid.frame.rows)
         edits = self._edits(keys, closed)
-        self._version, self._keys = None, keys  # it is built anew if an interrupt leaves it half done
-        stack_flags = self._read_stacks(edits)
+        # It is built anew if an interrupt leaves it half done.
+        self._version, self._fitted, self._keys = None, None, keys
+        stack_flags = self._read_stacks()
         lattice, overlay = self._lattice, closed or _NOTHING_CLOSED
-        reshaped = [rect for rect in edits if mark_cells(lattice, rect, stack_flags, *overlay) or is_new]
+        reshaped = [rect for rect in edits if mark_cells(lattice, rect, stack_flags, *overlay)]
         for rect in self._around(reshaped, lattice.width // 2):
             open_nodes(lattice, rect)
             self._connectivity.forget(rect)
         crossing_costs = self._crossing_costs(stack_flags)
         # As far as an edit can move the node at the end of a link, or change a crossing.
-        affected = self._around(edits, 4 * lattice.width + self._longest_crossing)
-        crossings = self._crossings
-        if crossing_costs:
-            for rect in affected:
-                crossings = with_crossings_renewed(crossings, lattice, crossing_costs, rect)
-        old_links = self.links.hops
-        self._attach_links(radius, crossings, affected if reshaped else [])
+        affected, old_links = self._around(edits, 4 * lattice.width + self._longest_crossing), self.links.hops
+        self._renew_hops(crossing_costs, affected, affected if reshaped else [])
         if self.links.hops is not old_links:
             # To block one end of a link is to take a hop from the other too, however far off that is.
             for node in np.setxor1d(old_links["source"], self.links.hops["source"]).tolist():
@@ -131,13 +180,10 @@ class LatticeCache:
                 affected.append(Rect(column, row, column + 1, row + 1))
         for rect in affected:
             join_nodes(self._lattice, rect)
-        self._fitted = self._lattice._replace(radius=radius)
         self._closed, self._version = closed, self._grid.version
 
     def _edits(self, keys: Keys, closed: Patch | None) -> list[Rect]:
-        if self._version is None:
-            return [Rect(0, 0, self._lattice.columns, self._lattice.rows)]
-        rects = self._grid.changes_since(self._version, self._keys)
+        rects = self._grid.changes_since(cast(int, self._version), self._keys)
         if keys is not None and self._keys is not None:
             rects += self._grid.doors_locked_with(keys ^ self._keys).values()
         if closed is not self._closed:
@@ -162,41 +208,18 @@ class LatticeCache:
             return [Rect(0, 0, frame.columns, frame.rows)]
         return wider
 
-    def _read_stacks(self, edits: list[Rect]) -> Bytes:
-        """Take over what each stack costs the body, and return the flags of a cell that holds it."""
-        stacks, profile = self._grid.stacks, self._profile
+    def _read_stacks(self) -> Bytes:
+        """Take over what each stack costs this kind of body, and return the flags of a cell that holds it."""
+        stacks, kind = self._grid.stacks, self._profile
         table = stacks.table[: len(stacks.contents)]
-        own = dict(profile.costs)
-        by_terrain = [1.0 if profile.ignores_terrain else own.get(t.name, t.cost) for t in stacks.terrains]
-        costs = np.array(by_terrain)[table["terrain"]]
         flags: Bytes = _FLAGS_BY_STATE[table["open_state"]]
-        flags[table["needs"] & ~profile.abilities != 0] = IMPASSABLE
+        flags[table["needs"] & ~kind.abilities != 0] = IMPASSABLE
         if self._grid.has_doors:
             flags[_barred_stacks(self._grid, self._keys)] = IMPASSABLE
-        least = most = 1.0
-        if set(by_terrain) != {1.0}:
-            flags[costs == math.inf] |= SOLID | BARRIER
-            least, most = self._cost_range(np.where(flags & BARRIER, math.nan, costs), edits)
-            costs[costs == math.inf] = least  # paid only by a body that starts there
-        self._lattice = self._lattice._replace(stack_costs=costs, least_cost=least, uniform=least == most)
+        if len(stacks.terrains) > 1 or kind.costs:
+            flags[stack_costs(self._grid, kind) == math.inf] |= SOLID | BARRIER
+        self._lattice = self._census.priced(self._lattice, kind)
         return flags
-
-    def _cost_range(self, stack_costs: FloatGrid, edits: list[Rect]) -> tuple[float, float]:
-        """The least and the greatest cost on the level. NaN stands for a stack that no path enters."""
-        rows, columns = self._grid.frame.shape
-        if self._cost_ranges is None:
-            self._cost_ranges = np.empty((2, -(-rows // CHUNK), -(-columns // CHUNK)))
-            edits = [Rect(0, 0, columns, rows)]
-        for bands, strips in map(chunk_slices, edits):
-            for band in range(bands.start, bands.stop):
-                window = np.s_[band * CHUNK : (band + 1) * CHUNK, strips.start * CHUNK : strips.stop * CHUNK]
-                costs = stack_costs.take(self._grid.stack_ids[window])
-                starts = np.arange(0, costs.shape[1], CHUNK)
-                for ranges, pick in zip(self._cost_ranges, (np.fmin, np.fmax), strict=True):
-                    ranges[band, strips] = pick.reduceat(pick.reduce(costs), starts)
-        least = float(np.fmin.reduce(self._cost_ranges[0], axis=None))
-        most = float(np.fmax.reduce(self._cost_ranges[1], axis=None))
-        return (1.0, 1.0) if math.isnan(least) else (least, most)
 
     def _crossing_costs(self, stack_flags: Bytes) -> CrossingCosts | None:
         """`None` for as long as the level has never had anything that the body can cross."""
@@ -213,12 +236,13 @@ class LatticeCache:
         self._longest_crossing = max(self._longest_crossing, longest)
         return CrossingCosts(stacks.table, spans, tolls, self._longest_crossing)
 
-    def _attach_links(self, radius: float, crossings: Hops, reshaped: list[Rect]) -> None:
-        """Fit the links to the body, and make one table of them and the crossings."""
-        lattice, links = self._lattice, self._links
-        # Bodies that share a wider lattice must also share the nodes at the ends.
-        radius = radius if lattice.width == 1 else lattice.radius
-        are_new = links.are_stale(radius, reshaped) and links.fit(lattice._replace(radius=radius))
+    def _renew_hops(self, costs: CrossingCosts | None, rects: list[Rect], reshaped: list[Rect]) -> None:
+        """Find the crossings in some rectangles anew, fit the links, and make one table of them all."""
+        lattice, links, crossings = self._lattice, self._links, self._crossings
+        if costs:
+            for rect in rects:
+                crossings = with_crossings_renewed(crossings, lattice, costs, rect)
+        are_new = links.are_stale(reshaped) and links.fit(lattice)
         self.links, are_new = links.indexed, are_new or crossings is not self._crossings
         if are_new:
             hops = merged(crossings, self.links.hops) if len(self.links.hops) else crossings

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from waymind.level.grid import Grid
 POINT_RADIUS = 1e-7  # what a body of no size plans with, so that it slips through no gap of no width
 SLACK = TOUCH / 2  # the overlap that paths allow: less than others do, so that rounding spoils none
 
+Costs: TypeAlias = tuple[tuple[str, float], ...]  # by the name of a terrain
+
 
 class Profile(NamedTuple):
     """A body, in cell units. It holds for any level with the same frame and traversals."""
 
     radius: float
     abilities: int  # a bit for each traversal
-    costs: tuple[tuple[str, float], ...] = ()  # its own, by terrain
+    costs: Costs = ()  # its own
     ignores_terrain: bool = False
     keys: Keys = NO_KEYS
 
@@ -34,9 +36,10 @@ def profile_of(body: Body, grid: Grid, least_radius: float = 0.0) -> Profile:
     )
 
 
-def shared_profile(profile: Profile) -> Profile:
-    """What is common to all who share a lattice. It is fitted to each one's radius and keys in turn."""
-    return profile._replace(radius=lattice_radius(profile.radius), keys=profile.keys and NO_KEYS)
+def shared_profile(profile: Profile, costs: Costs) -> Profile:
+    """A kind of body: what is common to all who share a lattice. It is fitted to each of them in turn."""
+    radius, abilities, _, ignores_terrain, keys = profile
+    return Profile(lattice_radius(radius), abilities, costs, ignores_terrain, keys and NO_KEYS)
 
 
 def width_of(radius: float) -> int:

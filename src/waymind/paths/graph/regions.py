@@ -53,6 +53,7 @@ class Connectivity:
 
     def __init__(self, columns: int, rows: int) -> None:
         self._chunks = new_table(ChunkRow, (-(-rows // CHUNK), -(-columns // CHUNK)))
+        self._chunks["stale"] = True
         self._seams = np.zeros((2 * self._chunks.size, CHUNK // 2, 2), np.uint16)
         self.regions = UNKNOWN_REGIONS
 
@@ -63,11 +64,18 @@ class Connectivity:
     def forget_hops(self) -> None:
         self.regions = UNKNOWN_REGIONS
 
+    def cut_pieces(self, lattice: Lattice, rows: int) -> None:
+        """Label the chunks that start above a row, and so do some of the work ahead of need."""
+        chunks = self._chunks.ravel()
+        count = -(-rows // CHUNK) * self._chunks.shape[1]
+        _cut_pieces(lattice, chunks, count, self._seams, np.empty(_MOST_PIECES, np.int32))
+
     def catch_up(self, lattice: Lattice, links: Hops) -> Regions:
         if self.regions is UNKNOWN_REGIONS:
             chunks = self._chunks.ravel()
+            self.cut_pieces(lattice, lattice.rows)
             first_pieces = np.zeros(len(chunks) + 1, np.int64)
-            _cut_pieces(lattice, chunks, self._seams, np.empty(_MOST_PIECES, np.int32), first_pieces)
+            chunks["pieces"].cumsum(out=first_pieces[1:])
             of_piece = np.arange(first_pieces[-1], dtype=np.int32)
             one_ways = np.zeros((np.count_nonzero(~(links["inward"] | links["is_barred"])), 2), np.int32)
             regions = Regions(first_pieces, of_piece, one_ways)
@@ -143,10 +151,10 @@ def _list_seams(
 
 @kernel
 @trusting
-def _cut_pieces(lattice: Lattice, chunks: Chunks, seams: Seams, parents: Ints, first_pieces: Longs) -> None:
+def _cut_pieces(lattice: Lattice, chunks: Chunks, count: int, seams: Seams, parents: Ints) -> None:
     columns, rows = lattice.columns, lattice.rows
     across = (columns + CHUNK - 1) // CHUNK
-    for index in range(len(chunks) - 1, -1, -1):  # backward, so that the chunks east and south are ready
+    for index in range(count - 1, -1, -1):  # backward, so that the chunks east and south are ready
         chunk, left, top = chunks[index], index % across * CHUNK, index // across * CHUNK
         if chunk.stale:
             chunk.pieces = _label_chunk(lattice, left, top, parents)
@@ -156,9 +164,8 @@ def _cut_pieces(lattice: Lattice, chunks: Chunks, seams: Seams, parents: Ints, f
         if top + CHUNK < rows and (chunk.stale or chunks[index + across].stale):
             edge, length = (top + CHUNK - 1) * columns + left, min(CHUNK, columns - left)
             chunk.south_seams = _list_seams(lattice, edge, 1, columns, length, seams, 2 * index + 1)
-    for index in range(len(chunks)):
+    for index in range(count):
         chunks[index].stale = False
-        first_pieces[index + 1] = first_pieces[index] + chunks[index].pieces
 
 
 @inlined
