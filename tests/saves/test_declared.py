@@ -20,7 +20,7 @@ MADE_AGAIN = {
     "Behaviours": "_last_key",
     "State": "edges doorways",
     "Teams": "_numbers",
-    "PlanOptionsTable": "_by_id _of_bodies _of_orders _next_id",
+    "PlanOptionsTable": "_of_bodies _of_orders _next_id",
     "Simulation": "_yield_system _passages",
     "Rerouting": "_budget",
     "Locomotion": "_old_version",

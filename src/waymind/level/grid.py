@@ -174,6 +174,16 @@ class Grid(Stateful):
         removed = self.links["obstacle"] == obstacle
         self._commit(_ends_of(self.links[removed]), None, (setattr, self, "links", self.links[~removed]))
 
+    def match_links(self, links: Links) -> None:
+        """Add those of some links whose ids are new, and remove any whose ids are not among them."""
+        if np.array_equal(links["obstacle"], self.links["obstacle"]):
+            return
+        is_kept = np.isin(self.links["obstacle"], links["obstacle"])
+        added = links[~np.isin(links["obstacle"], self.links["obstacle"])]
+        table = joined(self.links[is_kept], added)
+        table = table.take(table["obstacle"].argsort())
+        self._commit(_ends_of(joined(self.links[~is_kept], added)), None, (setattr, self, "links", table))
+
     def swing_link(self, obstacle: int, swing: Swing) -> None:
         """Open or shut the door of a link that has been added."""
         at = int(np.searchsorted(self.links["obstacle"], obstacle))
@@ -211,5 +221,5 @@ class Grid(Stateful):
 
 
 def _ends_of(links: Links) -> list[Rect]:
-    ends = [(int(link[f"{end}_x"]), int(link[f"{end}_y"])) for link in links for end in ("start", "end")]
+    ends = [(int(x), int(y)) for link in links.tolist() for x, y in (link[:2], link[2:4])]
     return [Rect(column, row, column + 1, row + 1) for column, row in ends]

@@ -1,5 +1,6 @@
 """Paths in cell units and in batches, for the layers above and for `Pathfinder`. Nothing here is checked."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,9 +15,9 @@ from waymind.level.directions import DIAGONAL
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch
 from waymind.level.stacks import FREE
-from waymind.paths.graph.cache import LatticeCache
+from waymind.paths.graph.cache import LatticeCache, build_work
 from waymind.paths.graph.lattice import HopRow, Hops, Lattice
-from waymind.paths.graph.profile import Profile, profile_of, shared_profile
+from waymind.paths.graph.profile import Profile, lattice_radius, profile_of, shared_profile
 from waymind.paths.graph.regions import region_labels
 from waymind.paths.graph.snap import hops_by_row, snapped
 from waymind.paths.graph.terrain import TerrainCensus
@@ -27,7 +28,18 @@ from waymind.paths.search.dijkstra import Flooder, Spread
 from waymind.paths.search.job import UNLIMITED, Rules
 from waymind.paths.search.worker import NO_FIELD, Worker
 
-__all__ = ["UNLIMITED", "WALKING_RULES", "Flow", "HopRow", "Lattice", "Planner", "Profile", "hops_by_row"]
+__all__ = [
+    "UNLIMITED",
+    "WALKING_RULES",
+    "Flow",
+    "HopRow",
+    "Lattice",
+    "Planner",
+    "Profile",
+    "build_work",
+    "hops_by_row",
+    "lattice_radius",
+]
 
 WALKING_RULES = Rules()
 NO_ENDS = np.zeros(0, np.int64)
@@ -35,14 +47,16 @@ NO_ENDS = np.zeros(0, np.int64)
 # The least recently used caches are dropped, past as many as hold this many cells, within bounds.
 _CACHED_CELLS = 2**25
 _FEWEST_CACHES, _MOST_CACHES = 4, 64
+_MOST_CELLS_IN_USE = 2**28  # the same for the kinds of body that a world has, which take a gigabyte by then
+_SMALL_LEVEL_CELLS = 2**17  # reading one whole takes a few milliseconds, and is neither counted nor spread
+_MOST_STEPS = 120  # that reading a larger one is spread over, whatever the budget
 
 
 @dataclass(frozen=True, eq=False)
 class Flow:
-    """A flow field by node, as the level was at one version."""
+    """A flow field by node, as the level was when it was made."""
 
     profile: Profile
-    version: int
     costs: Floats  # by node
     field: Field
     hops: Hops
@@ -77,6 +91,7 @@ class Planner(Stateful):
 
     grid: Saved[Grid]
     _suspended: Saved[Suspended | None]
+    _owed: Saved[dict[Profile, int]]  # by kind of body: the work on its lattice that no budget has paid for
     # No answer or count of work depends on having the rest already.
     _caches: Derived[dict[Profile, LatticeCache]]
     _latest: Derived[tuple[Profile, int, LatticeCache] | None]  # and the version that it holds for
@@ -86,7 +101,7 @@ class Planner(Stateful):
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
-        self._suspended = None
+        self._suspended, self._owed = None, {}
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
@@ -97,6 +112,46 @@ class Planner(Stateful):
     def profile(self, body: Body, least_radius: float = 0.0, *, ignores_terrain: bool = False) -> Profile:
         profile = profile_of(body, self.grid, least_radius)
         return profile._replace(costs=(), ignores_terrain=True) if ignores_terrain else profile
+
+    @property
+    def is_small(self) -> bool:
+        return self.grid.states.size <= _SMALL_LEVEL_CELLS
+
+    @property
+    def is_building(self) -> bool:
+        return any(self._owed.values())
+
+    def is_ready(self, profile: Profile, in_use: Callable[[], Collection[Profile]]) -> bool:
+        """Whether a body's lattice is paid for. If not, `build` will see to it, and it is then kept.
+
+        `in_use` gives the profiles whose lattices are worth keeping, should there be many.
+        """
+        kind = self.kind_of(profile)
+        if kind not in self._owed:
+            most = max(_MOST_CELLS_IN_USE // self.grid.states.size, _FEWEST_CACHES)
+            if len(self._owed) >= self._room:
+                used = set(map(self.kind_of, in_use()))
+                self._drop([old for old in self._owed if old not in used], self._room)
+                self._drop([old for old, owed in self._owed.items() if not owed], most)
+            if len(self._owed) >= most:
+                return False
+            self._owed[kind] = 0 if self.is_small else build_work(self.grid, kind)
+        return not self._owed[kind]
+
+    def build(self, budget: int) -> tuple[int, bool]:
+        """Go on with the lattice that was asked for first. Returns the work done, and whether that is all."""
+        kind, owed = next((kind, owed) for kind, owed in self._owed.items() if owed)
+        whole = build_work(self.grid, kind)
+        spent = min(self.paced(budget, whole), owed)
+        self._latest = None  # which may name a cache that is about to be dropped
+        self._cache_of(kind).build(whole - owed + spent)
+        self._owed[kind] = owed - spent
+        return spent, spent == owed
+
+    @staticmethod
+    def paced(budget: int, work: int) -> int:
+        """A step's share of some work on the whole level."""
+        return max(budget, work // _MOST_STEPS, 1)
 
     def plan(
         self,
@@ -168,17 +223,23 @@ class Planner(Stateful):
         lattice = self.lattice_cache(profile).lattice(profile, extra_cost, closed)
         nodes, places = snapped(lattice, goals, are_starts=False)
         seeds, firsts = np.unique(nodes, return_index=True)
-        costs, field = self._flooding().toward(
+        costs, field = self.flooder().toward(
             lattice, Rules(diagonal_cost=diagonal_cost), seeds, places[firsts]
         )
-        return Flow(profile, self.grid.version, costs, field, lattice.hops, extra_cost, closed)
+        return Flow(profile, costs, field, lattice.hops, extra_cost, closed)
 
     def follow(self, flow: Flow, requests: Requests, budget: int) -> tuple[Results, PathPoints, int]:
         """Smoothed paths down a field from the requests' starts. A suspended search is left as it is."""
-        cache, worker = self.lattice_cache(flow.profile), self.worker(1 if self._suspended else 0)
-        lattice = cache.lattice(flow.profile, flow.extra_cost, flow.closed)._replace(hops=flow.hops)
+        lattice = self.lattice_cache(flow.profile).lattice(flow.profile, flow.extra_cost, flow.closed)
+        return self.trace(flow.profile, lattice._replace(hops=flow.hops), flow.field, requests, budget)
+
+    def trace(
+        self, profile: Profile, lattice: Lattice, field: Field, requests: Requests, budget: int
+    ) -> tuple[Results, PathPoints, int]:
+        """The same on the lattice that was last handed out for a profile."""
+        cache, worker = self.lattice_cache(profile), self.worker(1 if self._suspended else 0)
         requests = as_table(RequestRow, requests)
-        answered, written, spent = worker.run(cache, lattice, WALKING_RULES, requests, budget, flow.field)
+        answered, written, spent = worker.run(cache, lattice, WALKING_RULES, requests, budget, field)
         return *worker.answers(answered, written), spent
 
     def spread(
@@ -198,7 +259,7 @@ class Planner(Stateful):
     ) -> Spread:
         """Outward from a point. The first node is the point's own, and there is none if it is blocked."""
         seeds, _ = snapped(lattice, np.array([start]), are_starts=True)
-        return self._flooding().outward(lattice, rules, seeds, limit, ends)
+        return self.flooder().outward(lattice, rules, seeds, limit, ends)
 
     def lattice(self, profile: Profile) -> Lattice:
         """The graph for a body as the level is now, with no extra costs and no closed cells."""
@@ -225,18 +286,32 @@ class Planner(Stateful):
         return latest[2]
 
     def _cache_of(self, kind: Profile) -> LatticeCache:
-        cache = self._caches.pop(kind, None) or LatticeCache(self.grid, kind, self._census)
-        room = min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CACHES), _MOST_CACHES)
-        if len(self._caches) == room:
-            del self._caches[next(iter(self._caches))]
+        cache = self._caches.pop(kind, None)
+        if cache is None:
+            cache, spare = (
+                LatticeCache(self.grid, kind, self._census),
+                self._caches.keys() - self._owed.keys(),
+            )
+            excess = len(spare) + 1 - max(self._room - len(self._owed), _FEWEST_CACHES)
+            for old in [old for old in self._caches if old in spare][: max(excess, 0)]:
+                del self._caches[old]
         self._caches[kind] = cache
         return cache
+
+    @property
+    def _room(self) -> int:
+        return min(max(_CACHED_CELLS // self.grid.states.size, _FEWEST_CACHES), _MOST_CACHES)
+
+    def _drop(self, kinds: list[Profile], room: int) -> None:
+        """Forget as many of some kinds as it takes to leave room for one more."""
+        for kind in kinds[: max(len(self._owed) + 1 - room, 0)]:
+            del self._owed[kind]
 
     def worker(self, index: int = 0) -> Worker:
         while index >= len(self._workers):
             self._workers.append(Worker(self.grid.states.size))
         return self._workers[index]
 
-    def _flooding(self) -> Flooder:
+    def flooder(self) -> Flooder:
         self._flooder = self._flooder or Flooder(self.grid.frame.columns, self.grid.frame.rows)
         return self._flooder

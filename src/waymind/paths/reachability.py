@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from waymind.core.arrays import Longs
-from waymind.core.jit import helper, inlined
+from waymind.core.arrays import Flags, Longs
+from waymind.core.jit import helper, inlined, kernel
 from waymind.paths.graph.lattice import BARRIER_BOARD, NO_NODE, OPEN, SOLID_BOARD, Lattice
 from waymind.paths.graph.regions import Regions, mark_reachable, region_of
 from waymind.paths.graph.segments import is_clear
 from waymind.paths.graph.snap import snap_to_lattice
+from waymind.paths.records import Requests
 
 
 class Reachability(NamedTuple):
@@ -34,6 +35,23 @@ def is_marked(reachability: Reachability, column: int, row: int) -> bool:
     return lattice.nodes[node].flags & OPEN != 0 and bool(
         marks[region_of(lattice, regions, node)] == marks[-1]
     )
+
+
+@kernel
+def reach_any(reachability: Reachability, requests: Requests, goals: Longs, answers: Flags) -> None:
+    """Whether each request's start leads to one of some open nodes, which are overwritten."""
+    lattice, regions, marks = reachability
+    marks[-1] += 1
+    count = 0
+    for goal in goals:  # each region once
+        region = region_of(lattice, regions, goal)
+        if marks[region] != marks[-1]:
+            marks[region], goals[count], count = marks[-1], region, count + 1
+    for index in range(len(requests)):
+        mark_from(reachability, requests[index].start_x, requests[index].start_y)
+        answers[index] = False
+        for region in goals[:count]:
+            answers[index] |= marks[region] == marks[-1]
 
 
 @inlined

@@ -10,17 +10,18 @@ from typing import cast
 
 import numpy as np
 
-from waymind.core.arrays import BoolGrid, Flags, Longs
+from waymind.core.arrays import BoolGrid, Longs
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.area_ids import NO_AREA
 from waymind.level.doors import Swing
 from waymind.level.frame import Frame
-from waymind.level.grid import Grid
+from waymind.level.grid import BEFORE_ANY_EDIT, Grid
 from waymind.level.level import obstacle_of
 from waymind.level.obstacles import Obstacle
 from waymind.level.rects import Patch, Rect, cells_touched
 from waymind.level.shapes import Matter, door_of
 from waymind.motion.bodies import BodyRow
+from waymind.paths.kept_flows import KeptFlows
 from waymind.paths.planner import Planner
 from waymind.paths.records import NO_TRAVERSAL
 from waymind.sight.fov import Eye, view_from
@@ -49,8 +50,9 @@ class Explorers(Stateful):
     def on_remove(self, state: State, slot: int) -> None:
         self.by_slot.pop(slot, None)
 
-    def planner_of(self, slot: int) -> Planner | None:
-        return self.by_slot[slot].planner if slot in self.by_slot else None
+    def flows_by_slot(self) -> dict[int, KeptFlows]:
+        """With each, its planner."""
+        return {slot: explorer.flows for slot, explorer in self.by_slot.items()}
 
     def look_around(self, state: State, sensors: Sensors) -> None:
         for slot, explorer in self.by_slot.items():
@@ -61,6 +63,7 @@ class Explorer(Stateful):
     """One agent's map. It has the level's links, and the outlines of its areas, from the start."""
 
     planner: Saved[Planner]
+    flows: Saved[KeptFlows]
     explored: Saved[BoolGrid]
     _beliefs: Saved[Grid]
     _reviewed_version: Saved[int]  # of its beliefs, when its route was last checked against them
@@ -73,9 +76,10 @@ class Explorer(Stateful):
         self._beliefs = Grid(grid.frame)
         self._beliefs.stacks.traversals = grid.stacks.traversals
         self.planner = Planner(self._beliefs)
+        self.flows = KeptFlows(self.planner)
         self.explored = np.zeros(grid.frame.shape, np.bool_)
         self._reviewed_version, self._outlook, self._obstacles = 0, None, {}
-        self._link_doors, self._links_version = {}, 0
+        self._link_doors, self._links_version = {}, BEFORE_ANY_EDIT
         if grid.area_count:
             self._beliefs.fill_stacks((grid.area_ids == NO_AREA).astype(np.int32), grid.area_ids)
 
@@ -121,22 +125,28 @@ class Explorer(Stateful):
         """It knows which of their doors are shut, too."""
         if self._links_version == state.grid.version:
             return
-        links, beliefs = state.grid.links, self._beliefs
-        real, believed = links["obstacle"].tolist(), beliefs.links["obstacle"].tolist()
-        for gone in sorted(set(believed).difference(real)):
-            beliefs.remove_link(gone)
-        for new in sorted(set(real).difference(believed)):
-            is_new: Flags = links["obstacle"] == new
-            beliefs.add_link(links[is_new])
-        for link in real if state.grid.has_doors else ():
+        self._beliefs.match_links(state.grid.links)
+        if state.grid.has_doors:
+            self._learn_doors(state, _links_edited(state.grid, self._links_version))
+        self._links_version = state.grid.version
+
+    def _learn_doors(self, state: State, links: list[int]) -> None:
+        for link in links:
             obstacle = cast(Obstacle, obstacle_of(state.level, link))
             swing = (door := door_of(obstacle.shape)) and Swing(door, opens=not obstacle.enabled)
             if swing and swing != (last := self._link_doors.get(link)):
                 if last:
-                    beliefs.swing_link(link, last._replace(opens=True))
-                beliefs.swing_link(link, swing)
+                    self._beliefs.swing_link(link, last._replace(opens=True))
+                self._beliefs.swing_link(link, swing)
                 self._link_doors[link] = swing
-        self._links_version = state.grid.version
+
+
+def _links_edited(grid: Grid, version: int) -> list[int]:
+    """The ids of some links, among them all that have been edited since a version."""
+    rects = np.array(grid.changes_since(version)).reshape(-1, 4)
+    (left, top), (right, bottom) = rects[:, :2].min(axis=0), rects[:, 2:].max(axis=0)
+    x, y = grid.links["start_x"], grid.links["start_y"]
+    return list(grid.links["obstacle"][(left <= x) & (x < right) & (top <= y) & (y < bottom)].tolist())
 
 
 def _eye_of(frame: Frame, body: BodyRow, sensor: SensorRow) -> Eye:

@@ -24,7 +24,6 @@ from waymind.paths.graph.lattice import (
     SOLID,
     WALL,
     HopRow,
-    Hops,
     Lattice,
     LinkHops,
     NodeRow,

@@ -9,7 +9,7 @@ from waymind.level.doors import Keys
 from waymind.level.grid import Grid, Links
 from waymind.level.rects import Rect
 from waymind.paths.graph.lattice import NO_NODE, HopRow, Hops, Lattice, LinkHops
-from waymind.paths.graph.snap import snap_points
+from waymind.paths.graph.snap import fit_points, snap_points
 
 
 class _TightEnds(NamedTuple):
@@ -67,7 +67,7 @@ class FittedLinks:
         last, tight = self._narrowed, self._tight
         if tight and not (last and last[0] is lattice.hops and last[1] == lattice.radius):
             places, self._narrowed = tight.given.copy(), None
-            snap_points(lattice, places, False, np.empty(len(places), np.int64))
+            fit_points(lattice, places)
             for hops in self.indexed.hops, lattice.hops:
                 tight.move(hops, np.flatnonzero(hops["is_link"]), places)
             self._narrowed = lattice.hops, lattice.radius

@@ -78,6 +78,12 @@ def snap_to_lattice(lattice: Lattice, x: float, y: float, is_start: bool) -> tup
     node = _nearest_node(lattice, SOLID_BOARD, lattice.radius, x, y, 1)
     if node != NO_NODE:
         return node, x, y
+    return _snap_from_overlap(lattice, x, y, flags + 0)
+
+
+@helper
+def _snap_from_overlap(lattice: Lattice, x: float, y: float, flags: int) -> tuple[int, float, float]:
+    """For a point from which the body can slide to no node. `flags` are those of its cell."""
     x = min(max(x, int(x) + _INSET), int(x) + 1.0 - _INSET)
     y = min(max(y, int(y) + _INSET), int(y) + 1.0 - _INSET)
     rings = lattice.width // 2 + 1
@@ -98,6 +104,18 @@ def snap_points(lattice: Lattice, points: Points, are_starts: bool, nodes: Longs
         nodes[i], points[i, 0], points[i, 1] = snap_to_lattice(
             lattice, points[i, 0], points[i, 1], are_starts
         )
+
+
+@kernel
+def fit_points(lattice: Lattice, points: Points) -> None:
+    """Move points on open cells as `snap_points` does, for a body that is one cell wide.
+
+    Wherever that fits, it can slide to the middle of its cell, so no node has to be looked for.
+    """
+    for i in range(len(points)):
+        x, y = points[i, 0], points[i, 1]
+        if not is_clear(lattice, SOLID_BOARD, lattice.radius, x, y, x, y):
+            _, points[i, 0], points[i, 1] = _snap_from_overlap(lattice, x, y, 0)
 
 
 def snapped(lattice: Lattice, points: Points, *, are_starts: bool) -> tuple[Longs, Points]:

@@ -1,4 +1,4 @@
-"""Which terrains lie on a level, what they cost a body, and whose costs are alike enough to share a lattice."""
+"""Which terrains lie on a level, what they cost a body, and whose costs can share a lattice."""
 
 import math
 from collections import Counter
@@ -49,7 +49,9 @@ class TerrainCensus:
         if all(cost in (1.0, math.inf) for _, cost in costs):
             return costs
         terrains = self._grid.stacks.terrains
-        present = {terrains[index][:2] for index in self.present()} if len(terrains) > 1 else {terrains[0][:2]}
+        present = (
+            {terrains[index][:2] for index in self.present()} if len(terrains) > 1 else {terrains[0][:2]}
+        )
         sharers, shared = Counter([1.0, math.inf, *(cost for _, cost in present)]), list[tuple[str, float]]()
         for name, own in costs:
             usual = [cost for other, cost in present if other == name]
@@ -79,7 +81,7 @@ def _terrain_costs(grid: Grid, profile: Profile) -> list[float]:
 
 
 def _by_stack(grid: Grid, by_terrain: list[float]) -> Floats:
-    return np.array(by_terrain, np.float64)[grid.stacks.table["terrain"][: len(grid.stacks.contents)]]
+    return np.array(by_terrain, np.float64).take(grid.stacks.table["terrain"][: len(grid.stacks.contents)])
 
 
 @kernel

@@ -5,7 +5,7 @@ own bucket, so a bucket needs no sorting. A heap takes what lies beyond the ring
 """
 
 import math
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -17,8 +17,10 @@ from waymind.core.arrays import (
     Layout,
     Longs,
     Points,
+    Record,
     Table,
     dtype_of,
+    joined,
     new_table,
     with_room,
 )
@@ -39,19 +41,30 @@ from waymind.paths.graph.segments import hop_cost
 from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING
 from waymind.paths.search.astar import CHEAPER, can_prune, is_hop_allowed, moves_allowed
 from waymind.paths.search.backtrace import Field
-from waymind.paths.search.job import Rules
+from waymind.paths.search.job import UNLIMITED, Rules
 
 _BUCKETS = 64
 _LONGEST_SCAN = 32
-_NO_ROOM = -1
+_NO_NODES = np.zeros(0, np.int64)
 
 Buckets: TypeAlias = Annotated[Table[EntryRow], Layout(dtype_of(EntryRow), 2)]
+
+
+class _CursorRow(Record):
+    """How far a flood has got."""
+
+    turn: int  # of the ring
+    floor: float  # the least cost in the present bucket
+    limit: float
+    reached: int
+    budget: int  # what is left: a unit for each node that is expanded, and a quarter for each scanned
 
 
 class _Queue(NamedTuple):
     buckets: Buckets
     sizes: Longs  # of each bucket, and then of the heap
     heap: Heap
+    cursors: Table[_CursorRow]  # just one
 
 
 class _Tables(NamedTuple):
@@ -79,6 +92,7 @@ class Flooder:
     def __init__(self, columns: int, rows: int) -> None:
         self._buckets = new_table(EntryRow, (_BUCKETS, columns + rows))
         self._heap = new_table(EntryRow, 4096)
+        self._cursors = new_table(_CursorRow, 1)
         self._outward: _Tables | None = None
 
     def toward(
@@ -86,31 +100,47 @@ class Flooder:
     ) -> tuple[Floats, Field]:
         """The cost from each node to its nearest goal, and the headings that lead there."""
         tables = _new_tables(len(lattice.nodes), 0, len(lattice.hops))
-        self._run(lattice, rules, goals, math.inf, tables)
+        tables.costs[goals], tables.headings[goals] = 0.0, AT_GOAL
+        self._run(lattice, rules, goals, tables, (0, 0.0, math.inf, 0, UNLIMITED))
         return tables.costs, Field(tables.headings, tables.taken, goals, goal_places)
+
+    def go_on(
+        self, lattice: Lattice, rules: Rules, costs: Floats, field: Field, waiting: Longs, budget: int
+    ) -> tuple[Longs, int]:
+        """Flood a field on from the nodes that wait. Returns those that then do, and the work done."""
+        tables = _new_tables(0, 0, 0)._replace(costs=costs, headings=field.headings, taken=field.taken)
+        floor = costs[waiting].min(initial=math.inf)
+        sizes = self._run(lattice, rules, waiting, tables, (0, floor, math.inf, 0, budget)).tolist()
+        lists = [*self._buckets, self._heap]
+        left = joined(self._heap[:0], *(each[:size] for each, size in zip(lists, sizes, strict=True) if size))
+        return left["node"][left["key"] == costs[left["node"]]], budget - self._cursors["budget"].item()
 
     def outward(self, lattice: Lattice, rules: Rules, starts: Longs, limit: float, ends: Longs) -> Spread:
         """The nodes that cost no more than a limit to reach. It stops soon after it reaches any of `ends`."""
         # They are put back only once they are clean, in case of an interrupt.
         tables, self._outward = self._outward or _new_tables(len(lattice.nodes), len(lattice.nodes), 0), None
         tables = tables._replace(taken=with_room(tables.taken, len(lattice.hops)))
-        tables.is_end[ends] = True
-        nodes = np.concatenate([starts, tables.reached[: self._run(lattice, rules, starts, limit, tables)]])
+        tables.is_end[ends], tables.costs[starts], tables.headings[starts] = True, 0.0, AT_GOAL
+        self._run(lattice, rules, starts, tables, (0, 0.0, limit, 0, UNLIMITED))
+        nodes = np.concatenate([starts, tables.reached[: self._cursors["reached"].item()]])
         costs = tables.costs[nodes]
         tables.costs[nodes], tables.is_end[ends] = math.inf, False
         self._outward = tables
         return Spread(nodes, costs, tables.headings, tables.taken)
 
-    def _run(self, lattice: Lattice, rules: Rules, seeds: Longs, limit: float, tables: _Tables) -> int:
-        room = len(seeds)
+    def _run(
+        self, lattice: Lattice, rules: Rules, waiting: Longs, tables: _Tables, cursor: tuple[float, ...]
+    ) -> Longs:
+        """Returns the sizes of the buckets and of the heap."""
+        cast(Any, self._cursors)[0] = cursor
+        sizes, room = np.zeros(_BUCKETS + 1, np.int64), len(waiting)
         while True:
-            self._heap = with_room(self._heap, room)
-            queue = _Queue(self._buckets, np.zeros(_BUCKETS + 1, np.int64), self._heap)
-            count = _flood(lattice, rules, queue, seeds, limit, tables)
-            if count != _NO_ROOM:
-                return count
-            room = 8 * len(self._heap)
-            tables.costs.fill(math.inf)
+            self._heap = with_room(self._heap, room + _most_edges(lattice))
+            if _flood(
+                lattice, rules, _Queue(self._buckets, sizes, self._heap, self._cursors), waiting, tables
+            ):
+                return sizes
+            waiting, room = _NO_NODES, 4 * len(self._heap)
 
 
 def _new_tables(nodes: int, reached: int, hops: int) -> _Tables:
@@ -124,20 +154,21 @@ def _new_tables(nodes: int, reached: int, hops: int) -> _Tables:
 
 
 @inlined
-def _enqueue(queue: _Queue, turn: int, ahead: float, cost: float, node: int) -> bool:
-    """`ahead` is how many buckets after the present one the cost belongs. Returns whether there was room."""
+def _most_edges(lattice: Lattice) -> int:
+    return 8 + len(lattice.hops)
+
+
+@inlined
+def _enqueue(queue: _Queue, turn: int, ahead: float, cost: float, node: int) -> None:
+    """`ahead` is how many buckets after the present one the cost belongs."""
     bucket = turn + int(min(ahead, _BUCKETS)) & _BUCKETS - 1
     size = queue.sizes[bucket]
     if ahead < _BUCKETS and size < queue.buckets.shape[1]:
         entry = queue.buckets[bucket, np.uint64(size)]
         entry.key, entry.node, queue.sizes[bucket] = cost, node, size + 1
-        return True
-    size = queue.sizes[_BUCKETS]
-    if size == len(queue.heap):
-        return False
-    push(queue.heap, size, cost, node)
-    queue.sizes[_BUCKETS] += 1
-    return True
+    else:
+        push(queue.heap, queue.sizes[_BUCKETS], cost, node)
+        queue.sizes[_BUCKETS] += 1
 
 
 @inlined
@@ -165,48 +196,48 @@ def _ring_is_empty(queue: _Queue) -> bool:
 
 
 @inlined
-def _scan_on(lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float) -> int:
-    """Improve nodes straight on, for as long as that is the only move. Returns the last, to be queued."""
+def _scan_on(
+    lattice: Lattice, flood: _Tables, node: int, direction: int, step_cost: float
+) -> tuple[int, int]:
+    """Improve nodes straight on while that is the only move. Returns the last, to queue, and how many."""
     costs, headings = flood.costs, flood.headings
-    step, cost = DY[direction] * lattice.columns + DX[direction], costs[node]
-    for _ in range(_LONGEST_SCAN):
+    step, cost, steps = DY[direction] * lattice.columns + DX[direction], costs[node], 0
+    while steps < _LONGEST_SCAN:
         here = lattice.nodes[np.uint64(node)]
         if here.flags & UNEVEN or ONWARD[np.uint64(direction), here.moves] != 1 << direction:
             break
-        node, cost = node + step, cost + step_cost
+        node, cost, steps = node + step, cost + step_cost, steps + 1
         if cost >= costs[np.uint64(node)] * CHEAPER:
-            return NO_NODE
+            return NO_NODE, steps
         costs[np.uint64(node)], headings[np.uint64(node)] = cost, direction ^ 4
-    return node
+    return node, steps
 
 
 @kernel
-def _flood(lattice: Lattice, rules: Rules, queue: _Queue, seeds: Longs, limit: float, flood: _Tables) -> int:
-    """Fill in the tables. Returns how many nodes were listed as reached, or `_NO_ROOM`."""
+def _flood(lattice: Lattice, rules: Rules, queue: _Queue, waiting: Longs, flood: _Tables) -> bool:
+    """Fill in the tables, as far as the budget goes. Returns false if the heap needs more room first."""
     gil = release_gil_if(True)
-    count = _expand_all(lattice, rules, queue, seeds, limit, flood)
+    had_room = _expand_all(lattice, rules, queue, waiting, flood)
     retake_gil(gil)
-    return count
+    return had_room
 
 
 @helper
-def _expand_all(
-    lattice: Lattice, rules: Rules, queue: _Queue, seeds: Longs, limit: float, flood: _Tables
-) -> int:
+def _expand_all(lattice: Lattice, rules: Rules, queue: _Queue, waiting: Longs, flood: _Tables) -> bool:
     costs, headings, reached, taken, is_end = flood
-    count, toward_seeds, prunes = 0, len(reached) == 0, can_prune(lattice, rules)
+    cursor, toward_seeds, prunes = queue.cursors[0], len(reached) == 0, can_prune(lattice, rules)
+    turn, floor, limit, count, budget = cursor.turn, cursor.floor, cursor.limit, cursor.reached, cursor.budget
     width = lattice.least_cost * min(rules.diagonal_cost, 1.0)
-    for node in seeds:
-        costs[node], headings[node] = 0.0, AT_GOAL
-        _enqueue(queue, 0, 0.0, 0.0, node)
-    turn, floor, per_cost = 0, 0.0, 1.0 / width
-    while True:
+    per_cost, fullest = 1.0 / width, len(queue.heap) - _most_edges(lattice)
+    for node in waiting:
+        _enqueue(queue, turn, (costs[node] - floor) * per_cost, costs[node], node)
+    while budget > 0 and queue.sizes[_BUCKETS] <= fullest:
         so_far, node = _dequeue(queue, turn, floor + width)
         if node == NO_NODE:
             turn, floor = turn + 1, floor + width
             if _ring_is_empty(queue):
                 if queue.sizes[_BUCKETS] == 0:
-                    return count
+                    break
                 floor = queue.heap[0].key
             continue
         here = np.uint64(node)  # unsigned, an index needs no test for counting from the end
@@ -214,6 +245,7 @@ def _expand_all(
             continue
         if not toward_seeds and is_end[here]:
             limit = min(limit, so_far)
+        budget -= 1
         flags, moves = lattice.nodes[here].flags, moves_allowed(lattice, rules, node)
         is_even = prunes and not flags & UNEVEN
         ground = lattice.least_cost if lattice.uniform else cell_cost(lattice, node)
@@ -243,9 +275,11 @@ def _expand_all(
             if heading == BY_HOP:
                 taken[first_hop(lattice.hops, target)] = hop - 1
             elif toward_seeds and is_even and not heading & 1:
-                target = _scan_on(lattice, flood, target, heading ^ 4, ground)
+                target, steps = _scan_on(lattice, flood, target, heading ^ 4, ground)
+                budget -= steps >> 2
                 if target == NO_NODE:
                     continue
                 cost = costs[np.uint64(target)]
-            if not _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target):
-                return _NO_ROOM
+            _enqueue(queue, turn, max((cost - floor) * per_cost, 0.0), cost, target)
+    cursor.turn, cursor.floor, cursor.limit, cursor.reached, cursor.budget = turn, floor, limit, count, budget
+    return bool(budget <= 0 or queue.sizes[_BUCKETS] <= fullest)

@@ -3,16 +3,24 @@
 import numpy as np
 
 from waymind.level.doors import Door, Swing
-from waymind.level.grid import JOURNAL_LENGTH, Edit
-from waymind.saves.exact.planning import fill_planner, planner_record, queue_record, request_in
+from waymind.level.grid import BEFORE_ANY_EDIT, JOURNAL_LENGTH, Edit
+from waymind.saves.exact.planning import (
+    fill_groundwork,
+    fill_planner,
+    groundwork_record,
+    planner_record,
+    queue_record,
+    request_in,
+)
 from waymind.saves.exact.squads import formation_record, read_formation, read_search, search_record
 from waymind.saves.reader import Cast, Reader
 from waymind.saves.records import Fields, Record, rect_record
-from waymind.saves.spans import ANY_NUMBER, COUNT, INTEGER, Span, index_into, require
+from waymind.saves.spans import ANY_NUMBER, COUNT, Span, index_into, require
 from waymind.saves.writer import Writer
 from waymind.world.exploration import Explorer
 from waymind.world.legs.system import level_seen_by
 from waymind.world.store.formations import Formation
+from waymind.world.store.state import State
 
 _FLAGS = "has_requests", "has_misplaced", "has_kinematic", "has_immovable", "has_firing_orders"
 
@@ -40,8 +48,9 @@ def write_systems(out: Writer, formations: list[Formation]) -> None:
             have_legs_caught_up=sim._legs._level_seen == level_seen_by(state),
             request=queue_record(sim._path_queue),
             planner=planner_record(state.plan_options.planner),
+            groundwork=groundwork_record(state.plan_options.flows, state),
             fogs=tuple(Record(outlooks=fog._outlooks) for fog in sim._fogs.values()),
-            explorers=tuple(map(_explorer_record, sim._explorers.by_slot.values())),
+            explorers=tuple(_explorer_record(each, state) for each in sim._explorers.by_slot.values()),
             formations=tuple(formation_record(formation, state) for formation in formations),
             searches=tuple(search_record(search, out) for search in sim._searches.running),
         ),
@@ -63,6 +72,7 @@ def read_systems(part: Reader, formations: list[Formation]) -> None:
         sim._path_queue._suspended = request_in(fields.record("request"), cast)
     if fields["planner"] is not None:
         fill_planner(state.plan_options.planner, fields.record("planner"), cast)
+    fill_groundwork(state.plan_options.flows, fields.record("groundwork"))
     for fog, each in zip(sim._fogs.values(), fields.records("fogs"), strict=True):
         fog._outlooks = each.array("outlooks", ANY_NUMBER, (None, 8))
     for explorer, each in zip(sim._explorers.by_slot.values(), fields.records("explorers"), strict=True):
@@ -94,12 +104,21 @@ def _swing_in(edit: Fields) -> Swing | None:
     return Swing(swing.of("door", Door), swing.flag("opens"))
 
 
-def _explorer_record(explorer: Explorer) -> Record:
+def _explorer_record(explorer: Explorer, state: State) -> Record:
     planner = planner_record(explorer.planner)
-    return Record(outlook=explorer._outlook, links_version=explorer._links_version, planner=planner)
+    return Record(
+        outlook=explorer._outlook,
+        links_version=explorer._links_version,
+        planner=planner,
+        groundwork=groundwork_record(explorer.flows, state),
+    )
 
 
 def _read_explorer(explorer: Explorer, fields: Fields, cast: Cast) -> None:
-    explorer._outlook, explorer._links_version = fields["outlook"], fields.number("links_version", INTEGER)
+    explorer._outlook = fields["outlook"]
+    explorer._links_version = fields.number(
+        "links_version", Span(int, BEFORE_ANY_EDIT, cast.state.grid.version)
+    )
     if fields["planner"] is not None:
         fill_planner(explorer.planner, fields.record("planner"), cast)
+    fill_groundwork(explorer.flows, fields.record("groundwork"))

@@ -1,6 +1,5 @@
 """What an order's routes are planned with, besides the level."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 
 from waymind.level.body import Body
@@ -13,11 +12,10 @@ from waymind.world.store.plan_options import PlanOptions
 
 def merged(each: Iterable[PlanOptions | None]) -> Iterator[PlanOptions | None]:
     """The first of those that are alike stands for all, as every order keeps its own copy of `extra_cost`."""
-    firsts: dict[tuple[object, int], list[PlanOptions]] = {}
+    firsts: dict[int, list[PlanOptions]] = {}
     for options in each:
         if options is not None:
-            digest = 0 if options.extra_cost is None else zlib.adler32(options.extra_cost.data)
-            alike = firsts.setdefault((options.flow_field, digest), [])
+            alike = firsts.setdefault(options.digest, [])
             if not (first := next(filter(options.is_like, alike), None)):
                 alike.append(options)
             options = first or options

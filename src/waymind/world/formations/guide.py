@@ -8,7 +8,8 @@ from waymind.core.arrays import ByteGrid, Flags, Floats, as_table, new_table
 from waymind.core.jit import helper, kernel
 from waymind.core.planar import Pair, norm, with_length
 from waymind.level.clearance import sweep_is_clear
-from waymind.paths.planner import UNLIMITED, Planner, Profile
+from waymind.paths.kept_flows import FlowKey, path_down
+from waymind.paths.planner import Planner, Profile
 from waymind.paths.records import NO_TRAVERSAL, RequestRow
 from waymind.world.store.formations import Guide, GuideRow
 from waymind.world.store.plan_options import PlanOptions
@@ -20,7 +21,9 @@ def plan_guide(
     """To a goal, or down the options' flow field. It is empty if there is no way."""
     request = as_table(RequestRow, [(*start, *goal, partial)])
     if options.flow_field is not None:
-        _, points, _ = options.follow_field(planner, request, UNLIMITED)
+        points = path_down(
+            planner, FlowKey(options.flow_field, options.profile(planner), options.within), request
+        )
     else:
         points = planner.plan_at_once(profile, request, extra_cost=options.extra_cost, closed=options.closed)
     return new_guide(points["x"], points["y"], points["traversal"] != NO_TRAVERSAL, points["is_link"])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid
+from waymind.core.arrays import FloatGrid, Longs
 from waymind.core.jit import helper, kernel, trusting
 from waymind.level.clearance import line_meets_box, sweep_is_clear
 from waymind.level.grid import Grid
@@ -55,7 +55,15 @@ def review_routes(state: State, grid: Grid, version: int, slots: range, *, explo
         all(swing and swing.door.key is None for swing in swings),
     )
     state.has_requests = True
-    _review(state.tables, state.waypoints.rows, edits, explorers, state.time, slots.start, slots.stop)
+    _review(
+        state.tables, state.waypoints.rows, edits, explorers, state.time, np.arange(slots.start, slots.stop)
+    )
+
+
+def review_field_routes(state: State, grid: Grid, slots: Longs) -> None:
+    """The flow field that some agents follow has been made again, and may show them other ways."""
+    edits = _Edits(ground_of(state, grid), np.zeros((0, 4)), True, True, False)
+    _review(state.tables, state.waypoints.rows, edits, grid is not state.grid, state.time, slots)
 
 
 def _dirty_rects(grid: Grid, version: int) -> FloatGrid:
@@ -88,9 +96,9 @@ def _mark_misplaced(bodies: Bodies, rects: FloatGrid) -> None:
 @kernel
 @trusting
 def _review(
-    tables: Tables, waypoints: Waypoints, edits: _Edits, explorers: bool, now: float, start: int, stop: int
+    tables: Tables, waypoints: Waypoints, edits: _Edits, explorers: bool, now: float, slots: Longs
 ) -> None:
-    for slot in range(start, stop):
+    for slot in slots:
         agent = rows_of(tables, slot)
         life, route = agent.life, agent.route
         if not agent.body.alive or route.explores != explorers or route.wanted:

@@ -1,6 +1,5 @@
 """The pass that serves the queue of agents who want a route, as far as a counted budget goes."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +7,11 @@ import numpy as np
 from waymind.core.arrays import Flags, Ints, Longs, new_table
 from waymind.core.jit import helper, kernel, trusting
 from waymind.core.stateful import Saved, Stateful
-from waymind.paths.planner import Planner
+from waymind.paths.kept_flows import KeptFlows
 from waymind.paths.records import RequestRow, Requests
 from waymind.world.navigation.detour_bodies import cells_of_standing_bodies
 from waymind.world.navigation.goal_range import Ground, first_aim, ground_of
+from waymind.world.navigation.groundwork import Groundwork
 from waymind.world.navigation.path_results import take_paths
 from waymind.world.store.lives import NOT_YIELDING
 from waymind.world.store.places import STATION
@@ -24,6 +24,7 @@ from waymind.world.store.tables import AgentRows, Tables, rows_of
 DEFAULT_BUDGET = 16_000  # about a millisecond
 _BUDGET_PER_AGENT = 2  # so that a great crowd is not kept waiting
 _BATCH_COST = 1000  # the Python round each call of the planner
+_SKIP_COST = 500  # of finding that a batch has to wait
 _LEAST_COST = 8  # of one request
 
 
@@ -46,44 +47,71 @@ class PathQueue(Stateful):
         self._budget = budget
         self._suspended = None
 
-    def serve(self, state: State, own_planner: Callable[[int], Planner | None]) -> bool:
-        """`own_planner` gives that of a slot which does not plan on the level. Returns whether any asked."""
-        bodies, routes = state.tables.bodies, state.tables.routes
+    def serve(self, state: State, own_flows: dict[int, KeptFlows]) -> bool:
+        """`own_flows` has, by slot, those who do not plan on the level. Returns whether there was any work.
+
+        Groundwork gets half the budget and whatever requests leave, so that neither holds up the other.
+        """
         budget = self._budget or DEFAULT_BUDGET + _BUDGET_PER_AGENT * len(state.slot_of)
-        queue = np.flatnonzero(routes["wanted"])
-        queue = queue[~bodies["crossing"][queue]]
-        state.has_requests = len(queue) > 0
+        groundwork, queue = Groundwork(state, own_flows), _queue_of(state.tables)
+        is_due = groundwork.is_due()
+        has_work = state.has_requests = len(queue) > 0 or is_due
+        reserved = budget // 2 if is_due else 0
+        while True:
+            budget = self._serve_queue(state, groundwork, queue, budget - reserved)
+            budget = max(budget, 0) + reserved
+            if not groundwork.is_due() or (budget := groundwork.advance(budget)) <= 0:
+                return has_work
+            queue, reserved = _queue_of(state.tables), 0
+
+    def _serve_queue(self, state: State, groundwork: Groundwork, queue: Longs, budget: int) -> int:
+        """Returns what is left of the budget."""
         if not len(queue):
-            return False
-        queue = queue[np.argsort(routes["wanted_at"][queue], kind="stable")]
+            return budget
         queue = queue[: 1 + budget // _LEAST_COST]
         options_ids = options_ids_of(state.tables, queue)
         batches = _batch_numbers(state.tables, queue, options_ids)
         while budget > 0 and len(queue):
             batch, options = batches == batches[0], state.plan_options[int(options_ids[0])]
-            planner = own_planner(int(queue[0])) or state.plan_options.planner
-            budget -= self._serve_batch(state, planner, options, queue[batch], budget) + _BATCH_COST
-            budget -= options.refit_cost
+            flows, slots = groundwork.flows_of(int(queue[0])), queue[batch]
+            by_field = options.flow_field is not None and bool(_go_by_field(state.tables, slots[:1])[0])
+            if groundwork.is_done_for(flows, options, by_field):
+                budget -= self._serve_batch(state, flows, options, slots, by_field, budget) + _BATCH_COST
+                budget -= options.refit_cost
+            else:
+                budget -= _SKIP_COST
             queue, options_ids, batches = queue[~batch], options_ids[~batch], batches[~batch]
-        return True
+        return budget
 
     def _serve_batch(
-        self, state: State, planner: Planner, options: PlanOptions, slots: Longs, budget: int
+        self, state: State, flows: KeptFlows, options: PlanOptions, slots: Longs, by_field: bool, budget: int
     ) -> int:
         """Plan for agents of like options. Returns the work done, or all the budget if one is left out."""
-        tables, head = state.tables, int(slots[0])
+        tables, planner, head, wasted = state.tables, flows.planner, int(slots[0]), 0
         requests = new_table(RequestRow, len(slots))
         _write_requests(tables, slots, ground_of(state, planner.grid), requests)
         old = self._suspended
         if old and _is_still_wanted(old, head, tables.routes[head]):
             # The agent may have moved since, or been given fresher costs, but the search must not start over.
             requests[:1] = old.request
-            if old.options.flow_field is options.flow_field and not old.options.is_like(options):
+            if (
+                not by_field
+                and old.options.flow_field is options.flow_field
+                and not old.options.is_like(options)
+            ):
                 options, requests = old.options, requests[:1]
 
-        by_field = options.flow_field is not None and bool(_go_by_field(tables, slots[:1])[0])
         if by_field:
-            results, points, spent = options.follow_field(planner, requests, budget)
+            key, profile = options.flow_key(planner), options.profile(planner)
+            field, is_answered, wasted = flows.leads(
+                key, profile, requests, tables.routes["wanted_at"][slots], budget
+            )
+            if not is_answered.any():
+                return wasted
+            served = np.flatnonzero(is_answered)
+            results, points, spent = flows.follow(key, profile, field, requests.take(served), budget)
+            served = np.append(served, np.arange(len(is_answered), len(slots)))
+            slots, requests = slots[served], requests.take(served)
         else:
             avoided = (
                 cells_of_standing_bodies(state, slots) if tables.detours[head]["around_bodies"] else None
@@ -97,7 +125,14 @@ class PathQueue(Stateful):
                 slot, float(tables.routes[slot]["wanted_at"]), request, options
             )
         spent += take_paths(state, slots[:done], results, points, planner, options, by_field)
-        return spent if done == len(slots) else budget
+        return spent + wasted if done == len(slots) else budget
+
+
+def _queue_of(tables: Tables) -> Longs:
+    """Those who want a route and can take one, oldest first."""
+    queue = np.flatnonzero(tables.routes["wanted"])
+    queue = queue[~tables.bodies["crossing"][queue]]
+    return np.asarray(queue[np.argsort(tables.routes["wanted_at"][queue], kind="stable")])
 
 
 def _is_still_wanted(old: SuspendedRequest, slot: int, route: RouteRow) -> bool:

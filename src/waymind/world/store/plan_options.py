@@ -1,26 +1,23 @@
 """The sets of options that routes are planned with. Agents that share one are planned in one batch."""
 
-import math
-from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
-from waymind.core.arrays import FloatGrid, Ints, Points, new_table
+from waymind.core.arrays import FloatGrid, Ints, new_table
 from waymind.core.stateful import Derived, Saved, Stateful
-from waymind.level.body import Body, keys_of
+from waymind.level.body import Body
 from waymind.level.grid import Grid
 from waymind.level.rects import Patch
-from waymind.level.stacks import FREE
 from waymind.motion.bodies import LEAST_RADIUS
 from waymind.paths import FlowField
 from waymind.paths.flow_field import recipe_of
-from waymind.paths.planner import Flow, Planner, Profile
+from waymind.paths.kept_flows import FlowKey, KeptFlows, key_of
+from waymind.paths.planner import Planner, Profile
 from waymind.paths.records import PathPointRow, PathPoints, Requests, Results
 
 _TRAFFIC_WEIGHT = 1.3  # delays are estimates, and an exact search round them takes several times as long
 _REFIT_COST = 4000
-_MOST_SEEDS = 2_000_000  # round the goals of a flow field that are in walls
 
 
 class PlanOptions(Stateful):
@@ -29,7 +26,7 @@ class PlanOptions(Stateful):
     closed: Saved[Patch | None]
     flow_field: Saved[FlowField | None]
     within: Saved[float]  # how near to come to those of the field's goals that are in a wall
-    _flow: Derived[tuple[Planner, Flow] | None]  # the field, made again for this body on that planner's level
+    _digest: Derived[int | None]
 
     def __init__(
         self,
@@ -38,13 +35,13 @@ class PlanOptions(Stateful):
         closed: Patch | None = None,
         flow_field: FlowField | None = None,
         within: float = 0.0,
+        digest: int | None = None,
     ) -> None:
         self.body, self.extra_cost, self.closed, self.flow_field = body, extra_cost, closed, flow_field
-        self.within = within
-        self._make_unsaved()
+        self.within, self._digest = within, digest
 
     def _make_unsaved(self) -> None:
-        self._flow = None
+        self._digest = None
 
     def profile(self, planner: Planner) -> Profile:
         return planner.profile(self.body, LEAST_RADIUS)
@@ -59,7 +56,20 @@ class PlanOptions(Stateful):
         return self.closed if self.flow_field is None else recipe_of(self.flow_field).closed
 
     def with_body(self, body: Body) -> "PlanOptions":
-        return PlanOptions(body, self.extra_cost, self.closed, self.flow_field, self.within)
+        return PlanOptions(body, self.extra_cost, self.closed, self.flow_field, self.within, self.digest)
+
+    @property
+    def digest(self) -> int:
+        """Of all but the body. It is the same for those that are alike, and seldom for others."""
+        if self._digest is None:
+            grids = self.extra_cost, self.closed and self.closed.mask
+            sums = [grid.sum(axis).tobytes() for grid in grids if grid is not None for axis in (0, 1)]
+            self._digest = hash((self.flow_field, self.within, self.closed and self.closed.rect, *sums))
+        return self._digest
+
+    def flow_key(self, planner: Planner) -> FlowKey:
+        """It must have a flow field."""
+        return key_of(cast(FlowField, self.flow_field), self.profile(planner), self.within)
 
     def plan(
         self, planner: Planner, requests: Requests, budget: int, avoided: Patch | None
@@ -79,61 +89,37 @@ class PlanOptions(Stateful):
             self.profile(planner), request, self.closed, delays, most_expanded, _TRAFFIC_WEIGHT
         )
 
-    def follow_field(
-        self, planner: Planner, requests: Requests, budget: int
-    ) -> tuple[Results, PathPoints, int]:
-        """The same down the flow field, which chooses the goals."""
-        grid, flow = planner.grid, self._flow[1] if self._flow and self._flow[0] is planner else None
-        if flow is None or grid.changes_since(flow.version, keys_of(self.body)):
-            _, goals, _, extra_cost, closed, diagonal_cost = recipe_of(cast(FlowField, self.flow_field))
-            seeds = _with_ground_round_solid(goals, grid, self.within) if self.within else goals
-            flow = planner.flow(
-                self.profile(planner),
-                seeds,
-                extra_cost=extra_cost,
-                closed=closed,
-                diagonal_cost=diagonal_cost,
-            )
-        self._flow = planner, replace(flow, version=grid.version)
-        return planner.follow(flow, requests, budget)
-
     def is_like(self, other: "PlanOptions") -> bool:
         if self is other:
             return True
         if (self.body, self.within) != (other.body, other.within) or self.flow_field is not other.flow_field:
             return False
         (rect, mask), (other_rect, other_mask) = self.closed or (None, 0), other.closed or (None, 0)
-        same_costs = np.array_equal(self.extra_cost, other.extra_cost)  # type: ignore[arg-type]
-        return rect == other_rect and np.array_equal(mask, other_mask) and same_costs
-
-
-def _with_ground_round_solid(goals: Points, grid: Grid, within: float) -> Points:
-    """The goals, and the middles of the cells from which one in a wall may be in range."""
-    cells, states = goals.astype(np.intp), grid.states
-    solid = cells[states[cells[:, 1], cells[:, 0]] != FREE]
-    reach = int(min(within + 1, max(math.sqrt(_MOST_SEEDS / max(len(solid), 1)) / 2, 1), max(states.shape)))
-    offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
-    offsets = offsets[np.hypot(*offsets.T) <= max(within, 1)]
-    around = solid[:, None] + offsets
-    if grid.area_count:
-        columns, rows = np.clip(around, 0, np.array(states.shape[::-1]) - 1).T
-        around = around[(grid.area_ids[rows, columns] == grid.area_ids[solid[:, 1], solid[:, 0]]).T]
-    return np.concatenate([goals, around.reshape(-1, 2) + 0.5])
+        pairs = (mask, other_mask), (self.extra_cost, other.extra_cost)
+        return rect == other_rect and all(a is b or np.array_equal(a, b) for a, b in pairs)  # type: ignore[arg-type]
 
 
 class PlanOptionsTable(Stateful):
     """Gives each distinct set an id, for the tables to hold."""
 
     planner: Saved[Planner]
+    flows: Saved[KeptFlows]
     _by_id: Saved[dict[int, PlanOptions]]
     _of_bodies: Saved[dict[Body, int]]
     _of_orders: Saved[list[int]]
     _next_id: Saved[int]
+    _by_digest: Derived[dict[tuple[Body, int], list[int]] | None]  # those of orders
+    _sweep_at: Derived[int]  # how many of those there may be before the unused are dropped
 
     def __init__(self, grid: Grid) -> None:
         self.planner = Planner(grid)
+        self.flows = KeptFlows(self.planner)
         self._by_id, self._of_bodies, self._of_orders = {}, {}, []
         self._next_id = 0
+        self._make_unsaved()
+
+    def _make_unsaved(self) -> None:
+        self._by_digest, self._sweep_at = None, 0
 
     def __getitem__(self, options_id: int) -> PlanOptions:
         return self._by_id[options_id]
@@ -161,20 +147,43 @@ class PlanOptionsTable(Stateful):
         return self._of_bodies[planned]
 
     def add_for_order(self, body_ids: Ints, options: PlanOptions, used: Ints) -> Ints:
-        """For each id of a body's options, return one with an order's. Those not in `used` are dropped."""
-        for options_id in set(self._of_orders).difference(np.unique(used).tolist()):
-            self._of_orders.remove(options_id)
-            del self._by_id[options_id]
+        """For each id of a body's options, return one with an order's.
+
+        Those not in `used` are dropped once a quarter more have been added, so each order pays a share.
+        """
+        if len(self._of_orders) > self._sweep_at:
+            self._drop_unused(used)
+        if len(body_ids) == 1:
+            return np.array([self._add_once(options.with_body(self[body_ids.item()].body))], np.int32)
         distinct, inverse = np.unique(body_ids, return_inverse=True)
         ids = [self._add_once(options.with_body(self[body_id].body)) for body_id in distinct.tolist()]
         return np.array(ids, np.int32)[inverse]
 
+    def with_ids(self, ids: Ints) -> list[PlanOptions]:
+        """Each once."""
+        return [self._by_id[its_id] for its_id in np.unique(ids).tolist()]
+
+    def _drop_unused(self, used: Ints) -> None:
+        old, self._by_digest = self._of_orders, None
+        self._of_orders = np.array(old)[np.isin(old, used)].tolist()
+        for options_id in set(old).difference(self._of_orders):
+            del self._by_id[options_id]
+        # On a level with fewer cells than agents, even a few grids are cheaper to keep than to look for.
+        self._sweep_at = len(self._of_orders) * 5 // 4 + 1 + len(used) // self.planner.grid.states.size
+
     def _add_once(self, new: PlanOptions) -> int:
-        for options_id in self._of_orders:
-            if self[options_id].is_like(new):
-                return options_id
-        self._of_orders.append(self._add(new))
-        return self._of_orders[-1]
+        index, self._by_digest = self._by_digest, None  # it is made anew if an interrupt leaves it short
+        if index is None:
+            index = {}
+            for its_id in self._of_orders:
+                index.setdefault((self[its_id].body, self[its_id].digest), []).append(its_id)
+        alike = index.setdefault((new.body, new.digest), [])
+        options_id = next((its_id for its_id in alike if self[its_id].is_like(new)), None)
+        if options_id is None:
+            self._of_orders.append(options_id := self._add(new))
+            alike.append(options_id)
+        self._by_digest = index
+        return options_id
 
     def _add(self, options: PlanOptions) -> int:
         self._by_id[self._next_id] = options

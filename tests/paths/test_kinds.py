@@ -1,0 +1,144 @@
+"""Bodies share a lattice, and one is built a part at a time, with the answers of one that is made afresh."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import waymind as wm
+from tests.paths.twins import center, free_cells, random_level, seeds
+from waymind.core.arrays import are_equal
+from waymind.level.level import grid_of
+from waymind.paths.graph.cache import build_work
+from waymind.paths.graph.lattice import OPEN, ROUGH
+from waymind.paths.graph.snap import snapped
+from waymind.paths.planner import Planner
+
+NAMES = "road", "grass", "mud", "water"
+COSTS = 0.5, 1.0, 1.0, 2.0, 3.0, math.inf
+
+
+def paint(level, rng):
+    patch = wm.Box(rng.uniform(0, level.columns, 2), rng.uniform(1, 9, 2))
+    level.paint(str(rng.choice(NAMES)), patch, cost=rng.choice(COSTS))
+
+
+def any_body(rng, **fields):
+    return wm.Body(costs={name: rng.choice(COSTS) for name in NAMES if rng.random() < 0.5}, **fields)
+
+
+def edit(level, rng):
+    place, size = rng.uniform(0, level.columns, 2), rng.uniform(1, 5, 2)
+    if (choice := rng.integers(6)) == 0:
+        paint(level, rng)
+    elif choice == 1:
+        level.add(wm.Link(place, rng.uniform(0, level.columns, 2), one_way=bool(rng.integers(2))))
+    elif choice == 2 and level.obstacles():
+        level.remove(level.obstacles()[rng.integers(len(level.obstacles()))])
+    elif choice == 3:
+        level.set_cells(wm.Box(place, size), bool(rng.integers(2)))
+    else:
+        level.add(wm.Box(place, (1, size[1]), traversal="jump" if choice == 4 else wm.Door()))
+
+
+@given(seeds)
+def test_a_shared_lattice_has_each_bodys_own_costs_and_is_rough_wherever_those_change(seed):
+    rng = np.random.default_rng(seed)
+    level = wm.Level.from_array(rng.random((20, 20)) < 0.1)
+    planner, grid = Planner(grid_of(level)), grid_of(level)
+    for _ in range(12):
+        paint(level, rng)
+        body = any_body(rng)
+        lattice = planner.lattice(planner.profile(body))
+        terrains = [grid.stacks.contents[stack].terrain for stack in grid.stack_ids.ravel()]
+        costs = np.array([body.costs.get(name, cost) for name, cost, _ in terrains]).reshape(20, 20)
+        flags = lattice.nodes["flags"].reshape(20, 20)
+        is_open = flags & OPEN != 0
+        assert (is_open == ((level.cell_states == 0) & (costs < math.inf))).all()
+        assert (lattice.stack_costs[grid.stack_ids][is_open] == costs[is_open]).all()
+        assert lattice.least_cost == costs[is_open].min()
+        assert lattice.uniform == (len(set(costs[is_open])) == 1)
+        for row, column in np.argwhere(is_open & (flags & ROUGH == 0)):
+            around = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+            assert (costs[around][is_open[around]] == costs[row, column]).all()
+
+
+@given(seeds)
+def test_no_answer_depends_on_who_has_asked_before(seed):
+    rng = np.random.default_rng(seed)
+    level = wm.Level.from_array(rng.random((20, 20)) < 0.15)
+    finder = wm.Pathfinder(level)
+    for _ in range(12):
+        edit(level, rng)
+        body, ends = any_body(rng, radius=rng.uniform(0, 0.5)), rng.uniform(0, 20, (2, 2))
+        path, fresh = (each.find(*ends, body) for each in (finder, wm.Pathfinder(level)))
+        assert (path.cost, path.expanded) == (fresh.cost, fresh.expanded)
+        assert path.points.tolist() == fresh.points.tolist()
+
+
+@pytest.mark.parametrize("mud", [1, 3])
+def test_bodies_that_differ_in_finite_costs_are_one_kind(mud):
+    level = wm.Level(30, 3)
+    level.paint("mud", wm.Box((15, 1.5), (2, 3)), cost=mud)
+    finder = wm.Pathfinder(level)
+    for cost in np.linspace(1.5, 9, 40).tolist():
+        body = wm.Body(costs={"mud": cost, f"unknown {cost}": 2})
+        assert finder.find((0.5, 1.5), (29.5, 1.5), body).cost == pytest.approx(27 + 2 * cost)
+    assert len(finder._planner._caches) == 1
+
+
+@pytest.mark.parametrize(("speckles", "costs"), [(1, {"mud": 7}), (4, {"gravel": 1, "mud": 7})])
+def test_ground_that_is_even_for_a_body_is_jumped_over(speckles, costs):
+    level = wm.Level(90, 90)
+    level.paint("gravel", np.random.default_rng(0).random((90, 90)) < 0.5, cost=speckles)
+    level.paint("mud", (89, 0), cost=3)
+    level.add(wm.Box((45, 40), (2, 80)))
+    assert wm.Pathfinder(level).find((5, 5), (80, 20), wm.Body(costs=costs)).expanded < 30
+
+
+@given(seeds)
+def test_the_ends_of_links_are_fitted_to_each_radius(seed):
+    rng = np.random.default_rng(seed)
+    level = wm.Level.from_array(rng.random((12, 12)) < 0.3)
+    points = rng.uniform(0, 11.4, (30, 2, 2))
+    points = np.where(rng.random(points.shape) < 0.3, points.round(), points)
+    ends = {level.add(wm.Link(*pair, cost=1)).id: pair for pair in points}
+    planner = Planner(grid_of(level))
+    for radius in 0.5, 0, *rng.uniform(0, 0.5, 3):
+        level.set_cells(tuple(rng.integers(12, size=2).tolist()), bool(rng.integers(2)))
+        lattice, expected = planner.lattice(planner.profile(wm.Body(radius))), set()
+        for link, pair in ends.items():
+            nodes, places = snapped(lattice, pair, are_starts=False)
+            for way in (1, -1) if len(nodes) == 2 else ():
+                expected.add((link, *nodes[::way], *places[::way].ravel()))
+        fields = ["obstacle", "source", "target", "entry_x", "entry_y", "exit_x", "exit_y"]
+        assert set(lattice.hops[fields].tolist()) == expected
+
+
+@given(seeds, st.sampled_from([0.4, 0.8, 1.5]), st.integers(1, 30))
+def test_a_lattice_that_is_built_in_parts_through_edits_is_as_one_built_at_once(seed, radius, parts):
+    rng = np.random.default_rng(seed)
+    level = wm.Level.from_array(rng.random((70, 70)) < 0.03)
+    for _ in range(20):
+        edit(level, rng)
+    planner, fresh = Planner(grid_of(level)), Planner(grid_of(level))
+    profile = planner.profile(any_body(rng, radius=radius))
+    for part in range(rng.integers(parts + 1)):
+        work = build_work(planner.grid, planner.kind_of(profile))
+        planner.lattice_cache(profile).build(work * (part + 1) // parts)
+        edit(level, rng)
+    assert (planner.regions(profile) == fresh.regions(profile)).all()
+    ours, theirs = planner.lattice(profile), fresh.lattice(profile)
+    assert are_equal(ours.nodes[["flags", "moves"]], theirs.nodes[["flags", "moves"]])
+    assert are_equal(ours.hops, theirs.hops)
+    assert (ours.boards == theirs.boards).all()
+
+
+@given(seeds, st.sampled_from([1, 7, 200]))
+def test_a_field_that_is_flooded_in_parts_gives_the_cheapest_paths(seed, budget):
+    from waymind.paths.planner import UNLIMITED, WALKING_RULES
+    from waymind.paths.search.flood import IS_BROKEN, Flood
+
+    level, rng = random_level(seed)
