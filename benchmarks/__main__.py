@@ -33,6 +33,8 @@ from benchmarks.maps import Maps
 JOBS = {
     "find": routes.find,
     "weighted": routes.weighted,
+    "roads": routes.roads,
+    "landmarks": routes.landmarks,
     "flow": routes.flow,
     "view": sight.view,
     "views": sight.views,

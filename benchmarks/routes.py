@@ -7,23 +7,25 @@ import dijkstra3d
 import nano_astar
 import numpy as np
 import tcod.path
-from scipy import sparse
+from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
 import waymind as wm
-from benchmarks.maps import GAME_MAPS, HARD_MAPS
-from benchmarks.measuring import Row, race, versus
+from benchmarks.maps import GAME_MAPS, HARD_MAPS, free_points
+from benchmarks.measuring import Row, race, seconds_for, versus
 
 
 def find(maps):
-    gains, smoothing = [], []
-    for name, goal in zip([*GAME_MAPS, *HARD_MAPS], [None] * 4 + [8, 2], strict=True):
-        ours, smoothed, theirs = _race_paths(maps.level(name), maps.queries(name))
+    gains, smoothing, unused = [], [], []
+    for name, goal in zip([*GAME_MAPS, *HARD_MAPS], [None] * 4 + [40, 8], strict=True):
+        ours, smoothed, theirs, fresh = _race_paths(maps.level(name), maps.queries(name))
+        unused.append(theirs / fresh)
         yield versus(f"`find`, {name}", ours, "nano-astar", theirs, goal)
         if goal is None:
             gains.append(theirs / ours)
             smoothing.append(smoothed / ours)
-    yield Row("`find`, mean of the first four", result=geometric_mean(gains), at_least=50)
+    yield Row("`find`, mean of the first four", result=geometric_mean(gains), at_least=100)
+    yield Row("the same with no landmarks", result=geometric_mean(unused[:4]), at_least=50)
     yield Row(
         "smoothed `find`, mean of the first four", "", "unsmoothed", geometric_mean(smoothing), at_most=3
     )
@@ -33,31 +35,86 @@ def _race_paths(level, queries):
     finder, grid = wm.Pathfinder(level), level.cell_states
     ends = [(level.center_of_cell(start), level.center_of_cell(goal)) for start, goal, _ in queries]
 
-    def ours(smooth=False):
-        return [finder.find(start, goal, smooth=smooth).cost for start, goal in ends]
+    def ours(smooth=False, budget=None):
+        return [finder.find(start, goal, smooth=smooth, budget=budget).cost for start, goal in ends]
+
+    def without_landmarks():
+        return ours(budget=grid.size)
 
     def theirs():
         return [nano_astar.astar(grid, start[::-1], goal[::-1])[1] for start, goal, _ in queries]
 
     optimum = np.array([length for *_, length in queries])
-    assert np.allclose([ours(), theirs()], optimum, rtol=0, atol=0.01)
+    assert np.allclose([ours(), theirs(), without_landmarks()], optimum, rtol=0, atol=0.01)
     assert (ours(smooth=True) <= optimum + 0.01).all()
-    return np.array(race(ours, lambda: ours(smooth=True), theirs, rounds=5)) / len(queries)
+    times = race(ours, lambda: ours(smooth=True), theirs, without_landmarks, rounds=5)
+    assert np.allclose(ours(), optimum, rtol=0, atol=0.01)
+    return np.array(times) / len(queries)
 
 
 def weighted(maps):
     for name in GAME_MAPS:
-        ours, theirs = _race_weighted(maps.level(name), maps.queries(name, 25))
+        level = maps.level(name)
+        costs = np.random.default_rng(0).integers(1, 5, (level.rows, level.columns))
+        for cost in range(2, 5):
+            level.paint(f"cost {cost}", costs == cost, cost)
+        ours, theirs = _race_weighted(level, maps.queries(name, 25))
         yield versus(f"`find` on costs of 1 to 4, {name}", ours, "tcod", theirs, 2)
 
 
+def roads(maps):
+    gains = []
+    for name in GAME_MAPS:
+        ours, theirs = _race_weighted(_with_roads(maps.level(name)), maps.queries(name, 40))
+        yield versus(f"`find` over roads, grass and mud, {name}", ours, "tcod", theirs)
+        gains.append(theirs / ours)
+    yield Row("their mean", result=geometric_mean(gains), at_least=15)
+
+
+def _with_roads(level):
+    """Patches where smooth noise is high or low, and roads along the zero contour of smoother noise."""
+    rng = np.random.default_rng(0)
+    for blur, bands in (
+        (8, {"mud": (0.7, 9, 3), "grass": (-9, -0.5, 1.5)}),
+        (20, {"road": (-0.08, 0.08, 0.5)}),
+    ):
+        noise = ndimage.gaussian_filter(rng.normal(size=(level.rows, level.columns)), blur)
+        noise /= noise.std()
+        for name, (low, high, cost) in bands.items():
+            level.paint(name, (low < noise) & (noise < high), cost)
+    return level
+
+
+def landmarks(maps):
+    """What a table takes to make, and what is left of its gain while a crate is moved before each query."""
+    level, ends = (
+        _with_roads(maps.level("Aftershock")),
+        np.add([q[:2] for q in maps.queries("Aftershock")], 0.5),
+    )
+    finder, places = wm.Pathfinder(level), iter(free_points(level, 1000, np.random.default_rng(0)))
+    crate = level.add(wm.Box(next(places), (1, 1)))
+
+    def find_all(budget=None, moves=False):
+        costs = []
+        for start, goal in ends:
+            if moves:
+                level.move(crate, next(places))
+            costs.append(finder.find(start, goal, smooth=False, budget=budget).cost)
+        return costs
+
+    every_cell = level.cell_states.size
+    find_all(every_cell)
+    plain, first = seconds_for(lambda: find_all(every_cell)), seconds_for(find_all)
+    yield versus("the first 100 routes over roads, landmarks made", first, "with none", plain, 1)
+    (edited,) = race(lambda: find_all(moves=True), rounds=3)
+    assert find_all() == find_all(every_cell)
+    yield versus("100 more, with a crate moved before each", edited, "with none", plain, 1)
+
+
 def _race_weighted(level, queries):
-    costs = np.random.default_rng(0).integers(1, 5, (level.rows, level.columns))
-    for cost in range(2, 5):
-        level.paint(f"cost {cost}", costs == cost, cost)
-    costs = (costs * (level.cell_states == 0)).astype(np.int8)
-    finder, graph = wm.Pathfinder(level), tcod.path.SimpleGraph(cost=costs, cardinal=70, diagonal=99)
-    peer = tcod.path.Pathfinder(graph)
+    costs = level.cell_costs * (level.cell_states == 0)
+    graph = tcod.path.SimpleGraph(cost=(2 * costs).astype(np.int8), cardinal=70, diagonal=99)
+    finder, peer = wm.Pathfinder(level), tcod.path.Pathfinder(graph)
 
     def ours():
         return [finder.find(np.add(a, 0.5), np.add(b, 0.5), smooth=False).cost for a, b, _ in queries]
@@ -70,12 +127,13 @@ def _race_weighted(level, queries):
     def theirs():
         return [their_path(start, goal) for start, goal, _ in queries]
 
+    times = np.array(race(ours, theirs, rounds=3)) / len(queries)
     # tcod cuts corners and charges the cell entered, so each is checked by its own rules.
     for (start, goal, _), cost, path in list(zip(queries, ours(), theirs(), strict=True))[::6]:
         assert math.isclose(cost, _plain_dijkstra(costs, start)[goal[::-1]])
         assert path[[0, -1], ::-1].tolist() == [list(start), list(goal)]
         assert costs[tuple(path.T)].all()
-    return np.array(race(ours, theirs, rounds=3)) / len(queries)
+    return times
 
 
 def flow(maps):

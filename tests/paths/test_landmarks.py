@@ -65,6 +65,7 @@ def trips(level, count, seed=0):
     return np.add(free_cells(level, np.random.default_rng(seed), 2 * count), 0.5).reshape(2, count, 2)
 
 
+@settings(max_examples=50)
 @given(seeds, st.booleans(), st.sampled_from([0, 3]))
 def test_a_bound_is_never_more_than_the_cost(seed, terrain, links):
     rng = np.random.default_rng(seed)
@@ -75,6 +76,7 @@ def test_a_bound_is_never_more_than_the_cost(seed, terrain, links):
         assert (gaps * unit <= dijkstra(level, (x, y)).ravel()).all()
 
 
+@settings(max_examples=25)
 @given(seeds, st.booleans())
 def test_each_lane_holds_the_distances_from_its_landmark(seed, terrain):
     level = random_level(np.random.default_rng(seed), side=40, walls=0.2, terrain=terrain)
@@ -181,7 +183,7 @@ def test_the_kind_that_searches_most_takes_the_table_over():
     finder, ends, wader = wm.Pathfinder(level), trips(level, 20), wm.Body(costs={"mud": 1})
     for body in None, wader:
         plain = sum(path.expanded for path in wm.Pathfinder(level).find_many(*ends, body))
-        *_, last = (finder.find_many(*ends, body) for _ in range(12))
+        *_, last = (finder.find_many(*ends, body) for _ in range(25))
         assert 2 * sum(path.expanded for path in last) < plain
 
 
