@@ -82,7 +82,7 @@ def _per_cell(maps):
     before = _in_use()
     level = maps.level("Boston_0_512")
     finder = wm.Pathfinder(level)
-    for start, goal, _ in maps.queries("Boston_0_512"):
+    for start, goal, _ in 5 * maps.queries("Boston_0_512"):  # enough for it to make landmarks
         assert finder.find(level.center_of_cell(start), level.center_of_cell(goal))
     return (_in_use() - before) / (level.columns * level.rows)
 

@@ -66,9 +66,8 @@ class Landmarks(Stateful):
     @property
     def account(self) -> Account:
         """As it will be once the latest edits are noted, if tables are dropped."""
-        if self._edits():
-            return Account(self._kind, 0, min(self._credit, 0))
-        return Account(self._kind, self._lead, self._credit, self._done)
+        account = Account(self._kind, self._lead, self._credit, self._done)
+        return Account(self._kind, credit=min(self._credit, 0)) if self._edits() else account
 
     def bounds(self, cache: LatticeCache, profile: Profile, budget: int) -> tuple[Bounds, int]:
         """Those for a body's next searches, after any work on them that is due. Returns that work too."""
@@ -80,7 +79,7 @@ class Landmarks(Stateful):
             self._drop(self._kind)
         if self._table and self._table.is_done:
             return self._table.bounds, 0
-        if self._done or self._is_due():
+        if self._is_due() and self._grid.states.size <= _MOST_CELLS:
             return self._work(cache, profile, min(budget, self._credit + _LOAN * self._price))
         return NO_BOUNDS, 0
 
@@ -111,7 +110,7 @@ class Landmarks(Stateful):
 
     def _is_due(self) -> bool:
         due = self._price * (_DUE_IF_MENDED if self._mends else _DUE_IF_DROPPED)
-        return self._lead >= due and self._credit >= 0 and self._grid.states.size <= _MOST_CELLS
+        return self._done > 0 or (self._lead >= due and self._credit >= 0)
 
     def _kind_of(self, profile: Profile) -> Profile:
         """What is common to the bodies for which every edge is the same."""
