@@ -122,6 +122,16 @@ def test_the_paths_are_the_same_with_landmarks_through_any_edits(seed, radius, t
             edit_at_random(level, rng)
 
 
+@pytest.mark.parametrize("cost", [1e-9, 1e6, 1e9])
+def test_they_are_the_same_where_costs_are_too_far_apart_to_be_summed_exactly(cost):
+    level = rooms(90)
+    level.paint("odd", np.random.default_rng(2).random((90, 90)) < 0.2, cost=cost)
+    finder, ends = with_landmarks(level, None), trips(level, 200)
+    use_until_made(finder, *ends[:, :1])
+    kept, fresh = (each.find_many(*ends, smooth=False) for each in (finder, wm.Pathfinder(level)))
+    assert answers(kept) == answers(fresh)
+
+
 def test_they_come_with_use_and_shorten_searches():
     level = rooms()
     finder, ends = wm.Pathfinder(level), trips(level, 30)

@@ -183,7 +183,8 @@ def _relax(
     for index in range(count):
         found = frontier.successors[index]
         visit, cost = frontier.visits[np.uint64(found.node)], so_far + found.cost
-        if visit.mark >> STAMP_SHIFT != job.stamp or cost < visit.cost:
+        to_beat = visit.cost * CHEAPER if visit.mark & _EXPANDED else visit.cost
+        if visit.mark >> STAMP_SHIFT != job.stamp or cost < to_beat:
             visit.cost, visit.parent, visit.mark = cost, parent, _new_mark(job, found.arrival)
         elif not (cost == visit.cost and jumps and _note_tie(lattice, frontier.visits, parent, found)):
             continue

@@ -101,7 +101,9 @@ def least_rest(lattice: Lattice, job: JobRow, portals: Portals, column: int, row
 
 @inlined
 def least_by_landmarks(bounds: Bounds, job: JobRow, node: int) -> float:
-    return widest_gap(bounds.nearness, node, job.goal) * bounds.unit if len(bounds.nearness) else 0.0
+    if len(bounds.nearness) == 0 or job.is_inexact:
+        return 0.0
+    return widest_gap(bounds.nearness, node, job.goal) * bounds.unit
 
 
 @helper

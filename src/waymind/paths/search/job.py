@@ -62,6 +62,7 @@ class JobRow(Record):
     diagonal_cost: float
     portal_count: int
     portal_floor: float
+    is_inexact: bool  # too dear a path for exact sums, so that landmarks could change which is found
     # A search that goes on after an edit may be led astray.
     edited: bool
     restarts: int

@@ -105,7 +105,8 @@ def _start_over(job: JobRow) -> None:
 def _begin(lattice: Lattice, field: Field, rules: Rules, job: JobRow, request: RequestRow) -> None:
     """Put the ends of a request on the lattice."""
     job.spent += 10 + lattice.width
-    job.phase, job.status, job.checked, job.edited, job.is_straight = AIMING, FOUND, False, False, False
+    job.phase, job.status = AIMING, FOUND
+    job.checked = job.edited = job.is_straight = job.is_inexact = False
     job.start, job.start_x, job.start_y = snap_to_lattice(lattice, request.start_x, request.start_y, True)
     if job.start == NO_NODE:
         _conclude(job, START_BLOCKED)
@@ -192,6 +193,8 @@ def _search(
     outcome = advance(lattice, frontier, bounds, rules, job, limit)
     if outcome == GOAL_REACHED:
         job.phase = TRACING
+        if len(bounds.nearness) and not job.is_inexact and frontier.visits[job.goal].cost > job.rounder:
+            job.phase, job.is_inexact = AIMING, True
     elif outcome != EXHAUSTED and outcome != AT_LIMIT:
         return outcome
     elif outcome == EXHAUSTED and job.edited:

@@ -68,7 +68,7 @@ def _job_spans(grid: Grid) -> dict[str, Span]:
         extent.on_level("start_")
         | extent.on_level("goal_")
         | dict.fromkeys(["start", "goal", "nearest"], index_into(grid.states.size))
-        | dict.fromkeys(["checked", "edited"], FLAG)
+        | dict.fromkeys(["checked", "edited", "is_inexact"], FLAG)
         | dict.fromkeys(["straight_cost", "diagonal_cost", "rounder"], MAGNITUDE)
         | {
             "status": Span(int, FOUND, PARTIAL),
