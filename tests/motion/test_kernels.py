@@ -142,10 +142,10 @@ def test_a_slide_round_a_corner_gains_no_more_than_travel_allows_for(radius):
         assert np.hypot(*((x, y) - start)) <= length * SLIDE_GAIN + 1e-9
 
 
-@given(seeds, st.sampled_from([0.1, 0.4, 0.9]))
+@given(seeds, st.sampled_from([0.1, 0.4, 0.9, 2.2]))
 def test_a_body_in_a_wall_is_put_no_farther_than_the_nearest_place_on_the_half_grid(seed, radius):
     rng = np.random.default_rng(seed)
-    level = wm.Level.from_array(rng.random((10, 10)) < 0.4)
+    level = wm.Level.from_array(rng.random((10, 10)) < (0.4 if radius < 1 else 0.05))
     places = np.mgrid[0:10:0.5, 0:10:0.5].reshape(2, -1).T
     places = places[depth_in_walls(level, places, radius) == 0]
     bodies, starts = new_table(BodyRow, 20), rng.uniform(0, 10, (20, 2))

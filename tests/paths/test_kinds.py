@@ -1,6 +1,7 @@
 """Bodies share a lattice, and one is built a part at a time, with the answers of one that is made afresh."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,13 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import waymind as wm
-from tests.paths.twins import center, free_cells, random_level, seeds
+from tests.paths.test_planner import requests_between, routes
+from tests.paths.twins import center, dijkstra, free_cells, random_level, seeds
 from waymind.core.arrays import are_equal
+from waymind.level.clearance import sweep_is_clear
 from waymind.level.level import grid_of
 from waymind.paths.graph.cache import build_work
 from waymind.paths.graph.lattice import OPEN, ROUGH
 from waymind.paths.graph.snap import snapped
-from waymind.paths.planner import Planner
+from waymind.paths.planner import UNLIMITED, WALKING_RULES, Planner
+from waymind.paths.records import NO_TRAVERSAL
+from waymind.paths.search.flood import IS_BROKEN, LEADS_ON, Flood
 
 NAMES = "road", "grass", "mud", "water"
 COSTS = 0.5, 1.0, 1.0, 2.0, 3.0, math.inf
@@ -138,7 +143,53 @@ def test_a_lattice_that_is_built_in_parts_through_edits_is_as_one_built_at_once(
 
 @given(seeds, st.sampled_from([1, 7, 200]))
 def test_a_field_that_is_flooded_in_parts_gives_the_cheapest_paths(seed, budget):
-    from waymind.paths.planner import UNLIMITED, WALKING_RULES
-    from waymind.paths.search.flood import IS_BROKEN, Flood
+    rng = np.random.default_rng(seed)
+    level = random_level(rng, terrain=True, links=3)
+    goal, *starts = free_cells(level, rng, 8)
+    planner, requests = Planner(grid_of(level)), requests_between(map(center, starts), [(0, 0)] * 7)
+    profile = planner.profile(wm.Body())
+    lattice = planner.lattice(profile)
+    flood = Flood(lattice, np.array([center(goal)], float), 0, 0.0)
+    while not flood.is_finished:
+        costs = flood.costs.reshape(level.rows, level.columns)
+        assert flood.advance(planner.flooder(), lattice, WALKING_RULES, budget) <= budget + 32
+    for start in starts:
+        assert costs[start[::-1]] == pytest.approx(dijkstra(level, start)[goal[::-1]])
+    field, outcomes, _ = flood.walk(lattice, WALKING_RULES, requests, UNLIMITED)
+    results = planner.trace(profile, lattice, field, requests, UNLIMITED)[0]
+    assert IS_BROKEN not in outcomes
+    assert (results["cost"] <= np.array([costs[start[::-1]] for start in starts]) + 1e-9).all()
 
-    level, rng = random_level(seed)
+
+@given(seeds, st.booleans())
+def test_no_path_down_an_old_or_a_made_up_field_meets_a_wall(seed, is_made_up):
+    rng = np.random.default_rng(seed)
+    level, radius = wm.Level.from_array(rng.random((20, 20)) < 0.1), 0.4
+    planner = Planner(grid_of(level))
+    profile = planner.profile(wm.Body(radius))
+    flood = Flood(planner.lattice(profile), rng.uniform(0, 20, (3, 2)), 0, 0.0)
+    while not flood.is_finished:
+        edit(level, rng)
+        flood.advance(planner.flooder(), planner.lattice(profile), WALKING_RULES, 40)
+    if is_made_up:
+        flood.headings[rng.integers(400, size=100)] = rng.integers(12, size=100)
+    edit(level, rng)
+    lattice, requests = (
+        planner.lattice(profile),
+        requests_between(rng.integers(20, size=(30, 2)) + 0.5, [(0, 0)] * 30),
+    )
+    field, outcomes, _ = flood.walk(lattice, WALKING_RULES, requests, UNLIMITED)
+    results, points, _ = planner.trace(profile, lattice, field, requests[outcomes == LEADS_ON], UNLIMITED)
+    for _, _, waypoints in routes(results, points):
+        for a, b in pairwise(waypoints):
+            assert a[2] != NO_TRAVERSAL or sweep_is_clear(planner.grid.open_states, *a[:2], *b[:2], radius)
+
+
+def test_a_flood_whose_heap_has_to_grow_goes_on_where_it_was():
+    level = wm.Level(40, 40)
+    level.paint("bog", np.random.default_rng(0).random((40, 40)) < 0.5, cost=500)
+    finder = wm.Pathfinder(level)
+    flooder = finder._planner.flooder()
+    flooder._heap = flooder._heap[:1].copy()
+    assert finder.flow_field([(20.5, 20.5)]).costs == pytest.approx(dijkstra(level, (20, 20)))
+    assert len(flooder._heap) > 100

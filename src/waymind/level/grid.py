@@ -182,7 +182,9 @@ class Grid(Stateful):
         added = links[~np.isin(links["obstacle"], self.links["obstacle"])]
         table = joined(self.links[is_kept], added)
         table = table.take(table["obstacle"].argsort())
-        self._commit(_ends_of(joined(self.links[~is_kept], added)), None, (setattr, self, "links", table))
+        changed, everywhere = joined(self.links[~is_kept], added), Rect(0, 0, *self.frame.shape[::-1])
+        is_whole = self.version == 0 or 2 * len(changed) > JOURNAL_LENGTH  # nobody would read each end
+        self._commit([everywhere] if is_whole else _ends_of(changed), None, (setattr, self, "links", table))
 
     def swing_link(self, obstacle: int, swing: Swing) -> None:
         """Open or shut the door of a link that has been added."""
@@ -221,5 +223,5 @@ class Grid(Stateful):
 
 
 def _ends_of(links: Links) -> list[Rect]:
-    ends = [(int(x), int(y)) for link in links.tolist() for x, y in (link[:2], link[2:4])]
+    ends = [(int(link[f"{end}_x"]), int(link[f"{end}_y"])) for link in links for end in ("start", "end")]
     return [Rect(column, row, column + 1, row + 1) for column, row in ends]

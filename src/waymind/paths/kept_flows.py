@@ -71,7 +71,7 @@ class KeptFlows(Stateful):
     def ask(self, key: FlowKey, now: float) -> bool:
         """Have a field made if it is missing or out of date. Returns whether there is any to follow."""
         kept = self.by_key.setdefault(key, KeptFlow())
-        if not (kept.last and self.is_fresh(kept.last, key)):
+        if not (kept.last and self._is_fresh(kept.last, key)):
             if self.planner.is_small:
                 flood = _begun(self.planner, key, now)
                 _advance(self.planner, key, flood, UNLIMITED)
@@ -83,29 +83,36 @@ class KeptFlows(Stateful):
     def keep_only(self, is_used: Callable[[FlowKey], bool]) -> None:
         self.by_key = {key: kept for key, kept in self.by_key.items() if is_used(key)}
 
-    def note_edits(self) -> None:
-        """Or whether one counts as fresh would depend on how far back the level's journal goes."""
+    def note_edits(self) -> list[FlowKey]:
+        """Returns those that are out of date, and not yet due.
+
+        It is called after every edit, so that none is fresh or not by how far back the level's journal goes.
+        """
+        outdated = []
         for key, kept in self.by_key.items():
-            for flood in filter(None, (kept.last, kept.next)):
-                self.is_fresh(flood, key)
+            if kept.next:
+                self._is_fresh(kept.next, key)
+            if kept.last and not self._is_fresh(kept.last, key) and kept.due_since == math.inf:
+                outdated.append(key)
+        return outdated
 
     def most_due(self) -> tuple[float, FlowKey] | None:
         """The one that has waited longest to be flooded, and since when."""
         due = [(kept.due_since, key) for key, kept in self.by_key.items() if kept.due_since < math.inf]
         return min(due, key=lambda each: each[0], default=None)
 
-    def flood(self, key: FlowKey, budget: int, now: float, on_finish: Callable[[], None]) -> int:
-        """Go on with one that is due. Returns the work done."""
+    def flood(self, key: FlowKey, now: float, on_finish: Callable[[], None], budget: int) -> tuple[int, bool]:
+        """Go on with one that is due. Returns what that takes of the budget, and whether it is finished."""
         planner, kept = self.planner, self.by_key[key]
         flood, kept.next = kept.next or _begun(planner, key, now), None  # in case of an interrupt
         budget = min(planner.paced(budget, planner.grid.states.size) << kept.haste, UNLIMITED)
-        spent = _advance(planner, key, flood, budget)
+        spent = _advance(planner, key, flood, budget) >> kept.haste
         if flood.is_finished:
             on_finish()
             vars(kept).update(last=flood, due_since=math.inf, haste=0, last_haste=kept.haste)
         else:
             kept.next = flood
-        return spent
+        return spent, flood.is_finished
 
     def leads(
         self, key: FlowKey, profile: Profile, requests: Requests, asked_at: Floats, budget: int
@@ -117,7 +124,7 @@ class KeptFlows(Stateful):
         field, outcomes, work = flood.walk(lattice, _rules_of(key), requests, budget)
         is_answered = outcomes == LEADS_ON
         if len(lost := np.flatnonzero(outcomes == NO_WAY)):
-            is_answered[lost] = self.is_fresh(flood, key) or ~_reach_a_goal(
+            is_answered[lost] = self._is_fresh(flood, key) or ~_reach_a_goal(
                 planner, key, profile, requests[lost]
             )
         if not is_answered.all():
@@ -133,7 +140,7 @@ class KeptFlows(Stateful):
         """Smoothed paths for requests that `leads` has just said are answered."""
         return self.planner.trace(profile, _lattice_of(self.planner, key, profile), field, requests, budget)
 
-    def is_fresh(self, flood: Flood, key: FlowKey) -> bool:
+    def _is_fresh(self, flood: Flood, key: FlowKey) -> bool:
         grid = self.planner.grid
         if flood.version not in (grid.version, BEFORE_ANY_EDIT):
             is_edited = grid.changes_since(flood.version, key.profile.keys)

@@ -59,7 +59,9 @@ class Flood(Stateful):
             return clearing
         taken = np.full(len(lattice.hops), NO_HOP, np.int64)
         field = Field(self.headings, taken, self.goals, self.goal_points)
-        self.waiting, spent = flooder.go_on(lattice, rules, self.costs, field, self.waiting, budget - clearing)
+        self.waiting, spent = flooder.go_on(
+            lattice, rules, self.costs, field, self.waiting, budget - clearing
+        )
         if len(rows := taken[taken != NO_HOP]):
             sources = np.concatenate([lattice.hops["target"][rows], self.hop_sources])
             self.hop_sources, latest = np.unique(sources, return_index=True)

@@ -1,5 +1,6 @@
 """What a route needs first: the lattice for a kind of body, and the flow field that it follows."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -23,7 +24,8 @@ class Groundwork:
         shared = state.plan_options.flows
         self._spread = [] if shared.planner.is_small else [shared, *own_flows.values()]
         for flows in self._spread:
-            flows.note_edits()
+            if outdated := flows.note_edits():
+                _ask_for_walkers(state, flows, outdated)
 
     def flows_of(self, slot: int) -> KeptFlows:
         return self._own_flows.get(slot) or self._state.plan_options.flows
@@ -41,23 +43,29 @@ class Groundwork:
         return flows.ask(key, state.time)
 
     def is_due(self) -> bool:
-        return any(flows.planner.is_building or flows.most_due() for flows in self._spread)
+        return self._next_piece() is not None
 
-    def advance(self, budget: int) -> int:
-        """Lattices come first, then the field that has waited longest. Returns what is left of the budget."""
+    def advance(self, budget: int) -> tuple[int, bool]:
+        """Lattices come first, then the field that has waited longest.
+
+        Returns what is left of the budget, and whether any has been finished.
+        """
+        has_finished = False
+        while (piece := self._next_piece()) and (budget > 0 or not has_finished):
+            spent, is_finished = piece(budget)
+            budget, has_finished = budget - spent - _CALL_COST, has_finished or is_finished
+            if not is_finished:
+                return 0, has_finished
+        return budget, has_finished
+
+    def _next_piece(self) -> Callable[[int], tuple[int, bool]] | None:
         for flows in self._spread:
-            while flows.planner.is_building:
-                spent, is_finished = flows.planner.build(budget)
-                if (budget := budget - spent - _CALL_COST) <= 0 or not is_finished:
-                    return 0
-        while due := [(*most, flows) for flows in self._spread if (most := flows.most_due())]:
-            _, key, flows = min(due, key=lambda each: each[0])
-            budget -= _CALL_COST + flows.flood(
-                key, budget, self._state.time, partial(self._review, flows, key)
-            )
-            if budget <= 0:
-                return 0
-        return budget
+            if flows.planner.is_building:
+                return flows.planner.build
+        if not (due := [(*most, flows) for flows in self._spread if (most := flows.most_due())]):
+            return None
+        _, key, flows = min(due, key=lambda each: each[0])
+        return partial(flows.flood, key, self._state.time, partial(self._review, flows, key))
 
     def _review(self, flows: KeptFlows, key: FlowKey) -> None:
         """Those who have had to make do with the last field ask again."""
@@ -75,6 +83,18 @@ class Groundwork:
 
 def flow_keys_in_use(state: State, planner: Planner) -> set[FlowKey]:
     return {options.flow_key(planner) for options in _options_with_fields(state)}
+
+
+def _ask_for_walkers(state: State, flows: KeptFlows, outdated: list[FlowKey]) -> None:
+    """Have those fields made again that someone is walking down."""
+    ids = state.tables.orders["options_id"][_follow_fields(state) & (state.tables.routes["count"] > 0)]
+    fields = {key.field for key in outdated}
+    walked = {
+        each.flow_key(flows.planner) for each in state.plan_options.with_ids(ids) if each.flow_field in fields
+    }
+    for key in outdated:
+        if key in walked:
+            flows.ask(key, state.time)
 
 
 def _drop_unused(state: State, flows: KeptFlows, new: FlowKey) -> None:

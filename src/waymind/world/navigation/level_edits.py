@@ -32,6 +32,7 @@ class _Edits(NamedTuple):
     may_open: bool  # a way: false if all that they did was to shut doors
     may_block: bool  # and false if it was to open them
     are_unlocked_swings: bool  # which are nothing to a body that opens doors
+    shift_fields: bool  # at once. On a large level they are made again first, in steps to come
 
 
 def catch_up_with_level(state: State, version: int) -> None:
@@ -53,6 +54,7 @@ def review_routes(state: State, grid: Grid, version: int, slots: range, *, explo
         any(swing is None or swing.opens for swing in swings),
         any(swing is None or not swing.opens for swing in swings),
         all(swing and swing.door.key is None for swing in swings),
+        state.plan_options.planner.is_small,
     )
     state.has_requests = True
     _review(
@@ -62,7 +64,7 @@ def review_routes(state: State, grid: Grid, version: int, slots: range, *, explo
 
 def review_field_routes(state: State, grid: Grid, slots: Longs) -> None:
     """The flow field that some agents follow has been made again, and may show them other ways."""
-    edits = _Edits(ground_of(state, grid), np.zeros((0, 4)), True, True, False)
+    edits = _Edits(ground_of(state, grid), np.zeros((0, 4)), True, True, False, True)
     _review(state.tables, state.waypoints.rows, edits, grid is not state.grid, state.time, slots)
 
 
@@ -116,6 +118,8 @@ def _review_order(agent: AgentRows, waypoints: Waypoints, edits: _Edits, now: fl
     if _touches(edits.rects, place.x, place.y, agent.order.x, agent.order.y, agent.range.reach + 1.0):
         forget_setbacks(place)
     may_open = edits.may_open and not (edits.are_unlocked_swings and route.opens_doors)
+    # One that has been dealt a place keeps it, or edits in every frame would let no crowd settle.
+    may_shift = edits.shift_fields and agent.order.follows_field and place.kind == NO_PLACE
     if place.kind == STATION:
         if _is_affected(agent.body, route, waypoints, edits):
             request_again(route, now)
@@ -126,9 +130,7 @@ def _review_order(agent: AgentRows, waypoints: Waypoints, edits: _Edits, now: fl
         slack = SLACK_RADII * agent.body.radius
         if place.kind == IN_RANGE and not is_in_range(agent, edits.ground, place.x, place.y, slack):
             lifecycle.lose_place(agent, now)
-    elif (agent.order.follows_field and may_open and edits.may_block) or _is_affected(
-        agent.body, route, waypoints, edits
-    ):
+    elif (may_shift and may_open and edits.may_block) or _is_affected(agent.body, route, waypoints, edits):
         measure_from(agent.progress, math.inf)
         plan_for_goal(agent, now)
 

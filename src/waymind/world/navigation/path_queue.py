@@ -57,12 +57,14 @@ class PathQueue(Stateful):
         is_due = groundwork.is_due()
         has_work = state.has_requests = len(queue) > 0 or is_due
         reserved = budget // 2 if is_due else 0
-        while True:
-            budget = self._serve_queue(state, groundwork, queue, budget - reserved)
-            budget = max(budget, 0) + reserved
-            if not groundwork.is_due() or (budget := groundwork.advance(budget)) <= 0:
-                return has_work
-            queue, reserved = _queue_of(state.tables), 0
+        budget = max(self._serve_queue(state, groundwork, queue, budget - reserved), 0) + reserved
+        while groundwork.is_due():
+            budget, has_finished = groundwork.advance(budget)
+            if has_finished:  # and is served from at once, as the next edit may spoil it
+                budget = self._serve_queue(state, groundwork, _queue_of(state.tables), max(budget, 1))
+            if budget <= 0 or not has_finished:
+                break
+        return has_work
 
     def _serve_queue(self, state: State, groundwork: Groundwork, queue: Longs, budget: int) -> int:
         """Returns what is left of the budget."""
