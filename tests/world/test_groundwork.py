@@ -207,6 +207,33 @@ def test_amid_edits_a_goal_is_called_unreachable_just_while_it_is(flood_work):
     assert have_arrived([early, late])()
 
 
+@pytest.mark.usefixtures("no_level_is_small")
+@pytest.mark.parametrize("radius", [0.4, 1.4])
+@pytest.mark.parametrize("period", [1, 12])
+def test_a_field_that_the_game_keeps_replacing_is_followed(flood_work, radius, period):
+    """The wider body cannot pass the gap that the field is made for, and needs one of its own."""
+    world = wm.World(divided(60, 60, 30, doors=[9, *range(15, 21)]), planning_budget=100)
+    agent, finder = world.spawn((5.5, 9.5), wm.Body(radius)), wm.Pathfinder(world.level)
+    agent.go_to((5.5, 9.5))
+    play(world, 1)
+    for frame in range(180):
+        if frame % period == 0:
+            agent.go_to(finder.flow_field([(55.5, 9.5 + frame / 999)]))
+        world.step(DT)
+        assert len(agent.route) or (radius > 1 and frame < period)
+    assert agent.position.x > 12
+    assert radius > 1 or max(flood_work) < 200
+
+
+@pytest.mark.usefixtures("no_level_is_small")
+def test_the_games_field_tells_an_explorer_nothing():
+    world = wm.World(divided(90, 60, 45, doors=[58]), planning_budget=1500)
+    agent = world.spawn((5.5, 9.5), knows_level=False)
+    agent.go_to(field_to(world, (85.5, 9.5)))
+    play(world, 2, until=lambda: len(agent.route))
+    assert agent.route[:, 1].tolist() == [9.5, 9.5]
+
+
 def stir(world, frame):
     """Edits and orders that follow from the frame alone."""
     rng = np.random.default_rng(frame)

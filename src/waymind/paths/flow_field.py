@@ -16,6 +16,7 @@ from waymind.paths.graph.lattice import NO_NODE, OPEN, SOLID, Lattice
 from waymind.paths.graph.snap import snap_points
 from waymind.paths.planner import Flow
 from waymind.paths.records import AT_GOAL, BY_HOP, NO_HEADING
+from waymind.paths.search.flood import Flood
 
 
 class Recipe(NamedTuple):
@@ -95,6 +96,13 @@ class FlowField:
 
 def recipe_of(field: FlowField) -> Recipe:
     return field._recipe
+
+
+def flood_of(field: FlowField) -> Flood:
+    """It shares the field's arrays."""
+    return Flood.outdated(
+        field._goals, field._goal_places, field._headings, field._hop_sources, field._hop_targets
+    )
 
 
 def headings_of(field: FlowField) -> ByteGrid:

@@ -1,11 +1,11 @@
 """Flow fields that are kept fresh as the level changes: one for each field and kind of body that follows it.
 
-While one is flooded again, the last serves all whose way down it is still open.
+While one is flooded, the last serves all whose way down it is open. Before the first, the game's own does.
 """
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,19 +13,20 @@ from waymind.core.arrays import Flags, Floats, Points
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.grid import BEFORE_ANY_EDIT, Grid
 from waymind.level.stacks import FREE
-from waymind.paths.flow_field import FlowField, recipe_of
+from waymind.paths.flow_field import FlowField, flood_of, recipe_of
 from waymind.paths.graph.profile import lattice_radius
 from waymind.paths.graph.snap import snapped
 from waymind.paths.planner import UNLIMITED, Lattice, Planner, Profile
 from waymind.paths.reachability import reach_any
 from waymind.paths.records import PathPoints, Requests, Results
 from waymind.paths.search.backtrace import Field
-from waymind.paths.search.flood import LEADS_ON, NO_WAY, Flood
+from waymind.paths.search.flood import IS_BROKEN, LEADS_ON, NO_WAY, Flood
 from waymind.paths.search.job import Rules
 
 __all__ = ["MOST_HASTE", "Flood", "FlowKey", "KeptFlow", "KeptFlows", "key_of", "path_down"]
 
-MOST_HASTE = 20
+MOST_HASTE = 30
+_SOON_SECONDS = 2.0
 _MOST_SEEDS = 2_000_000  # round the goals of a flow field that are in walls
 
 
@@ -45,10 +46,12 @@ class KeptFlow(Stateful):
     due_since: Saved[float]  # when it was found to be out of date, or infinity
     haste: Saved[int]  # how often the budget for the next is doubled
     last_haste: Saved[int]
+    failed_at: Saved[float]  # when the game's own field last had no way for someone, or minus infinity
 
     def __init__(self) -> None:
         self.last = self.next = None
         self.due_since, self.haste, self.last_haste = math.inf, 0, 0
+        self.failed_at = -math.inf
 
 
 class Leads(NamedTuple):
@@ -64,12 +67,13 @@ class KeptFlows(Stateful):
 
     planner: Saved[Planner]
     by_key: Saved[dict[FlowKey, KeptFlow]]
+    failed_at: Saved[float]  # the latest, of those that have been dropped
 
     def __init__(self, planner: Planner) -> None:
-        self.planner, self.by_key = planner, {}
+        self.planner, self.by_key, self.failed_at = planner, {}, -math.inf
 
-    def ask(self, key: FlowKey, now: float) -> bool:
-        """Have a field made if it is missing or out of date. Returns whether there is any to follow."""
+    def ask(self, key: FlowKey, now: float) -> None:
+        """Have a field made if it is missing or out of date."""
         kept = self.by_key.setdefault(key, KeptFlow())
         if not (kept.last and self._is_fresh(kept.last, key)):
             if self.planner.is_small:
@@ -78,10 +82,10 @@ class KeptFlows(Stateful):
                 kept.last = flood
             else:
                 kept.due_since = min(kept.due_since, now)
-        return kept.last is not None
 
     def keep_only(self, is_used: Callable[[FlowKey], bool]) -> None:
-        self.by_key = {key: kept for key, kept in self.by_key.items() if is_used(key)}
+        for key in [key for key in self.by_key if not is_used(key)]:
+            self.failed_at = max(self.failed_at, self.by_key.pop(key).failed_at)
 
     def note_edits(self) -> list[FlowKey]:
         """Returns those that are out of date, and not yet due.
@@ -115,19 +119,25 @@ class KeptFlows(Stateful):
         return spent, flood.is_finished
 
     def leads(
-        self, key: FlowKey, profile: Profile, requests: Requests, asked_at: Floats, budget: int
+        self, key: FlowKey, profile: Profile, requests: Requests, asked_at: Floats, now: float, budget: int
     ) -> Leads:
-        """Try the last field for a body of its kind. `ask` must have said that there is one."""
+        """Try the last field for a body of its kind. It must have been asked for."""
         planner, kept = self.planner, self.by_key[key]
-        flood = cast(Flood, kept.last)
+        flood = kept.last or flood_of(key.field)
         lattice = _lattice_of(planner, key, profile)
         field, outcomes, work = flood.walk(lattice, _rules_of(key), requests, budget)
+        if not kept.last and recipe_of(key.field).grid is not planner.grid:
+            outcomes[:] = IS_BROKEN  # the game's field would tell an explorer what it has not seen
         is_answered = outcomes == LEADS_ON
         if len(lost := np.flatnonzero(outcomes == NO_WAY)):
             is_answered[lost] = self._is_fresh(flood, key) or ~_reach_a_goal(
                 planner, key, profile, requests[lost]
             )
-        if not is_answered.all():
+        if not (kept.last or is_answered.all()):
+            kept.failed_at = now
+            if now < self.failed_at + _SOON_SECONDS:  # the game replaces fields too soon to wait for any
+                kept.haste = MOST_HASTE
+        elif not is_answered.all():
             flood.version = BEFORE_ANY_EDIT  # which it is already, unless a file has made it up
             # If edits have spoiled a whole flood for someone, the next is quicker, lest they starve it.
             if asked_at[: len(outcomes)][~is_answered].min() <= flood.began_at:

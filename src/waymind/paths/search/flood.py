@@ -12,6 +12,7 @@ from waymind.core.arrays import Bytes, Floats, Longs, Points
 from waymind.core.jit import inlined, kernel
 from waymind.core.stateful import Saved, Stateful
 from waymind.level.directions import DX, DY
+from waymind.level.grid import BEFORE_ANY_EDIT
 from waymind.paths.graph.lattice import NO_NODE, SOLID_BOARD, Lattice, first_hop, position
 from waymind.paths.graph.segments import hop_cost, is_clear
 from waymind.paths.graph.snap import snap_points, snap_to_lattice
@@ -47,6 +48,18 @@ class Flood(Stateful):
         self.goals, self.goal_points, self.waiting = goals, points[nodes != NO_NODE][firsts], goals.copy()
         self.costs, self.headings, self.cleared = np.zeros(cells), np.zeros(cells, np.uint8), 0
         self.hop_sources, self.hop_targets = np.zeros(0, np.int64), np.zeros(0, np.int64)
+
+    @classmethod
+    def outdated(
+        cls, goals: Longs, goal_points: Points, headings: Bytes, hop_sources: Longs, hop_targets: Longs
+    ) -> "Flood":
+        """One that was finished at some time, for some body."""
+        flood = cls.__new__(cls)
+        flood.version, flood.began_at, flood.cleared = BEFORE_ANY_EDIT, -math.inf, len(headings)
+        flood.goals, flood.goal_points, flood.headings = goals, goal_points, headings
+        flood.hop_sources, flood.hop_targets = hop_sources, hop_targets
+        flood.waiting, flood.costs = np.zeros(0, np.int64), np.zeros(0)
+        return flood
 
     @property
     def is_finished(self) -> bool:

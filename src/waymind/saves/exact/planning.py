@@ -66,6 +66,7 @@ def groundwork_record(flows: KeptFlows, state: State) -> Record:
     planner = flows.planner
     keys = flow_keys_in_use(state, planner) if planner.is_small and flows.by_key else flows.by_key
     return Record(
+        failed_at=flows.failed_at,
         kinds=tuple(Record(_profile_record(kind), owed=owed) for kind, owed in planner._owed.items()),
         flows=tuple(
             _flow_record(key, kept, planner.grid) for key, kept in flows.by_key.items() if key in keys
@@ -75,6 +76,7 @@ def groundwork_record(flows: KeptFlows, state: State) -> Record:
 
 def fill_groundwork(flows: KeptFlows, fields: Fields) -> None:
     planner, grid = flows.planner, flows.planner.grid
+    flows.failed_at = fields.number("failed_at", EXTENDED)
     for each in fields.records("kinds"):
         kind = _profile_in(each)
         require(not kind.keys, "a kind of body must have no keys")
@@ -88,6 +90,7 @@ def fill_groundwork(flows: KeptFlows, fields: Fields) -> None:
         )
         kept = flows.by_key[key] = KeptFlow()
         kept.due_since = each.number("due_since", MAGNITUDE_OR_INFINITY)
+        kept.failed_at = each.number("failed_at", EXTENDED)
         kept.haste, kept.last_haste = each.number("haste", _HASTE), each.number("last_haste", _HASTE)
         kept.last = None if each["last"] is None else _flood_in(each.record("last"), grid, 0)
         kept.next = None if each["next"] is None else _flood_in(each.record("next"), grid, grid.states.size)
@@ -115,6 +118,7 @@ def _flow_record(key: FlowKey, kept: KeptFlow, grid: Grid) -> Record:
         field=key.field,
         within=key.within,
         due_since=kept.due_since,
+        failed_at=kept.failed_at,
         haste=kept.haste,
         last_haste=kept.last_haste,
         last=kept.last and _flood_record(kept.last, key, grid),

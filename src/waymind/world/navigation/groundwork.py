@@ -35,12 +35,12 @@ class Groundwork:
         state, planner = self._state, flows.planner
         if not planner.is_ready(options.profile(planner), partial(_profiles_in_use, state, planner)):
             return False
-        if not by_field:
-            return True
-        key = options.flow_key(planner)
-        if key not in flows.by_key and flows.by_key:
-            _drop_unused(state, flows, key)
-        return flows.ask(key, state.time)
+        if by_field:
+            key = options.flow_key(planner)
+            if key not in flows.by_key and flows.by_key:
+                _drop_unused(state, flows, key)
+            flows.ask(key, state.time)
+        return True
 
     def is_due(self) -> bool:
         return self._next_piece() is not None

@@ -106,7 +106,7 @@ class PathQueue(Stateful):
         if by_field:
             key, profile = options.flow_key(planner), options.profile(planner)
             field, is_answered, wasted = flows.leads(
-                key, profile, requests, tables.routes["wanted_at"][slots], budget
+                key, profile, requests, tables.routes["wanted_at"][slots], state.time, budget
             )
             if not is_answered.any():
                 return wasted
