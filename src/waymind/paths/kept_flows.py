@@ -105,11 +105,13 @@ class KeptFlows(Stateful):
         due = [(kept.due_since, key) for key, kept in self.by_key.items() if kept.due_since < math.inf]
         return min(due, key=lambda each: each[0], default=None)
 
-    def flood(self, key: FlowKey, now: float, on_finish: Callable[[], None], budget: int) -> tuple[int, bool]:
-        """Go on with one that is due. Returns what that takes of the budget, and whether it is finished."""
+    def flood(
+        self, key: FlowKey, now: float, on_finish: Callable[[], None], least_share: float, budget: int
+    ) -> tuple[int, bool]:
+        """Go on with one that is due, as `Planner.build` does with a lattice."""
         planner, kept = self.planner, self.by_key[key]
         flood, kept.next = kept.next or _begun(planner, key, now), None  # in case of an interrupt
-        budget = min(planner.paced(budget, planner.grid.states.size) << kept.haste, UNLIMITED)
+        budget = min(max(budget, math.ceil(least_share * planner.grid.states.size)) << kept.haste, UNLIMITED)
         spent = _advance(planner, key, flood, budget) >> kept.haste
         if flood.is_finished:
             on_finish()

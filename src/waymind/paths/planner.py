@@ -1,5 +1,6 @@
 """Paths in cell units and in batches, for the layers above and for `Pathfinder`. Nothing here is checked."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -49,7 +50,6 @@ _CACHED_CELLS = 2**25
 _FEWEST_CACHES, _MOST_CACHES = 4, 64
 _MOST_CELLS_IN_USE = 2**28  # the same for the kinds of body that a world has, which take a gigabyte by then
 _SMALL_LEVEL_CELLS = 2**17  # reading one whole takes a few milliseconds, and is neither counted nor spread
-_MOST_STEPS = 120  # that reading a larger one is spread over, whatever the budget
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,20 +138,18 @@ class Planner(Stateful):
             self._owed[kind] = 0 if self.is_small else build_work(self.grid, kind)
         return not self._owed[kind]
 
-    def build(self, budget: int) -> tuple[int, bool]:
-        """Go on with the lattice that was asked for first. Returns the work done, and whether that is all."""
+    def build(self, least_share: float, budget: int) -> tuple[int, bool]:
+        """Go on with the lattice that was asked for first, by a budget or a share of it, whichever is more.
+
+        Returns the work done, and whether it is finished.
+        """
         kind, owed = next((kind, owed) for kind, owed in self._owed.items() if owed)
         whole = build_work(self.grid, kind)
-        spent = min(self.paced(budget, whole), owed)
+        spent = min(max(budget, math.ceil(least_share * whole)), owed)
         self._latest = None  # which may name a cache that is about to be dropped
         self._cache_of(kind).build(whole - owed + spent)
         self._owed[kind] = owed - spent
         return spent, spent == owed
-
-    @staticmethod
-    def paced(budget: int, work: int) -> int:
-        """A step's share of some work on the whole level."""
-        return max(budget, work // _MOST_STEPS, 1)
 
     def plan(
         self,

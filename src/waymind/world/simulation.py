@@ -181,7 +181,7 @@ class Simulation(Stateful):
         if state.has_immovable:
             watch_for_immovables(state, dt)
         if state.has_requests:
-            has_planned = self._path_queue.serve(state, self._explorers.flows_by_slot())
+            has_planned = self._path_queue.serve(state, dt, self._explorers.flows_by_slot())
         if self._explorers.by_slot:
             self._explorers.look_around(state, self._perception.sensors)
         # Steer.

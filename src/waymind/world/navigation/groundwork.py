@@ -14,6 +14,7 @@ from waymind.world.store.plan_options import PlanOptions
 from waymind.world.store.state import State
 
 _CALL_COST = 1000  # the Python round each piece of it
+_LONGEST_SECONDS = 2.0  # that a piece takes, whatever the budget and the level
 
 
 class Groundwork:
@@ -45,20 +46,20 @@ class Groundwork:
     def is_due(self) -> bool:
         return self._next_piece() is not None
 
-    def advance(self, budget: int) -> tuple[int, bool]:
+    def advance(self, budget: int, dt: float) -> tuple[int, bool]:
         """Lattices come first, then the field that has waited longest.
 
         Returns what is left of the budget, and whether any has been finished.
         """
         has_finished = False
         while (piece := self._next_piece()) and (budget > 0 or not has_finished):
-            spent, is_finished = piece(budget)
+            spent, is_finished = piece(dt / _LONGEST_SECONDS, budget)
             budget, has_finished = budget - spent - _CALL_COST, has_finished or is_finished
             if not is_finished:
                 return 0, has_finished
         return budget, has_finished
 
-    def _next_piece(self) -> Callable[[int], tuple[int, bool]] | None:
+    def _next_piece(self) -> Callable[[float, int], tuple[int, bool]] | None:
         for flows in self._spread:
             if flows.planner.is_building:
                 return flows.planner.build

@@ -47,7 +47,7 @@ class PathQueue(Stateful):
         self._budget = budget
         self._suspended = None
 
-    def serve(self, state: State, own_flows: dict[int, KeptFlows]) -> bool:
+    def serve(self, state: State, dt: float, own_flows: dict[int, KeptFlows]) -> bool:
         """`own_flows` has, by slot, those who do not plan on the level. Returns whether there was any work.
 
         Groundwork gets half the budget and whatever requests leave, so that neither holds up the other.
@@ -59,7 +59,7 @@ class PathQueue(Stateful):
         reserved = budget // 2 if is_due else 0
         budget = max(self._serve_queue(state, groundwork, queue, budget - reserved), 0) + reserved
         while groundwork.is_due():
-            budget, has_finished = groundwork.advance(budget)
+            budget, has_finished = groundwork.advance(budget, dt)
             if has_finished:  # and is served from at once, as the next edit may spoil it
                 budget = self._serve_queue(state, groundwork, _queue_of(state.tables), max(budget, 1))
             if budget <= 0 or not has_finished:
