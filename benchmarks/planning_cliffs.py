@@ -23,6 +23,7 @@ def planning_cliffs(_):
         _own_costs,
         _first_route,
         _edited_field,
+        _crowd_amid_edits,
         _links,
         _giant,
     ):
@@ -33,6 +34,7 @@ def _load_kernels():
     """By the same jobs on a level that is just large enough for them to be spread."""
     world, _ = _walker_down_a_field(400)
     world.level.paint("mud", (9, 9), cost=2)
+    world.level.add(wm.Box((200, 200), (9, 9)))
     world.level.add(wm.Link((5.1, 5.1), (30, 30)))
     world.spawn((20, 20), wm.Body(0.3, costs={"mud": 3}), knows_level=False).go_to((22, 22))
     _steps(world, 120, lambda: world.level.set_cells((200, 9), not world.level.cell_states[9, 200]))
@@ -175,6 +177,28 @@ def _edited_field():
     times = _steps(world, 300, lambda: level.move(crate, rng.uniform(-9, 9, 2) + np.array([900, 90])))
     assert agent.position.distance_to(start) > 12
     yield _worst("a crate moved on it in every frame", times)
+
+
+def _crowd_amid_edits():
+    world = wm.World(level := _scattered(1024), threads=1)
+    places = np.random.default_rng(0).uniform(9, 1000, (1000, 2))
+    crowd, goal = (
+        world.spawn_many([level.nearest_free(place) for place in places]),
+        level.nearest_free((500, 500)),
+    )
+    crowd.go_to(wm.Pathfinder(level).flow_field([goal]))
+    crate, starts = level.add(wm.Box((508, 500), (3, 3))), crowd.positions
+
+    def circle():
+        level.move(crate, goal + 8 * wm.Vec2(math.cos(3 * world.time), math.sin(3 * world.time)))
+
+    times = _steps(world, 600, circle)
+    assert (np.hypot(*(crowd.positions - starts).T) > 3).mean() > 0.99
+    job, median = (
+        "1,000 on a field, with a crate circling its goal: 99th percentile step",
+        duration(np.median(times)),
+    )
+    yield Row(job, "", f"median {median}", 1e3 * np.percentile(times, 99), " ms", at_most=2 * FRAME_MS)
 
 
 def _linked(count):

@@ -174,15 +174,28 @@ def test_no_path_down_an_old_or_a_made_up_field_meets_a_wall(seed, is_made_up):
     if is_made_up:
         flood.headings[rng.integers(400, size=100)] = rng.integers(12, size=100)
     edit(level, rng)
-    lattice, requests = (
-        planner.lattice(profile),
-        requests_between(rng.integers(20, size=(30, 2)) + 0.5, [(0, 0)] * 30),
-    )
-    field, outcomes, _ = flood.walk(lattice, WALKING_RULES, requests, UNLIMITED)
+    lattice = planner.lattice(profile)
+    starts = np.argwhere(lattice.nodes["flags"].reshape(20, 20) & OPEN)[::9, ::-1] + 0.5
+    requests = requests_between(starts, starts)
+    field, outcomes, _ = flood.walk(lattice, WALKING_RULES, requests, UNLIMITED, mends=seed % 3 > 0)
     results, points, _ = planner.trace(profile, lattice, field, requests[outcomes == LEADS_ON], UNLIMITED)
     for _, _, waypoints in routes(results, points):
         for a, b in pairwise(waypoints):
             assert a[2] != NO_TRAVERSAL or sweep_is_clear(planner.grid.open_states, *a[:2], *b[:2], radius)
+
+
+@given(seeds)
+def test_an_old_field_is_mended_round_a_crate_wherever_that_is_put(seed):
+    rng, level = np.random.default_rng(seed), wm.Level(40, 40)
+    planner, crate = Planner(grid_of(level)), level.add(wm.Box((20, 20), rng.uniform(1, 7, 2)))
+    profile = planner.profile(wm.Body())
+    flood = Flood(planner.lattice(profile), np.array([[38.5, 20.5]]), 0, 0.0)
+    flood.advance(planner.flooder(), planner.lattice(profile), WALKING_RULES, UNLIMITED)
+    requests = requests_between([(0.5, y + 0.5) for y in range(40)], [(0, 0)] * 40)
+    for _ in range(5):
+        level.move(crate, rng.uniform(9, 31, 2))
+        outcomes = flood.walk(planner.lattice(profile), WALKING_RULES, requests, UNLIMITED, mends=True)[1]
+        assert (outcomes == LEADS_ON).all()
 
 
 def test_a_flood_whose_heap_has_to_grow_goes_on_where_it_was():

@@ -127,14 +127,15 @@ class KeptFlows(Stateful):
         planner, kept = self.planner, self.by_key[key]
         flood = kept.last or flood_of(key.field)
         lattice = _lattice_of(planner, key, profile)
-        field, outcomes, work = flood.walk(lattice, _rules_of(key), requests, budget)
+        is_fresh = self._is_fresh(flood, key)
+        budget = budget if is_fresh else max(budget // 4, 1)  # trying a way is quicker than smoothing it
+        mends = not is_fresh and flood is kept.last
+        field, outcomes, work = flood.walk(lattice, _rules_of(key), requests, budget, mends=mends)
         if not kept.last and recipe_of(key.field).grid is not planner.grid:
             outcomes[:] = IS_BROKEN  # the game's field would tell an explorer what it has not seen
         is_answered = outcomes == LEADS_ON
         if len(lost := np.flatnonzero(outcomes == NO_WAY)):
-            is_answered[lost] = self._is_fresh(flood, key) or ~_reach_a_goal(
-                planner, key, profile, requests[lost]
-            )
+            is_answered[lost] = is_fresh or ~_reach_a_goal(planner, key, profile, requests[lost])
         if not (kept.last or is_answered.all()):
             kept.failed_at = now
             if now < self.failed_at + _SOON_SECONDS:  # the game replaces fields too soon to wait for any

@@ -21,6 +21,7 @@ from waymind.paths.search.astar import CHEAPER, is_hop_allowed
 from waymind.paths.search.backtrace import NO_HOP, Field
 from waymind.paths.search.dijkstra import Flooder
 from waymind.paths.search.job import Rules
+from waymind.paths.search.mending import mend
 
 # What comes of walking down a field.
 LEADS_ON, NO_WAY, IS_BROKEN = range(3)
@@ -92,18 +93,24 @@ class Flood(Stateful):
         return (stop - first) // _CLEARED_A_UNIT
 
     def walk(
-        self, lattice: Lattice, rules: Rules, requests: Requests, budget: int
+        self, lattice: Lattice, rules: Rules, requests: Requests, budget: int, *, mends: bool = False
     ) -> tuple[Field, Bytes, int]:
-        """Try the way from as many starts as the budget allows.
+        """Try the way from as many starts as the budget allows. If it `mends`, its headings may change.
 
         Returns a field that holds for those that it `LEADS_ON`, the outcomes, and the work done for the rest.
         """
         field = Field(
             self.headings, np.empty(len(lattice.hops), np.int64), self.goals, np.empty_like(self.goal_points)
         )
-        outcomes = np.zeros(len(requests), np.uint8)
-        ends = self.goal_points, self.hop_sources, self.hop_targets
-        count, wasted = _walk_all(lattice, rules, field, *ends, requests, budget, outcomes)
+        outcomes, ends = np.zeros(len(requests), np.uint8), np.zeros(len(requests), np.int64)
+        ways = self.goal_points, self.hop_sources, self.hop_targets
+        count, wasted = _walk_all(lattice, rules, field, *ways, requests, budget, outcomes, ends)
+        if mends and len(breaks := np.unique(ends[outcomes == IS_BROKEN])):
+            is_any, spent = mend(lattice, rules, self.headings, breaks, budget)
+            wasted += spent
+            if is_any:  # which may have turned the way of any other
+                field, outcomes, again = self.walk(lattice, rules, requests[:count], budget)
+                return field, outcomes, wasted + again
         return field, outcomes[:count], wasted
 
 
@@ -118,6 +125,7 @@ def _walk_all(
     requests: Requests,
     budget: int,
     outcomes: Bytes,
+    ends: Longs,
 ) -> tuple[int, int]:
     """Fill in the hops and goals that the paths take. Returns how many were tried, and the work wasted."""
     spent = wasted = 0
@@ -128,6 +136,7 @@ def _walk_all(
             outcomes[index] = NO_WAY
         elif node != NO_NODE:
             while node != NO_NODE and field.headings[node] != AT_GOAL and steps <= len(field.headings):
+                ends[index] = node
                 node, steps = _next_node(lattice, rules, field, hop_sources, hop_targets, node), steps + 1
             if not _place_goal(lattice, field, goal_points, node):
                 outcomes[index], wasted = IS_BROKEN, wasted + 1 + (steps >> 3)
