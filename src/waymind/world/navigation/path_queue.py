@@ -47,7 +47,7 @@ class PathQueue(Stateful):
         self._budget = budget
         self._suspended = None
 
-    def serve(self, state: State, own_flows: dict[int, KeptFlows]) -> bool:
+    def serve(self, state: State, dt: float, own_flows: dict[int, KeptFlows]) -> bool:
         """`own_flows` has, by slot, those who do not plan on the level. Returns whether there was any work.
 
         Groundwork gets half the budget and whatever requests leave, so that neither holds up the other.
@@ -57,12 +57,14 @@ class PathQueue(Stateful):
         is_due = groundwork.is_due()
         has_work = state.has_requests = len(queue) > 0 or is_due
         reserved = budget // 2 if is_due else 0
-        while True:
-            budget = self._serve_queue(state, groundwork, queue, budget - reserved)
-            budget = max(budget, 0) + reserved
-            if not groundwork.is_due() or (budget := groundwork.advance(budget)) <= 0:
-                return has_work
-            queue, reserved = _queue_of(state.tables), 0
+        budget = max(self._serve_queue(state, groundwork, queue, budget - reserved), 0) + reserved
+        while groundwork.is_due():
+            budget, has_finished = groundwork.advance(budget, dt)
+            if has_finished:  # and is served from at once, as the next edit may spoil it
+                budget = self._serve_queue(state, groundwork, _queue_of(state.tables), max(budget, 1))
+            if budget <= 0 or not has_finished:
+                break
+        return has_work
 
     def _serve_queue(self, state: State, groundwork: Groundwork, queue: Longs, budget: int) -> int:
         """Returns what is left of the budget."""
@@ -104,7 +106,7 @@ class PathQueue(Stateful):
         if by_field:
             key, profile = options.flow_key(planner), options.profile(planner)
             field, is_answered, wasted = flows.leads(
-                key, profile, requests, tables.routes["wanted_at"][slots], budget
+                key, profile, requests, tables.routes["wanted_at"][slots], state.time, budget
             )
             if not is_answered.any():
                 return wasted
