@@ -5,7 +5,7 @@ import math
 import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 import waymind as wm
 from tests.saves.tools import observed, plain, reloaded
@@ -14,6 +14,8 @@ from tests.world import test_any_search as search
 from tests.world import test_any_town as town
 from tests.world.test_any_history import SIDE, picks, points, squads, steps
 from waymind.brains import Guard
+from waymind.paths import planner
+from waymind.paths.landmarks import distances, keeping
 
 FOGS = None, "guards"
 
@@ -164,3 +166,11 @@ class AnySave(RuleBasedStateMachine):
 
 TestAnySave = AnySave.TestCase
 TestAnySave.settings = settings(max_examples=40, stateful_step_count=20)
+
+
+def test_the_same_where_planning_is_spread_over_steps_as_on_a_large_level(monkeypatch):
+    monkeypatch.setattr(planner, "_SMALL_LEVEL_CELLS", 0)
+    monkeypatch.setattr(keeping, "_FEW_CELLS", 0)
+    monkeypatch.setattr(keeping, "_DUE_IF_DROPPED", 0.02)
+    monkeypatch.setattr(distances, "_SEEDING_WORK", 20)
+    run_state_machine_as_test(AnySave, settings=settings(max_examples=15, stateful_step_count=20))
