@@ -69,6 +69,19 @@ def test_a_search_that_edits_have_led_astray_is_taken_up_where_it_was():
     assert suspended > 10
 
 
+def test_a_loaded_explorer_learns_of_a_new_link_as_any_other():
+    world = wm.World(wm.Level(40, 20))
+    world.level.add(wm.Box((4.5, 1), (1, 6)))
+    world.spawn((1.5, 1.5), wm.Body(max_speed=1), knows_level=False).go_to((30.5, 1.5))
+    trace(world, 5)
+    both = world, reloaded(world)
+    for each in both:
+        each.level.add(wm.Link((2.5, 18.5), (30.5, 18.5)))
+        each.step(0.01)
+    assert [each._sim.state.tables.routes["wanted"].any() for each in both] == [False, False]
+    assert trace(both[0], 30) == trace(both[1], 30)
+
+
 def test_a_jam_that_is_loaded_again_and_again_goes_on_bit_for_bit():
     world = wm.World(divided(21, 12, 10, doors=[3, 8]))
     starts = np.array([(x, y + 0.5) for x in (5.5, 6.5, 7.5, 13.5, 14.5, 15.5) for y in range(1, 11)])

@@ -20,6 +20,7 @@ from waymind.level.shapes import Matter, door_of
 from waymind.level.stacks import Stack, Stacks
 
 JOURNAL_LENGTH = 4096
+_MOST_LINKS_LISTED = 64  # in one edit: more are noted as an edit of all the level
 BEFORE_ANY_EDIT = -1  # a version since which all of the level has changed
 
 
@@ -183,8 +184,8 @@ class Grid(Stateful):
         table = joined(self.links[is_kept], added)
         table = table.take(table["obstacle"].argsort())
         changed, everywhere = joined(self.links[~is_kept], added), Rect(0, 0, *self.frame.shape[::-1])
-        is_whole = self.version == 0 or 2 * len(changed) > JOURNAL_LENGTH  # nobody would read each end
-        self._commit([everywhere] if is_whole else _ends_of(changed), None, (setattr, self, "links", table))
+        rects = _ends_of(changed) if len(changed) <= _MOST_LINKS_LISTED else [everywhere]
+        self._commit(rects, None, (setattr, self, "links", table))
 
     def swing_link(self, obstacle: int, swing: Swing) -> None:
         """Open or shut the door of a link that has been added."""
