@@ -184,6 +184,46 @@ def test_the_table_of_stacks_does_not_grow_as_a_crate_moves_or_crates_come_and_g
     assert len(level._grid.stacks.contents) <= 2**5  # wall, mud, fence, crate and circle: each there or not
 
 
+def test_terrains_and_grounds_go_with_their_last_cell():
+    level = wm.Level(6, 6)
+    for count in range(300):
+        level.paint("fire", (count % 3, 5), cost=2 + count / 100)
+        level.set_cells((count % 3, 0), True, True, height=1 + count / 100)
+    assert len(level._grid.stacks.contents) <= 9
+    assert len(level._grid.stacks.terrains) <= 6
+    assert level.cell_costs[5, :4].tolist() == [2 + 297 / 100, 2 + 298 / 100, 2 + 299 / 100, 1]
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 2**32))
+def test_routes_follow_a_level_whose_ids_are_used_again(seed):
+    random, level, costs = np.random.default_rng(seed), wm.Level(10, 10), np.ones((10, 10))
+    finder = wm.Pathfinder(level)
+    for _ in range(12):
+        for _ in range(random.integers(1, 4)):
+            where = random.random((10, 10)) < random.choice([0.3, 1])
+            costs[where] = cost = random.choice([0.25, 1, 1, random.uniform(0.5, 5)])
+            level.paint(str(random.integers(2)), where, cost, speed=random.uniform(0.5, 1))
+        fresh = wm.Level(10, 10)
+        for cost in np.unique(costs):
+            fresh.paint("any", costs == cost, cost)
+        assert np.array_equal(level.cell_costs, costs)
+        ends = (0.5, 0.5), (9.5, 7.5)
+        assert finder.find(*ends).cost == wm.Pathfinder(fresh).find(*ends).cost
+
+
+def test_overlapping_smoke_leaves_only_the_stacks_that_cells_hold():
+    level, random = wm.Level(24, 24), np.random.default_rng(0)
+    stacks, centres = level._grid.stacks, random.uniform(6, 18, (40, 2))
+    clouds = [level.add(wm.Circle(centre, 5, blocks_movement=False)) for centre in centres]
+    assert set(stacks._ids.values()) == {0, 1, *level._grid.stack_ids.flat}
+    assert len(stacks.contents) < 1.5 * len(stacks._ids)
+    for cloud in clouds:
+        level.remove(cloud)
+    assert len(stacks._ids) == 2
+    assert not level._grid.opacity.any()
+
+
 def test_a_reader_that_has_missed_the_whole_journal_is_given_the_whole_level():
     level = wm.Level(4, 3)
     for count in range(JOURNAL_LENGTH + 1):

@@ -15,7 +15,8 @@ from waymind.saves.values.forms import FORMS
 # What a copy holds and a save does not, since loading makes it again from what a save does hold.
 MADE_AGAIN = {
     "Grid": "opacity open_states area_ids area_count has_doors _locks",
-    "Stacks": "table spans _ids _unused _obstacles _holding",
+    "Stacks": "table spans _ids _unused _cells _vacated _obstacles _effects _holding",
+    "Terrains": "_rows _indices _uses _unused",
     "Lighting": "lamps",
     "Behaviours": "_last_key",
     "State": "edges doorways",

@@ -194,3 +194,13 @@ def test_a_world_saved_by_a_brain_first_updates_the_brains_that_were_still_to_co
     twin = reloaded(twin, [Scribe], exact=exact)
     assert plain(twin.step(DT)) == plain(events + world.step(DT)) != []
     assert [agent.brain.log for agent in twin.agents] == [agent.brain.log for agent in agents]
+
+
+def test_a_loaded_level_keeps_and_drops_the_terrains_that_the_saved_one_does():
+    world = wm.World(wm.Level(4, 4))
+    for cost in 1, float("inf"), 2, 3, 4:
+        world.level.paint("fire", (1, 1), cost)
+    levels = world.level, loaded(saved(world)).level
+    for level in levels:
+        level.paint("fire", (1, 1), 5)
+        assert {terrain.cost for terrain in level._grid.stacks.terrains} == {1, float("inf"), 5}

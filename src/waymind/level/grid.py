@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from itertools import islice
 from operator import setitem
 from typing import Any, NamedTuple, TypeAlias
@@ -17,7 +18,7 @@ from waymind.level.frame import Frame
 from waymind.level.lamps import Lighting
 from waymind.level.rects import Patch, Rect
 from waymind.level.shapes import Matter, door_of
-from waymind.level.stacks import Stack, Stacks
+from waymind.level.stacks import Stack, Stacks, spliced
 
 JOURNAL_LENGTH = 4096
 BEFORE_ANY_EDIT = -1  # a version since which all of the level has changed
@@ -119,6 +120,7 @@ class Grid(Stateful):
         self.open_states[:] = self.stacks.table["open_state"].take(stack_ids)
         self.states[:] = self.stacks.table["state"].take(stack_ids)
         self.opacity[:] = self.stacks.table["opacity"].take(stack_ids)
+        self.stacks.recount(np.bincount(stack_ids.ravel()).tolist())
 
     def admit(self, obstacle: int, matter: Matter, rect: Rect) -> None:
         """Let the cells of a rectangle hold an obstacle."""
@@ -130,12 +132,10 @@ class Grid(Stateful):
 
     def lay(self, obstacle: int, matter: Matter, patch: Patch, swing: Swing | None = None) -> None:
         self.admit(obstacle, matter, patch.rect)
-        self.edit(patch, lambda s: s._replace(obstacles=tuple(sorted({*s.obstacles, obstacle}))), swing)
+        self.edit(patch, partial(spliced, obstacle, (obstacle,)), swing)
 
     def lift(self, obstacle: int, matter: Matter, patch: Patch, swing: Swing | None = None) -> None:
-        self.edit(
-            patch, lambda s: s._replace(obstacles=tuple(o for o in s.obstacles if o != obstacle)), swing
-        )
+        self.edit(patch, partial(spliced, obstacle, ()), swing)
         self.stacks.forget(obstacle)
         self._note_open(obstacle, door_of(matter))
 
@@ -147,12 +147,13 @@ class Grid(Stateful):
         old = self.stack_ids[window][mask]
         if not len(old):
             return
-        replacement = np.zeros(len(self.stacks.contents), np.int32)
-        replacement[old] = 1
-        for stack_id in replacement.nonzero()[0].tolist():
-            replacement[stack_id] = self.stacks.intern(change(self.stacks.contents[stack_id]))
-        new, table = replacement[old], self.stacks.table
-        if (new != old).any():
+        stacks, replacement = self.stacks, np.bincount(old)
+        (present,) = replacement.nonzero()
+        before, cells = present.tolist(), replacement[present].tolist()
+        after = stacks.intern_all([change(stacks.contents[stack_id]) for stack_id in before])
+        if after != before:
+            replacement[present] = after
+            new, table = replacement[old], stacks.table
             self._commit(
                 [patch.rect],
                 swing,
@@ -160,7 +161,9 @@ class Grid(Stateful):
                 (setitem, self.open_states[window], mask, table["open_state"][new]),
                 (setitem, self.states[window], mask, table["state"][new]),
                 (setitem, self.opacity[window], mask, table["opacity"][new]),
+                *stacks.moving(before, after, cells),
             )
+        stacks.free_vacant()
 
     def add_link(self, link: Links) -> None:
         """Add a table of one link, unless that is there already."""

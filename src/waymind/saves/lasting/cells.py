@@ -22,7 +22,8 @@ def cells_record(grid: Grid, *, with_obstacles: bool) -> Record:
         codes[stack_id] = kinds.setdefault(
             stack if with_obstacles else stack._replace(obstacles=()), len(kinds)
         )
-    terrains = {terrain: index for index, terrain in enumerate(stacks.terrains)}
+    known = dict.fromkeys([*stacks.terrains.lasting, *(kind.terrain for kind in kinds)])
+    terrains = {terrain: index for index, terrain in enumerate(known)}
     return Record(
         terrains=tuple(map(terrain_record, terrains)),
         kinds=tuple(
@@ -35,7 +36,8 @@ def cells_record(grid: Grid, *, with_obstacles: bool) -> Record:
 def fill_cells(grid: Grid, fields: Fields, area_ids: AreaIds, obstacles: Collection[int] = ()) -> None:
     """Any obstacles that the cells may hold must have been admitted."""
     stacks, terrains = grid.stacks, [terrain_in(each) for each in fields.records("terrains")]
-    stacks.terrains[:] = dict.fromkeys([*stacks.terrains, *terrains])
+    for terrain in terrains:
+        stacks.terrains.keep_if_first(terrain)
     stack_ids = []
     for kind in fields.records("kinds"):
         ground, held = kind.of("ground", Matter), sorted(set(kind.numbers("obstacles", COUNT)))
