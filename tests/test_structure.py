@@ -18,7 +18,7 @@ MAY_WRITE = {
     "world/handles/roster.py": ["_last_team"],  # of a handle, not of a table
     "world/lifecycle.py": ["LifeRow"],
     "world/navigation/path_queue.py": ["RequestRow"],
-    "world/perception/": ["ContactRow", "RunRow", "SensorRow", "SightingRow", "EyeRow"],
+    "world/perception/": ["ContactRow", "RunRow", "SensorRow", "SightingRow", "EyeRow", "RankRow"],
     "world/traffic/rerouting.py": ["RequestRow"],
     "world/store/arena.py": ["first"],
     "world/store/state.py": ["alive", "id"],

@@ -14,3 +14,7 @@ MAX_SEEDS = 10_000  # of a trial
 MAX_JOBS = 60  # processes: Windows waits on about that many pipes at once
 MAX_AREAS = 65_535  # a level's, so that a cell names its own in two bytes
 MAX_ANSWER = 2**27  # numbers in one array that a group is asked for
+
+# These refuse nothing: an agent tracks the nearest, up to whichever is more.
+MAX_TRACKED = 1_000
+MAX_TRACKED_IN_ALL = 1_000_000  # shared evenly among the agents with senses

@@ -6,10 +6,13 @@ from typing import Any, NamedTuple, TypeAlias
 from waymind.core.arrays import BoolGrid, Flags, Int32, Ints, LongGrid, Longs, Record, Table
 from waymind.core.jit import helper, kernel, trusting
 from waymind.motion.bodies import Bodies, BodyRow
+from waymind.world.perception.ranks import Ranks, is_ahead, rank_at, squared_distance
 from waymind.world.perception.sensors import Sensors, takes_notice
 from waymind.world.store.reports import LOST, SPOTTED, SUSPECTED
 
 NEVER = -math.inf
+
+_BEYOND_ANY = 1e9  # a squared distance, in cells
 
 
 class ContactRow(Record):
@@ -180,6 +183,35 @@ def _lengthen(run: RunRow, contacts: Contacts, used: Longs) -> int:
     run.count += 1
     used[0] = run.first + run.count
     return run.count - 1
+
+
+@kernel
+@trusting
+def trim_contacts(bodies: Bodies, contacts: Contacts, runs: Runs, most: int, ranks: Ranks) -> None:
+    """Thin each run to `most`, but for those who are seen. `ranks` is as long as the longest."""
+    for slot in range(len(bodies)):
+        run: RunRow = runs[slot]
+        if run.count > most:
+            own, kept = contacts[run.first : run.first + run.count], 0
+            for index in range(run.count):
+                rank, contact = ranks[index], own[index]
+                rank.distance, rank.agent_id = _remoteness(bodies, slot, contact), contact.target_id
+            cut = rank_at(ranks, run.count, most)
+            for contact in own:
+                own[kept] = contact
+                kept += contact.seen | is_ahead(_remoteness(bodies, slot, contact), contact.target_id, cut)
+            run.count = kept
+
+
+@helper
+def _remoteness(bodies: Bodies, slot: int, contact: ContactRow) -> float:
+    """First come those it sees, then those it is aware of, then those it remembers: each nearest first."""
+    body = bodies[contact.target]
+    if contact.seen:
+        return -1.0
+    if not body.alive or body.id != contact.target_id:
+        return math.inf
+    return squared_distance(bodies[slot], body) + (0.0 if contact.awareness > 0.0 else _BEYOND_ANY)
 
 
 @kernel

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from waymind.core.arrays import BoolGrid, LongGrid, Longs, Table, joined, new_table, with_room
 from waymind.core.atomic import atomically
+from waymind.core.limits import MAX_TRACKED, MAX_TRACKED_IN_ALL
 from waymind.core.stateful import Saved, Scratch, Stateful
 from waymind.core.threads import run_in_parts
 from waymind.level.frame import Frame
@@ -27,8 +28,10 @@ from waymind.world.perception.contacts import (
     is_remembered,
     mark_seen,
     take_in_news,
+    trim_contacts,
     update_contacts,
 )
+from waymind.world.perception.ranks import RankRow, Ranks
 from waymind.world.perception.sensors import SensorRow, Sensors, sensors_for
 from waymind.world.perception.vision import (
     EYES_A_THREAD,
@@ -45,7 +48,9 @@ from waymind.world.store.reports import SUSPECTED, SightReport
 from waymind.world.store.state import State
 
 _CONTACTS_A_THREAD = 25_000  # a few eyes in a dense crowd are as much work as many
+_MOST_SPARE_ROWS = 100_000  # beyond which buffers grow in smaller strides
 _NO_SIGHTINGS = new_table(SightingRow, 0)
+_NO_RANKS = new_table(RankRow, 0)
 
 
 class Perception(Stateful):
@@ -54,7 +59,7 @@ class Perception(Stateful):
     _contacts: Saved[Arena[ContactRow]]
     _runs: Saved[Runs]  # by slot
     _targets: Scratch[TargetGrid]
-    _sightings: Scratch[dict[int, Sightings]]  # by part
+    _sightings: Scratch[dict[int, tuple[Ranks, Sightings]]]  # by part
     _buffers: Scratch[ContactBuffers]
 
     def __init__(self) -> None:
@@ -172,6 +177,7 @@ class Perception(Stateful):
         take_in_news(
             runs, state.teams.numbers, contacts.rows, contacts.used, listeners, news, self._buffers.marks
         )
+        self._trim(state, contacts.rows, runs, int(runs["count"][listeners].max(initial=0)))
 
     def see(self, state: State, dt: float) -> None:
         """Watch for `dt` seconds. The new contacts are made aside, and swapped in with their report."""
@@ -179,11 +185,25 @@ class Perception(Stateful):
         sightings = self._find_sightings(state, used) if self.senses else _NO_SIGHTINGS
         if not used and not len(sightings):
             return
+        if used > _MOST_SPARE_ROWS:
+            used = int(self._runs["count"].sum())  # less the gaps that trimming and sharing leave
         out = _with_room_for(self._buffers, used + len(sightings))
         written, changed = update_contacts(
             state.tables.bodies, self.sensors, contacts.rows, self._runs, sightings, state.time, dt, out
         )
+        if written > MAX_TRACKED:
+            self._trim(
+                state, out.contacts, out.runs, int(out.runs["count"][: len(state.tables.bodies)].max())
+            )
         self._swap_in(state, out, written, changed)
+
+    @property
+    def _most_tracked(self) -> int:
+        return max(MAX_TRACKED, MAX_TRACKED_IN_ALL // max(len(self.senses), 1))
+
+    def _trim(self, state: State, contacts: Contacts, runs: Runs, longest: int) -> None:
+        if longest > (most := self._most_tracked):
+            trim_contacts(state.tables.bodies, contacts, runs, most, new_table(RankRow, longest))
 
     def _swap_in(self, state: State, out: ContactBuffers, written: int, changed: int) -> None:
         contacts = self._contacts
@@ -200,13 +220,14 @@ class Perception(Stateful):
         sort_targets(bodies, self.sensors, state.teams.numbers, rounding_of(state.frame), self._targets)
         if state.grid.lighting.has_dark:
             light_targets(lights_of(state.grid), self._targets)
-        level = occluders_of(state.grid), state.grid.opacity.ravel()
+        level, most = (occluders_of(state.grid), state.grid.opacity.ravel()), self._most_tracked
         scene = bodies, self.sensors, self._contacts.rows, self._runs, self._targets, *level
 
         def work(part: int, start: int, stop: int) -> Sightings:
-            out = self._sightings.get(part, _NO_SIGHTINGS)
-            while (count := find_sightings(*scene, start, stop, out)) > len(out):
-                out = self._sightings[part] = new_table(SightingRow, 2 * count)
+            ranks, out = self._sightings.get(part, (_NO_RANKS, _NO_SIGHTINGS))
+            while (count := find_sightings(*scene, start, stop, most, ranks, out)) > len(out):
+                ranks, out = new_table(RankRow, 2 * count), new_table(SightingRow, 2 * count)
+                self._sightings[part] = ranks, out
             return out[:count]
 
         worth = max(len(self.senses) // EYES_A_THREAD, contacts // _CONTACTS_A_THREAD)
@@ -234,5 +255,5 @@ def _with_room_for(buffers: ContactBuffers, rows: int) -> ContactBuffers:
     """Buffers with room for this many rows and not very many more. What they hold may be lost."""
     if rows <= len(buffers.contacts) <= 8 * rows + 256 and 2 * rows <= len(buffers.changes):
         return buffers
-    rows += rows // 2
+    rows += min(rows // 2, _MOST_SPARE_ROWS + rows // 16)
     return buffers._replace(contacts=new_table(ContactRow, rows), changes=new_table(ChangeRow, 2 * rows))

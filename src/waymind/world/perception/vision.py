@@ -11,13 +11,14 @@ import numpy as np
 from waymind.core.arrays import Bytes, Int32, Ints, Record, Table, new_table
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.level.stacks import CLEAR
-from waymind.motion.bodies import Bodies, eye_height
+from waymind.motion.bodies import Bodies, BodyRow, eye_height
 from waymind.sight.light import Lights, light_from
 from waymind.sight.line_fast_path import IN_DOUBT, classify_line
 from waymind.sight.lines import sight_is_clear, snapped
 from waymind.sight.occluders import Occluders
 from waymind.sight.sectors import Sector, is_in_sector, sector_of, squared_reach
 from waymind.world.perception.contacts import Contacts, RunRow, Runs, Sightings
+from waymind.world.perception.ranks import Ranks, is_ahead, rank_at, squared_distance
 from waymind.world.perception.sensors import SensorRow, Sensors, radius_in, takes_notice
 
 EYES_A_THREAD = 250
@@ -178,9 +179,14 @@ def find_sightings(
     opacity: Bytes,
     start: int,
     stop: int,
+    most: int,
+    ranks: Ranks,
     out: Sightings,
 ) -> int:
-    """List whom each of a range of slots has in view. A count past the room in `out` means: try again."""
+    """List the nearest `most` that each of a range of slots has in view.
+
+    `ranks` is as long as `out`. A count past the room there means: try again.
+    """
     gil, count = release_gil_if(stop - start >= EYES_A_THREAD), 0
     for slot in range(start, stop):
         sensor = sensors[slot]
@@ -194,7 +200,8 @@ def find_sightings(
             if end > len(out):
                 count = end
                 break
-            for index in range(count, end):
+            first = count
+            for index in range(first, end):
                 target = grid.targets[out[index].target]
                 if target.light < 1.0 and not _is_lit_enough(
                     bodies, contacts, runs[slot], sensor, eye, target
@@ -213,7 +220,24 @@ def find_sightings(
                     out[count].observer, out[count].target = slot, target.slot
                     out[count].rate = visibility / seconds
                     count += 1
+            if count - first > most:
+                count = _keep_nearest(bodies, bodies[slot], out, first, count, most, ranks)
     retake_gil(gil)
+    return count
+
+
+@helper
+def _keep_nearest(
+    bodies: Bodies, observer: BodyRow, out: Sightings, first: int, stop: int, most: int, ranks: Ranks
+) -> int:
+    """Thin a range of sightings to `most`, in the order that they have. Returns where it now ends."""
+    for index in range(first, stop):
+        body, rank = bodies[out[index].target], ranks[index - first]
+        rank.distance, rank.agent_id = squared_distance(observer, body), body.id
+    cut, count = rank_at(ranks, stop - first, most), first
+    for index in range(first, stop):
+        body, out[count] = bodies[out[index].target], out[index]
+        count += is_ahead(squared_distance(observer, body), body.id, cut)
     return count
 
 
