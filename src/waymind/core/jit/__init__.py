@@ -1,7 +1,7 @@
 """The only folder that imports Numba. Read `decorators.py` first.
 
-`linking.py`, `cache.py` and `compiling.py` lean on Numba's internals. `internals.py` lists which, and turns
-each use off where one is missing.
+`linking.py`, `passes.py`, `cache.py` and `compiling.py` lean on Numba's internals. `internals.py` lists
+which, and turns each use off where one is missing.
 """
 
 from waymind.core.jit.decorators import helper, inlined, kernel, machine_code, trusting, warm_up

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, compiler, serialize
+from numba.core import caching, compiler, registry, serialize
 from numba.misc.appdirs import AppDirs
 
 from waymind.core.jit.fingerprint import fingerprint
@@ -31,28 +31,34 @@ def cache_folder() -> Path:
 class KernelCache(caching.NullCache):  # type: ignore[misc]
     """What a dispatcher asks before it compiles, and tells afterward. The folder need not be writable."""
 
-    def __init__(self, function: Any, options: object, on_miss: Callable[[], None]) -> None:
-        self._function = function
-        self._options = options
-        self._on_miss = on_miss
+    on_miss: Callable[[], None]
+
+    def __init__(self, function: Any, signature: tuple[Any, ...], options: object) -> None:
+        self._function, self._signature, self._options = function, signature, options
+        self._name = self._file_name()
+
+    @property
+    def path(self) -> Path:
+        return cache_folder() / self._name
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled kernel, or `None` if there is no sound file of it."""
-        path = self._path(signature, context.codegen())
+        path = self.path
         try:
             content = path.read_bytes()
         except OSError:
             content = b""
         digest, payload = content[:_DIGEST_BYTES], content[_DIGEST_BYTES:]
         if digest != _digest(path, payload):
-            self._on_miss()
+            self.on_miss()
             return None
         return compiler.CompileResult._rebuild(context, *pickle.loads(payload))
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # it holds addresses of this process
             return
-        path, payload = self._path(signature, result.codegen), serialize.dumps(result._reduce())
+        self._name = self._file_name()  # Numba reads its settings anew as it compiles
+        path, payload = self.path, serialize.dumps(result._reduce())
         draft = path.with_suffix(f".{uuid.uuid4().hex}")
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -62,9 +68,10 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
             finally:
                 draft.unlink(missing_ok=True)
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        key = fingerprint(self._function, signature, (self._options, codegen.magic_tuple()))
-        return cache_folder() / f"{self._function.__name__}-{key}.nbc"
+    def _file_name(self) -> str:
+        processor = registry.cpu_target.target_context.codegen().magic_tuple()
+        key = fingerprint(self._function, self._signature, (self._options, processor))
+        return f"{self._function.__name__}-{key}.nbc"
 
 
 def _digest(path: Path, payload: bytes) -> bytes:

@@ -6,6 +6,8 @@ import os
 import threading
 import typing
 from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -14,10 +16,11 @@ from numba.extending import register_jitable
 
 from waymind.core.arrays import layout_in
 from waymind.core.jit import internals
+from waymind.core.jit.progress import notice
 from waymind.core.threads import run_beyond_signals
 
 if internals.HAS_LINKING:
-    from waymind.core.jit.linking import register_link_only
+    from waymind.core.jit.linking import KernelCompiler, register_link_only
 if internals.HAS_CACHING:
     from waymind.core.jit.cache import KernelCache
 
@@ -31,19 +34,19 @@ _SCALARS = {bool: numba.boolean, int: numba.int64, float: numba.float64}
 _new_helpers: list[tuple[Callable[..., Any], dict[str, object]]] = []
 
 # A fork waits for this. Or else the child would inherit Numba's locks, held by a thread that it lacks.
-_compiler_lock = threading.RLock()
+compiler_lock = threading.RLock()
 
 
 def _wait_for_compiler() -> None:
     """Ctrl-C cannot call a fork off, so it must not end the wait."""
     while True:
         with contextlib.suppress(KeyboardInterrupt):
-            _compiler_lock.acquire()
+            compiler_lock.acquire()
             return
 
 
 if hasattr(os, "register_at_fork"):
-    _release = _compiler_lock.release
+    _release = compiler_lock.release
     os.register_at_fork(before=_wait_for_compiler, after_in_parent=_release, after_in_child=_release)
 
 
@@ -66,32 +69,52 @@ class LazyKernel:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.compiled: Any = None
-        self._function = function
+        self.function = function
         self._dispatcher: Any = None  # it owns the code behind `compiled`
 
-    def load(self) -> Any:
+    def load(self, *, quietly: bool = False) -> Any:
         """The machine code. An interrupt ends the wait for it but not the work, which would upset Numba."""
         if self.compiled is None:
-            run_beyond_signals(self._load_once)
+            run_beyond_signals(partial(self._load_once, quietly))
         return self.compiled
 
-    def _load_once(self) -> None:
+    def cache_file(self) -> Path:
+        """Where it is kept, or would be. It must be called beyond signals."""
+        with compiler_lock:
+            return self._cache.path
+
+    @cached_property
+    def _signature(self) -> tuple[Any, ...]:
+        return tuple(_argument_types(self.function))
+
+    @cached_property
+    def _cache(self) -> "KernelCache":
+        return KernelCache(self.function, self._signature, _OPTIONS)
+
+    def _load_once(self, quietly: bool) -> None:
         if numba.config.DISABLE_JIT:
             raise RuntimeError("waymind's kernels need Numba's compiler: unset NUMBA_DISABLE_JIT")
-        with _compiler_lock, _no_collection():
-            if self.compiled is None:
-                self.compiled = _on_a_roomy_stack(self._compile, tuple(_argument_types(self._function)))
+        with compiler_lock, _no_collection(), contextlib.ExitStack() as until_done:
 
-    def _compile(self, signature: tuple[Any, ...]) -> Any:
-        function = self._function
+            def before_compiling() -> None:
+                if not quietly:
+                    until_done.enter_context(notice())
+                _introduce_helpers()
+
+            if self.compiled is None:
+                self.compiled = _on_a_roomy_stack(self._compile, before_compiling)
+
+    def _compile(self, before_compiling: Callable[[], None]) -> Any:
+        function = self.function
         if not internals.HAS_CACHING:
-            _introduce_helpers()
+            before_compiling()
+        options = _OPTIONS | {"pipeline_class": KernelCompiler} if internals.HAS_LINKING else _OPTIONS
         if not internals.HAS_LEAN_CALLS:
-            return numba.njit([signature], **_OPTIONS)(function)
-        dispatcher = self._dispatcher = numba.njit(**_OPTIONS)(function)
+            return numba.njit([self._signature], **options)(function)
+        dispatcher = self._dispatcher = numba.njit(**options)(function)
         if internals.HAS_CACHING:
-            dispatcher._cache = KernelCache(function, _OPTIONS, on_miss=_introduce_helpers)
-        entry_point = dispatcher.compile(signature)
+            dispatcher._cache, self._cache.on_miss = self._cache, before_compiling
+        entry_point = dispatcher.compile(self._signature)
         dispatcher.disable_compile()
         return entry_point if "trusting" in vars(function) and not numba.config.BOUNDSCHECK else dispatcher
 
@@ -124,6 +147,7 @@ def _argument_types(annotated: Any) -> list[Any]:
     return [_numba_type(hint) for name, hint in hints.items() if name != "return"]
 
 
+@cache
 def _numba_type(hint: Any) -> Any:
     if layout := layout_in(hint):
         return numba.types.Array(numba.from_dtype(np.dtype(layout.dtype)), layout.ndim, "C")

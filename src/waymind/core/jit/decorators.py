@@ -7,11 +7,13 @@ so that a helper is not compiled once more for its type.
 """
 
 import functools
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import closing
 from typing import Any, TypeVar, cast
 
 from waymind.core.jit.compiling import LazyKernel, register_helper
+from waymind.core.jit.progress import is_at_terminal, with_bar
+from waymind.core.jit.workers import when_ready
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -62,18 +64,12 @@ def inlined(function: Function) -> Function:
 def warm_up(*, progress: bool | None = None) -> None:
     """Compile every kernel now, or load it from the cache, so that no later call has to.
 
-    Call it behind a loading screen. It draws a progress bar if `progress` is true, which by default
-    it is when standard error is a terminal.
+    Call it behind a loading screen. It compiles side by side in other processes where it can, and these
+    never run your script. It draws a progress bar if `progress` is true, which by default it is when
+    standard error is a terminal.
     """
     if progress is None:
-        progress = sys.stderr is not None and sys.stderr.isatty()
-    kernels: Iterable[LazyKernel] = _kernels
-    if progress:
-        # Rich is slow to import, and a game in a window never needs it.
-        from rich.console import Console
-        from rich.progress import track
-
-        title = "Preparing kernels (slow only the first time)"
-        kernels = track(_kernels, title, console=Console(stderr=True), transient=True)
-    for lazy in kernels:
-        lazy.load()
+        progress = is_at_terminal()
+    with closing(when_ready(list(_kernels))) as kernels:
+        for lazy in with_bar(kernels, len(_kernels)) if progress else kernels:
+            lazy.load(quietly=True)

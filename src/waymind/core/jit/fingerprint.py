@@ -28,6 +28,13 @@ def fingerprint(function: Any, signature: tuple[Any, ...], settings: object) -> 
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
 
+def bytecode_sizes(function: Any) -> dict[object, int]:
+    """Of a function, and of each that it calls, however indirectly."""
+    seen: set[FunctionType] = set()
+    list(_describe(function, seen))
+    return {each: len(each.__code__.co_code) for each in seen}
+
+
 def _describe_types(kinds: Iterable[Any]) -> Iterator[str]:
     """Numba's name for a named tuple leaves out its module and the names of its fields."""
     for kind in kinds:

@@ -12,13 +12,16 @@ import numba
 
 # Methods that are overridden are listed too, since a renamed one would be ignored in silence.
 _FOR_LINKING = (
-    "numba.core.codegen:JITCodeLibrary._finalize_final_module",
-    "numba.core.codegen:JITCodeLibrary._optimize_final_module",
+    "numba.core.codegen:JITCodeLibrary._optimize_final_module",  # which a helper is spared
     "numba.core.codegen:JITCodeLibrary._optimize_functions",
     "numba.core.codegen:JITCodeLibrary.codegen",
+    "numba.core.codegen:JITCodeLibrary.enable_object_caching",
+    "numba.core.codegen:JITCodeLibrary.finalize",
     "numba.core.codegen:JITCPUCodegen.set_env",
-    "numba.core.compiler:Compiler",
+    "numba.core.compiler:Compiler.define_pipelines",
+    "numba.core.compiler_machinery:CompilerPass.name",
     "numba.core.options:DefaultOptions.no_cpython_wrapper",
+    "numba.core.typing.context:BaseContext.resolve_function_type",
     "numba.core.typing.templates:_OverloadFunctionTemplate._get_impl",
     "numba.core.typing.templates:infer_global",
     "numba.core.typing.templates:make_overload_template",
@@ -31,6 +34,7 @@ _FOR_CACHING = (
     "numba.core.compiler:CompileResult._rebuild",
     "numba.core.compiler:CompileResult._reduce",
     "numba.core.dispatcher:Dispatcher.enable_caching",  # which sets the `_cache` that is replaced
+    "numba.core.registry:CPUTarget.target_context",
     "numba.core.serialize:dumps",
     "numba.misc.appdirs:AppDirs",
 )
