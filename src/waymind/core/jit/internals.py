@@ -12,11 +12,14 @@ import numba
 
 # Methods that are overridden are listed too, since a renamed one would be ignored in silence.
 _FOR_LINKING = (
+    "numba.core.base:BaseContext.get_abi_sizeof",
+    "numba.core.codegen:JITCodeLibrary._get_module_for_linking",
     "numba.core.codegen:JITCodeLibrary._optimize_final_module",  # which a helper is spared
     "numba.core.codegen:JITCodeLibrary._optimize_functions",
     "numba.core.codegen:JITCodeLibrary.codegen",
     "numba.core.codegen:JITCodeLibrary.enable_object_caching",
     "numba.core.codegen:JITCodeLibrary.finalize",
+    "numba.core.codegen:JITCodeLibrary.get_defined_functions",
     "numba.core.codegen:JITCPUCodegen.set_env",
     "numba.core.compiler:Compiler.define_pipelines",
     "numba.core.compiler_machinery:CompilerPass.name",

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import numba
+from llvmlite import binding
 from numba.core import codegen
 from numba.core.typing.templates import infer_global, make_overload_template
 
@@ -68,6 +69,11 @@ class _KernelLibrary(_Library):
         visit(self)
         self._linking_libraries = list(reversed(callees_first))
         super().finalize()
+
+    def _get_module_for_linking(self) -> Any:
+        """Nothing links a kernel, so the cache holds only its names, and no bitcode that is slow to load."""
+        names = (function.name for function in self.get_defined_functions())
+        return binding.parse_assembly("".join(f'define void @"{name}"() {{ ret void }}\n' for name in names))
 
 
 class _HelperLibrary(_Library):

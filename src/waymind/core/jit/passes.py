@@ -1,6 +1,7 @@
 """Numba's compiler, less the work that changes nothing in a function that never allocates."""
 
 import copy
+from collections.abc import Callable
 from functools import partial
 from types import CodeType
 from typing import Any
@@ -15,6 +16,7 @@ _FOR_CLOSURES = {"inline_closure_likes"}
 
 _PLAIN = numba.types.Number, numba.types.Boolean, numba.types.Array
 _arithmetic: dict[object, object] = {}
+_sizes: dict[str, int] = {}
 
 
 class ShortCompiler(compiler.Compiler):  # type: ignore[misc]
@@ -23,6 +25,8 @@ class ShortCompiler(compiler.Compiler):  # type: ignore[misc]
         shared = self.state.typingctx
         self.state.typingctx = copy.copy(shared)  # a game may use Numba too
         self.state.typingctx.resolve_function_type = partial(_signature_of, shared)
+        target = self.state.targetctx  # which is a copy already
+        target.get_abi_sizeof = partial(_size_of, target.get_abi_sizeof)
 
     def define_pipelines(self) -> Any:
         skipped = _IDLE if self.state.flags.nrt else _IDLE | _FOR_REFERENCE_COUNTS
@@ -43,3 +47,10 @@ def _signature_of(context: Any, function: Any, arguments: Any, keywords: Any) ->
     if key not in _arithmetic:
         _arithmetic[key] = context.resolve_function_type(function, arguments, keywords)
     return _arithmetic[key]
+
+
+def _size_of(measure: Callable[[Any], int], kind: Any) -> int:
+    """Numba has LLVM parse a module to measure each variable."""
+    if (name := str(kind)) not in _sizes:
+        _sizes[name] = measure(kind)
+    return _sizes[name]
