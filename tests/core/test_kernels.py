@@ -245,6 +245,23 @@ def test_a_helper_is_compiled_once_whoever_calls_it():
     assert compiled.count(doubled) == 1
 
 
+@helper
+def octupled(value):
+    return doubled(quadrupled(value))
+
+
+@pytest.mark.usefixtures("own_kernels")
+def test_a_kernel_links_helpers_at_any_depth_and_may_hold_a_closure():
+    @kernel
+    def deep(value: int) -> int:
+        def plus_value(other):
+            return other + value
+
+        return plus_value(octupled(value))
+
+    assert deep(3) == 27
+
+
 @pytest.mark.usefixtures("own_kernels")
 def test_trailing_zeros_finds_the_lowest_bit():
     @kernel

@@ -11,7 +11,6 @@ from numba.core import compiler
 
 # By name, so that one that Numba renames is just run again.
 _IDLE = {"annotate_types", "inline_overloads", "nopython_rewrites"}  # for inspection and array expressions
-_FOR_REFERENCE_COUNTS = {"ir_legalization"}  # it marks where each variable dies
 _FOR_CLOSURES = {"inline_closure_likes"}
 
 _PLAIN = numba.types.Number, numba.types.Boolean, numba.types.Array
@@ -29,9 +28,8 @@ class ShortCompiler(compiler.Compiler):  # type: ignore[misc]
         target.get_abi_sizeof = partial(_size_of, target.get_abi_sizeof)
 
     def define_pipelines(self) -> Any:
-        skipped = _IDLE if self.state.flags.nrt else _IDLE | _FOR_REFERENCE_COUNTS
-        if not any(isinstance(each, CodeType) for each in self.state.func_id.code.co_consts):
-            skipped = skipped | _FOR_CLOSURES
+        has_closure = any(isinstance(each, CodeType) for each in self.state.func_id.code.co_consts)
+        skipped = _IDLE if has_closure else _IDLE | _FOR_CLOSURES
         pipelines = super().define_pipelines()
         for pipeline in pipelines:
             pipeline.passes = [step for step in pipeline.passes if step[0].name() not in skipped]
