@@ -8,7 +8,7 @@ from pathlib import Path
 from waymind.core.threads import thread_count
 
 _MOST = 8  # beyond this, all would wait for the largest kernel
-_BYTES_EACH = 2**30  # more than one takes, which leaves the game its own
+_BYTES_EACH = 2**30  # about twice what one takes, which leaves the game its own
 _ASSUMED_BYTES = 2**33
 _CGROUP = Path("/sys/fs/cgroup")  # a container sees all the cores and memory of its host
 

@@ -17,7 +17,7 @@ PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve
 def serve() -> None:
     """It ends at the first kernel that it cannot provide, and leaves that to the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # what Ctrl-C means is for the game to say
-    gc.disable()  # most of what the compiler makes stays in use
+    gc.disable()
     requests = SimpleQueue[bytes]()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     try:
@@ -35,6 +35,8 @@ def _listen(requests: SimpleQueue[bytes]) -> None:
 
 
 def _provide(address: str, file_name: str) -> bool:
+    gc.collect()
+    gc.freeze()  # what is left stays in use, and need not be scanned again
     lazy = pkgutil.resolve_name(address).lazy
     if lazy.cache_file().name != file_name:  # the parent has other code or other settings
         return False
