@@ -75,10 +75,14 @@ def test_a_loaded_explorer_learns_of_a_new_link_as_any_other():
     world.spawn((1.5, 1.5), wm.Body(max_speed=1), knows_level=False).go_to((30.5, 1.5))
     trace(world, 5)
     both = world, reloaded(world)
+    noted = []
     for each in both:
+        beliefs = each._sim._explorers.by_slot[0]._beliefs
+        version = beliefs.version
         each.level.add(wm.Link((2.5, 18.5), (30.5, 18.5)))
         each.step(0.01)
-    assert [each._sim.state.tables.routes["wanted"].any() for each in both] == [False, False]
+        noted.append(beliefs.changes_since(version))
+    assert noted[0] == noted[1]
     assert trace(both[0], 30) == trace(both[1], 30)
 
 
