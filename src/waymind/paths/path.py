@@ -79,7 +79,7 @@ class Path:
 
     @property
     def expanded(self) -> int:
-        """How many cells the search expanded. A search with a `budget` has no landmarks, and may need more."""
+        """How many cells the search expanded. One with a `budget` has no landmarks, and may need more."""
         return self._expanded
 
     @property
