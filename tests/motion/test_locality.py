@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from waymind.core.arrays import Ints, Points, new_table
 from waymind.core.jit import kernel
+from waymind.core.jit.simd import count_of
 from waymind.motion.bodies import Bodies, BodyRow
 from waymind.motion.live_bins import LiveBins, file, file_all, find_live, new_live_bins, take_out
-from waymind.motion.neighbours import find_neighbours
+from waymind.motion.neighbours import find_neighbours, peers_of
 from waymind.motion.spatial_hash import (
     MOST_CANDIDATES,
     QueryScratch,
@@ -31,7 +32,11 @@ def compiled_near(bins: SpatialHash, x: float, y: float, reach: float, touch: fl
 
 @kernel
 def compiled_neighbours(bodies: Bodies, slot: int, bins: SpatialHash, scratch: QueryScratch, calm: bool):
-    return find_neighbours(bodies[slot], slot, bins, scratch, calm, DT)
+    nearest = find_neighbours(bodies[slot], slot, bins, scratch, calm, DT)
+    slots = peers_of(nearest, bins).slot
+    for lane in range(8):
+        scratch.nearest[lane].slot = slots[lane]
+    return count_of(nearest.gap < np.inf)
 
 
 @kernel
@@ -132,6 +137,15 @@ def test_a_giant_with_thousands_in_view_minds_the_nearest():
     assert len(points) > MOST_CANDIDATES
     bodies, bins = binned([(90.2, 151), *points], [20] + [0.4] * len(points))
     assert neighbours_of_the_first(bodies, bins) == edges_from(bodies, 90.2, 151).argsort()[1:9].tolist()
+
+
+@given(seeds, st.sampled_from([0.0625, 0.25, 1]), st.integers(2, 60))
+def test_a_body_minds_the_nearest_eight_and_ties_go_by_slot(seed, grain, count):
+    points = 50 + np.round(np.random.default_rng(seed).uniform(-2, 2, (count, 2)) / grain) * grain
+    bodies, bins = binned(points, 0.5)
+    distances = np.sqrt(((points - points[0]) ** 2).sum(axis=1))
+    close = [slot for slot in range(1, count) if distances[slot] < 2.25]
+    assert neighbours_of_the_first(bodies, bins) == sorted(close, key=lambda it: (distances[it], -it))[:8]
 
 
 def test_one_in_a_heap_too_big_to_list_is_late():

@@ -143,6 +143,13 @@ def bytes_of(table: NDArray[np.void]) -> ByteGrid:
     return table.view(np.uint8).reshape(len(table), table.itemsize)
 
 
+def pairs_from(table: NDArray[np.void], field: str, indices: Longs) -> Points:
+    """A new (n, 2) array of a float field and the next. As one complex number, they take half the time."""
+    offset = cast(Any, table.dtype.fields)[field][1]
+    pairs = bytes_of(table)[:, offset : offset + 16].view(np.complex128)[:, 0]
+    return pairs[indices].view(np.float64).reshape(-1, 2)
+
+
 def joined(*tables: Table[Row]) -> Table[Row]:
     """A new table of all the rows. They go as bytes: NumPy copies records slowly, a field at a time."""
     return cast(

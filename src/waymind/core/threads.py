@@ -48,6 +48,15 @@ def run_in_parts(
     return [task.result() for task in tasks]
 
 
+def run_on_ranges(
+    kernel: Callable[..., Result], setting: tuple[Any, ...], count: int, threads: int, grain: int
+) -> list[Result]:
+    """The same for `kernel(*setting, start, stop)`, and with less ado where one thread does it all."""
+    if count < 2 * grain:
+        return [kernel(*setting, 0, count)]
+    return run_in_parts(lambda _, start, stop: kernel(*setting, start, stop), count, threads, grain)
+
+
 def run_beyond_signals(work: Callable[[], Result]) -> Result:
     """Call a function off the main thread, which is the only one that a signal's handler can interrupt."""
     if threading.current_thread() is not threading.main_thread():

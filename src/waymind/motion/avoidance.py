@@ -6,31 +6,44 @@ crowd, where nobody can move unless another does first, so a body also keeps rig
 
 import math
 
+import numpy as np
+
 from waymind.core.arrays import new_table
-from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
+from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trailing_zeros, trusting
+from waymind.core.jit.prefetch import prefetch
+from waymind.core.jit.simd import LANES, Lanes, bits_of, where
 from waymind.core.planar import Pair, capped, norm
 from waymind.level.clearance import offset_from_cell
 from waymind.level.walls import Walls, is_wall
 from waymind.motion.blockers import note_blocker, swerved_desire
-from waymind.motion.bodies import LOWEST_RANK, NOBODY, RESTING, UNAVOIDING, Bodies, BodyRow, gives_ground_to
+from waymind.motion.bodies import (
+    LOWEST_RANK,
+    NOBODY,
+    RESTING,
+    UNAVOIDING,
+    Bodies,
+    BodyRow,
+    gives_ground_to,
+    is_still,
+)
 from waymind.motion.neighbours import (
     HORIZON_RADII,
     RADIUS_MARGIN,
+    Near,
     find_neighbours,
-    is_behind_wall,
-    is_beyond_its_stop,
+    look_at,
+    peers_of,
     seconds_per_radius,
 )
 from waymind.motion.orca import HalfPlaneRow, HalfPlanes, escape, solve_half_planes
-from waymind.motion.peers import PeerRow
-from waymind.motion.precedence import FOLLOWS, LEADS, relation
+from waymind.motion.peers import PeerRow, Peers
+from waymind.motion.precedence import FOLLOWS, LEADS
 from waymind.motion.pushing import give_ground, inherit_push
 from waymind.motion.queueing import keep_behind, keep_time_gap, without_jostling
-from waymind.motion.spatial_hash import NeighbourRow, QueryScratch, SpatialHash, new_scratch
-from waymind.motion.streams import is_among_streams, measure_stream, sidestep, watch_for_oncoming
+from waymind.motion.spatial_hash import QueryScratch, SpatialHash, new_scratch, slot_ahead
+from waymind.motion.streams import heed_streams, leave_streams, sidestep
 
 GRAIN = 700  # bodies that are worth a thread
-_MOST_NEIGHBOURS = 8
 _MOST_WALLS = 6
 _RESTING_HORIZON_RADII = 2.5  # shorter for those who stand, so that it can walk up to them
 _WALL_HORIZON_SECONDS = 0.1
@@ -40,7 +53,7 @@ _CLEARING_GAP_RADII = 2.0  # within this, a pusher leaves the avoiding to those 
 
 def new_workspace() -> tuple[QueryScratch, HalfPlanes]:
     """One thread's working memory."""
-    return new_scratch(_MOST_NEIGHBOURS), new_table(HalfPlaneRow, 64)
+    return new_scratch(LANES), new_table(HalfPlaneRow, 64)
 
 
 @kernel
@@ -58,12 +71,14 @@ def avoid(
     """Accelerate a range of the binned bodies. Each reads the others' old state from the bins."""
     gil = release_gil_if(stop - start >= GRAIN)
     for index in range(start, stop):
-        slot = bins.peers[index].slot + 0
+        prefetch(bodies[slot_ahead(bins, index)])
+        slot = bins.slots[index] + 0
         body = bodies[slot]
+        body.is_unchanged = is_still(body)
         body.blocker, body.crowded, body.nudged = NOBODY, False, False
         body.rank = LOWEST_RANK if body.waits else body.own_rank
         body.push_x, body.push_y, body.waits = 0.0, 0.0, False
-        body.push_seconds -= dt
+        body.push_seconds = max(body.push_seconds - dt, 0.0)
         if body.kinematic or body.crossing:
             continue
         vx, vy = body.desired_vx, body.desired_vy
@@ -72,6 +87,7 @@ def avoid(
         change_x, change_y = capped(vx - body.vx, vy - body.vy, body.acceleration * dt)
         body.vx += change_x
         body.vy += change_y
+        body.is_unchanged = body.is_unchanged and is_still(body)
     retake_gil(gil)
 
 
@@ -86,23 +102,23 @@ def _avoid_neighbours(
     dt: float,
 ) -> Pair:
     """Note the body's blocker, colliders and pushes, and return the velocity that it should take."""
-    body, summary, neighbours = bodies[slot], bins.summary[0], scratch.nearest
-    calm = body.avoid_mode == RESTING and body.mass >= summary.heaviest
-    count = find_neighbours(body, slot, bins, scratch, calm, dt)
-    pusher = inherit_push(body, bodies, bins, neighbours, count)
-    is_streaming = (body.way_x != 0.0 or body.way_y != 0.0) and is_among_streams(
-        body, bins, neighbours, count
-    )
-    measure_stream(body, bins, neighbours, count * is_streaming)
-    watch_for_oncoming(body, bins, walls, neighbours, count * is_streaming, dt)
-    if count == 0 or (calm and pusher == NOBODY):
+    body = bodies[slot]
+    calm = body.avoid_mode == RESTING and body.mass >= bins.summary[0].heaviest
+    nearest = find_neighbours(body, slot, bins, scratch, calm, dt)
+    if nearest.gap[0] == math.inf:
+        leave_streams(body, dt)
         body.swerve = 0.0
         return body.desired_vx, body.desired_vy
-    for neighbour in range(count):
-        neighbours[neighbour].relation = relation(body, bins.peers[neighbours[neighbour].peer])
-    found = note_blocker(body, bins, walls, neighbours, count, dt)
-    is_queueing = found != NOBODY and neighbours[found].relation == FOLLOWS
-    body.waits = is_queueing and bins.peers[neighbours[found].peer].rank == LOWEST_RANK
+    peers = peers_of(nearest, bins)
+    near = look_at(body, nearest, peers, walls)
+    pusher = inherit_push(body, bodies, bins, near, peers)
+    is_streaming = heed_streams(body, near, peers, dt)
+    if calm and pusher == NOBODY:
+        body.swerve = 0.0
+        return body.desired_vx, body.desired_vy
+    found = note_blocker(body, bins, walls, near, dt)
+    is_queueing = found != NOBODY and near.relation[found] == FOLLOWS
+    body.waits = is_queueing and bins.peers[near.peer[found]].rank == LOWEST_RANK
     if body.avoid_mode == UNAVOIDING:
         return body.desired_vx, body.desired_vy
     plane_count = wall_count = _keep_off_walls(body, walls, planes, dt)
@@ -112,18 +128,14 @@ def _avoid_neighbours(
         desired_vx, desired_vy = give_ground(body, bins.peers[pusher], planes[plane_count])
         plane_count += 1
     pushes = pusher != NOBODY or body.push_seconds > 0.0
-    for neighbour in range(count):
-        near = neighbours[neighbour]
-        peer = bins.peers[near.peer]
-        if near.peer != pusher and near.relation != LEADS and not is_behind_wall(body, peer, walls):
-            plane_count += _mind(body, near, peer, bodies[peer.slot], pushes, planes[plane_count], dt)
+    plane_count += _mind(body, bodies, bins, near, peers, pusher, pushes, planes[plane_count:], dt)
     vx, vy = body.desired_vx, body.desired_vy
     if plane_count > wall_count or pushes:
         vx, vy = solve_half_planes(planes, plane_count, desired_vx, desired_vy, body.top_speed)
     if is_queueing and is_streaming and pusher == NOBODY:
         vx, vy = without_jostling(body, vx, vy, desired_vx, desired_vy)
     if body.time_gap > 0.0 and pusher == NOBODY:
-        vx, vy = keep_time_gap(body, bins, neighbours, count, vx, vy)
+        vx, vy = keep_time_gap(body, near, peers, vx, vy)
     body.nudged = body.avoid_mode == RESTING and (vx != 0.0 or vy != 0.0)
     if pushes:
         body.push_x, body.push_y = vx, vy
@@ -133,42 +145,62 @@ def _avoid_neighbours(
 @inlined
 def _mind(
     body: BodyRow,
-    near: NeighbourRow,
-    peer: PeerRow,
-    other: BodyRow,
+    bodies: Bodies,
+    bins: SpatialHash,
+    near: Near,
+    peers: Peers,
+    pusher: int,
     pushes: bool,
-    plane: HalfPlaneRow,
+    planes: HalfPlanes,
     dt: float,
 ) -> int:
-    """Fill in a half-plane for one neighbour, or return 0. Of `other`, only what this pass keeps is read."""
-    if near.relation == FOLLOWS:
-        return keep_behind(body, peer, near.gap, plane, dt)
-    is_pushed = pushes and peer.pushable and peer.rank < body.rank and gives_ground_to(other, body)
-    if is_pushed and near.gap < _CLEARING_GAP_RADII * body.radius:
-        return 0
-    return _keep_off_peer(body, peer, _share_of_effort(body, peer, other), plane, dt)
+    """Fill in a half-plane for each neighbour that calls for one. Returns their number."""
+    follows, is_apart = near.relation == FOLLOWS, (near.x != 0.0) | (near.y != 0.0)
+    is_minded = where(follows, near.is_in_view & is_apart, near.is_before_stop & (near.relation != LEADS))
+    x, y, depth = _escape_from(body, near, peers, dt)
+    least = body.vx * x + body.vy * y
+    if bits_of(follows & is_minded):
+        behind_x, behind_y, behind = keep_behind(body, near, peers, dt)
+        x, y, least = where(follows, behind_x, x), where(follows, behind_y, y), where(follows, behind, least)
+        depth = where(follows, 0.0, depth)
+    count, left = 0, bits_of(is_minded & (near.peer != pusher))
+    while left:
+        lane, left = trailing_zeros(left), left & (left - 1)
+        peer, plane = bins.peers[np.uint64(near.peer[lane])], planes[np.uint64(count)]
+        other = bodies[np.uint64(peer.slot)]  # of which only what this pass keeps may be read
+        share = (
+            0.0
+            if pushes and _clears(body, peer, other, near.gap[lane])
+            else _share_of_effort(body, peer, other)
+        )
+        plane.x, plane.y, plane.least = x[lane], y[lane], least[lane] + share * depth[lane]
+        count += (share != 0.0) | (near.relation[lane] == FOLLOWS)
+    return count
 
 
 @inlined
-def _keep_off_peer(body: BodyRow, peer: PeerRow, share: float, plane: HalfPlaneRow, dt: float) -> int:
-    if share == 0.0 or is_beyond_its_stop(body, peer):
-        return 0
-    x, y = peer.x - body.x, peer.y - body.y
-    reach, horizon = (body.radius + peer.radius) * RADIUS_MARGIN, HORIZON_RADII * seconds_per_radius(body)
-    if x * x + y * y <= reach * reach or _are_in_step(body, peer):
-        horizon = max(dt, _WALL_HORIZON_SECONDS)
-    elif peer.avoid_mode == RESTING:
-        horizon = _RESTING_HORIZON_RADII * seconds_per_radius(body)
-    plane.x, plane.y, depth = escape(x, y, body.vx - peer.vx, body.vy - peer.vy, reach, horizon)
-    plane.least = body.vx * plane.x + body.vy * plane.y + share * depth
-    return 1
+def _clears(body: BodyRow, peer: PeerRow, other: BodyRow, gap: float) -> bool:
+    """Whether a body that pushes leaves the avoiding to another."""
+    is_close = gap < _CLEARING_GAP_RADII * body.radius
+    return is_close and peer.pushable and peer.rank < body.rank and gives_ground_to(other, body)
 
 
 @inlined
-def _are_in_step(body: BodyRow, peer: PeerRow) -> bool:
+def _escape_from(body: BodyRow, near: Near, peers: Peers, dt: float) -> tuple[Lanes, Lanes, Lanes]:
+    reach = near.reach * RADIUS_MARGIN
+    horizon = where(peers.avoid_mode == RESTING, _RESTING_HORIZON_RADII, HORIZON_RADII) * seconds_per_radius(
+        body
+    )
+    is_at_hand = (near.x * near.x + near.y * near.y <= reach * reach) | _are_in_step(body, peers)
+    horizon = where(is_at_hand, max(dt, _WALL_HORIZON_SECONDS), horizon)
+    return escape(near.x, near.y, body.vx - peers.vx, body.vy - peers.vy, reach, horizon)
+
+
+@inlined
+def _are_in_step(body: BodyRow, peers: Peers) -> Lanes:
     """Whether two desire much the same velocity, so that a difference in their speeds will soon pass."""
-    apart = (peer.desired_vx - body.desired_vx) ** 2 + (peer.desired_vy - body.desired_vy) ** 2
-    return apart < _IN_STEP_SHARE**2 * (body.desired_vx**2 + body.desired_vy**2)
+    x, y = peers.desired_vx - body.desired_vx, peers.desired_vy - body.desired_vy
+    return x * x + y * y < _IN_STEP_SHARE**2 * (body.desired_vx**2 + body.desired_vy**2)
 
 
 @inlined

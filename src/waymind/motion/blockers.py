@@ -2,15 +2,16 @@
 
 import math
 
-from waymind.core.jit import helper, inlined
+from waymind.core.jit import helper, inlined, trailing_zeros
+from waymind.core.jit.simd import bits_of, where
 from waymind.core.planar import Pair, norm, with_length
 from waymind.level.clearance import disc_fits, free_distance
 from waymind.level.walls import Walls
 from waymind.motion.bodies import NO_GATHERING, NOBODY, WALKING, BodyRow
-from waymind.motion.neighbours import RADIUS_MARGIN, is_behind_wall, is_beyond_its_stop, seconds_per_radius
+from waymind.motion.neighbours import RADIUS_MARGIN, Near, seconds_per_radius
 from waymind.motion.peers import PeerRow
 from waymind.motion.precedence import FOLLOWS, LEADS, MEETS, SAME_WAY, agreement
-from waymind.motion.spatial_hash import Neighbours, SpatialHash
+from waymind.motion.spatial_hash import SpatialHash
 
 # Swerves are tangents of half the angle.
 _LEAST_SWERVE = 0.01  # enough to break a perfect tie
@@ -24,24 +25,22 @@ _WEDGING_GAP_RADII = 0.25
 
 
 @inlined
-def note_blocker(
-    body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int, dt: float
-) -> int:
-    """Note who is in the way, and how hard the body tries to go round. Returns that neighbour."""
+def note_blocker(body: BodyRow, bins: SpatialHash, walls: Walls, near: Near, dt: float) -> int:
+    """Note who is in the way, and how hard the body tries to go round. Returns that neighbour's lane."""
     desired = body.desired_vx**2 + body.desired_vy**2
     is_slow = body.vx * body.desired_vx + body.vy * body.desired_vy < 0.6 * desired
-    found, pass_side = _first_on_line(body, bins, walls, neighbours, count), 0.0
+    found, pass_side = _first_on_line(body, near), 0.0
     if found == NOBODY and is_slow:
-        found = _wedging_neighbour(body, bins, neighbours, count)
-    elif found != NOBODY and neighbours[found].relation == MEETS:
-        pass_side = _side_to_pass(body, bins.peers[neighbours[found].peer], walls)
+        found = _wedging_neighbour(body, near)
+    elif found != NOBODY and near.relation[found] == MEETS:
+        pass_side = _side_to_pass(body, bins.peers[near.peer[found]], walls)
     # Round those who stand, it keeps to the side that it first chose, and so follows their outline.
-    if body.swerve == 0.0 or (pass_side != 0.0 and bins.peers[neighbours[0].peer].avoid_mode == WALKING):
+    if body.swerve == 0.0 or (pass_side != 0.0 and bins.peers[near.peer[0]].avoid_mode == WALKING):
         body.pass_side = pass_side
     change = (dt if is_slow and pass_side != 0.0 else -dt) / (_SWERVE_RADII * seconds_per_radius(body))
     body.swerve = min(max(body.swerve + change, 0.0), 1.0)
     if found != NOBODY:
-        body.blocker = bins.peers[neighbours[found].peer].slot
+        body.blocker = bins.peers[near.peer[found]].slot
     return found
 
 
@@ -70,34 +69,27 @@ def _share_of_room(body: BodyRow, walls: Walls, side: float) -> float:
 
 
 @inlined
-def _first_on_line(body: BodyRow, bins: SpatialHash, walls: Walls, neighbours: Neighbours, count: int) -> int:
+def _first_on_line(body: BodyRow, near: Near) -> int:
     x, y = with_length(body.desired_vx, body.desired_vy, 1.0)
-    for neighbour in range(count):
-        peer = bins.peers[neighbours[neighbour].peer]
-        dx, dy = peer.x - body.x, peer.y - body.y
-        if dx * x + dy * y > 0.0 and abs(dy * x - dx * y) < (body.radius + peer.radius) * RADIUS_MARGIN:
-            is_harmless = is_beyond_its_stop(body, peer) or is_behind_wall(body, peer, walls)
-            if neighbours[neighbour].relation != LEADS and not is_harmless:
-                return neighbour
-    return NOBODY
+    is_on_line = (near.x * x + near.y * y > 0.0) & (abs(near.y * x - near.x * y) < near.reach * RADIUS_MARGIN)
+    in_the_way = bits_of(is_on_line & near.is_before_stop & (near.relation != LEADS))
+    return trailing_zeros(in_the_way) if in_the_way else NOBODY
 
 
 @inlined
-def _wedging_neighbour(body: BodyRow, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+def _wedging_neighbour(body: BodyRow, near: Near) -> int:
     """One off its line: a leader if there is any, or else one whom a wall or a body turns it into."""
-    found, speed = NOBODY, norm(body.desired_vx, body.desired_vy)
-    for neighbour in range(count):
-        near = neighbours[neighbour]
-        if near.gap >= _LEADER_GAP_RADII * body.radius:
-            break
-        if near.relation == FOLLOWS:
-            return neighbour
-        x, y = with_length(bins.peers[near.peer].x - body.x, bins.peers[near.peer].y - body.y, 2.0)
-        is_behind = x * body.desired_vx + y * body.desired_vy < -speed
-        reach = (_FOLLOWER_GAP_RADII if near.relation == LEADS else _WEDGING_GAP_RADII) * body.radius
-        if found == NOBODY and near.gap < reach and not is_behind:
-            found = neighbour
-    return found
+    leaders = bits_of((near.gap < _LEADER_GAP_RADII * body.radius) & (near.relation == FOLLOWS))
+    if leaders:
+        return trailing_zeros(leaders)
+    reach = where(near.relation == LEADS, _FOLLOWER_GAP_RADII, _WEDGING_GAP_RADII) * body.radius
+    close = bits_of(near.gap < reach)
+    while close:
+        lane, close = trailing_zeros(close), close & (close - 1)
+        x, y = with_length(near.x[lane], near.y[lane], 2.0)
+        if x * body.desired_vx + y * body.desired_vy >= -norm(body.desired_vx, body.desired_vy):
+            return lane
+    return NOBODY
 
 
 @inlined

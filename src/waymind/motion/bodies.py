@@ -44,6 +44,7 @@ class BodyRow(Record):
     crowded: bool  # whether it could touch another body in this step
     late: bool  # whether it moves after all the others in this step
     nudged: bool  # whether it has just made way while resting
+    is_unchanged: bool  # whether it was still all through the last step, and nothing has touched it since
     travel: Float32  # how far others allow for it to move in this step
     rank: int  # with what it has inherited from a body that pushes it
     push_x: float  # the velocity that it pushes with, or passes a push on with
@@ -99,6 +100,21 @@ def eye_height(body: BodyRow) -> float:
     """Where a body sees from, and is seen at."""
     is_low = body["crouching"] or body["ducking"]
     return float(body["elevation"] + (body["crouch_height"] if is_low else body["height"]))
+
+
+@helper
+def is_still(body: BodyRow) -> bool:
+    """Whether it neither moves nor means to, and nothing is left of any meeting with another."""
+    if body.desired_vx != 0.0 or body.desired_vy != 0.0:
+        return False
+    motion = abs(body.vx) + abs(body.vy) + abs(body.way_x) + abs(body.way_y)
+    push = abs(body.push_x) + abs(body.push_y) + abs(body.push_seconds)
+    evasion = (
+        body.swerve + body.veer + abs(body.stream_left) + abs(body.stream_right) + abs(body.stream_behind)
+    )
+    is_unhindered = body.blocker == NOBODY and body.rank == body.own_rank and not (body.waits or body.nudged)
+    has_turned = math.isnan(body.target_facing) or body.target_facing == body.facing
+    return motion + push + evasion == 0.0 and is_unhindered and has_turned
 
 
 @helper

@@ -1,4 +1,7 @@
-"""All that the layers above may do to a body, in cell units and degrees."""
+"""All that the layers above may do to a body, in cell units and degrees.
+
+Whatever could set a still body or its neighbours moving clears `is_unchanged`.
+"""
 
 import math
 from collections.abc import Mapping
@@ -23,6 +26,7 @@ _FASTEST_KINEMATIC = 4.0  # top speeds: a longer leap is a teleport, and no reas
 @helper
 def begin_step(body: BodyRow, terrain_speed: float, team: int) -> None:
     """Begin a step as one that rests and desires nothing, on ground that allows a share of its speed."""
+    note_change(body, body.top_speed != body.max_speed * terrain_speed or body.team != team)
     body.top_speed = body.max_speed * terrain_speed
     body.desired_vx, body.desired_vy = 0.0, 0.0
     join_stream(body, 0.0, 0.0, False)
@@ -32,8 +36,15 @@ def begin_step(body: BodyRow, terrain_speed: float, team: int) -> None:
 
 
 @helper
+def note_change(body: BodyRow, has_changed: bool) -> None:
+    if has_changed:
+        body.is_unchanged = False
+
+
+@helper
 def desire(body: BodyRow, vx: float, vy: float, avoid_mode: int) -> None:
     """Set the velocity that avoidance starts from in this step, and the part that the body takes in it."""
+    note_change(body, vx != 0.0 or vy != 0.0)
     body.desired_vx, body.desired_vy = vx, vy
     body.avoid_mode = UNAVOIDING if body.kinematic else avoid_mode
 
@@ -52,11 +63,14 @@ def expect_stop(body: BodyRow, distance: float) -> None:
 
 @helper
 def hold_ground(body: BodyRow, holds: bool) -> None:
+    note_change(body, holds != body.holds)
     body.holds = holds
 
 
 @helper
 def set_push_priority(body: BodyRow, pushable: bool, rank: int, gathering: int, is_outside: bool) -> None:
+    note_change(body, (pushable, rank, gathering) != (body.pushable, body.own_rank, body.gathering))
+    note_change(body, is_outside != body.is_outside)
     body.is_outside = is_outside
     body.pushable, body.own_rank, body.gathering = pushable, rank, gathering
     if body.avoid_mode == RESTING and not body.nudged:  # its own push ends with its walk
@@ -66,18 +80,19 @@ def set_push_priority(body: BodyRow, pushable: bool, rank: int, gathering: int, 
 @helper
 def push_for(body: BodyRow, seconds: float) -> None:
     """Push lower ranks aside for so long. Zero stops it."""
-    body.push_seconds = seconds
+    body.push_seconds, body.is_unchanged = seconds, False
 
 
 @helper
 def force_swerve(body: BodyRow, swerve: float) -> None:
     """Set how hard it tries to go round others, from 0 to 1."""
-    body.swerve = swerve
+    body.swerve, body.is_unchanged = swerve, False
 
 
 @helper
 def aim_facing(body: BodyRow, angle: float) -> None:
     """Turn toward an angle from now on, or with NaN toward where it goes."""
+    note_change(body, not math.isnan(angle) and angle != body.facing)
     body.target_facing = angle
 
 
@@ -90,13 +105,13 @@ def halt(body: BodyRow) -> None:
 def place(body: BodyRow, x: float, y: float) -> None:
     """Put it somewhere. If it does not fit there, `put_out_of_walls` moves it on."""
     body.x, body.y = x, y
-    body.misplaced = True
+    mark_misplaced(body)
 
 
 @helper
 def mark_misplaced(body: BodyRow) -> None:
     """Have `put_out_of_walls` look at it, as the walls round it have changed."""
-    body.misplaced = True
+    body.misplaced, body.is_unchanged = True, False
 
 
 @helper
@@ -131,7 +146,7 @@ def take_from_crossing(body: BodyRow, solid: bool) -> None:
     body.crossing = body.ducking = False
     body.elevation = 0.0
     body.solid = solid
-    body.misplaced = True
+    mark_misplaced(body)
 
 
 # From Python, on one slot or many.
@@ -164,6 +179,7 @@ def heading_of(body: BodyRow) -> Vec2:
 
 def set_measures(bodies: Bodies, slots: int | Longs, measures: Mapping[str, ArrayLike]) -> None:
     """Write some or all of `measures_of` a body."""
+    bodies["is_unchanged"][slots] = False
     for name, value in measures.items():
         bodies[name][slots] = value
     bodies["misplaced"][slots] = True
@@ -181,14 +197,17 @@ def set_start(
 
 def shove(bodies: Bodies, slots: int | Longs, vx: ArrayLike, vy: ArrayLike) -> None:
     """Set velocities. A kinematic body's is then not inferred in the next step."""
+    bodies["is_unchanged"][slots] = False
     bodies["vx"][slots], bodies["vy"][slots], bodies["last_x"][slots] = vx, vy, math.nan
 
 
 def set_facing(bodies: Bodies, slots: int | Longs, angles: ArrayLike) -> None:
+    bodies["is_unchanged"][slots] = False
     bodies["facing"][slots], bodies["target_facing"][slots] = angles, math.nan
 
 
 def aim_facings(bodies: Bodies, slots: Longs, angles: Floats) -> None:
+    bodies["is_unchanged"][slots] = False
     bodies["target_facing"][slots] = angles
 
 

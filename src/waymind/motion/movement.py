@@ -2,7 +2,9 @@
 
 import math
 
+from waymind.core.arrays import Ints
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
+from waymind.core.jit.prefetch import prefetch, prefetch_start
 from waymind.core.planar import Pair, capped, norm, turned
 from waymind.level.walls import Walls, nearest_wall
 from waymind.motion.bodies import UNAVOIDING, Bodies, BodyRow
@@ -12,6 +14,7 @@ from waymind.motion.travel import longest_move, outruns_travel
 from waymind.motion.wall_collision import slide
 
 GRAIN = 4000  # bodies that are worth a thread
+_FETCH_AHEAD = 4  # bodies
 _CLEARANCE_CELLS = 1.5  # cells round a body that it measures its clearance in
 _LEAST_ALIGNMENT = 0.8  # a cosine: for a sharper turn, a body that cannot strafe stops
 
@@ -23,26 +26,41 @@ def move(
     walls: Walls,
     bounces: bool,
     colliders: Neighbours,
+    waiting: Ints,
     crowded: bool,
     dt: float,
     start: int,
     stop: int,
-) -> int:
-    """Move the bodies in a range of slots that are, or are not, crowded. Returns how many have yet to move.
+) -> tuple[int, int]:
+    """Move those with room in a range of slots, or else the crowded in a range of `waiting`.
 
     Those with room to spare may move all at once. The crowded must go one at a time, each against
     where the others are by then, which is why no two can end up overlapping. The late are left.
+    Returns the range of `waiting` in which it has listed those who have yet to move.
     """
     gil = release_gil_if(stop - start >= GRAIN)
-    left = 0
-    for slot in range(start, stop):
+    end = start
+    for index in range(start, stop):
+        slot = waiting[index] if crowded else index
+        ahead = min(index + 2 * _FETCH_AHEAD, stop - 1)
+        prefetch(bodies[waiting[ahead] if crowded else ahead])
+        if crowded:
+            _fetch_colliders(bodies[waiting[min(index + _FETCH_AHEAD, stop - 1)]], bodies)
         body = bodies[slot]
         if body.alive:
             if body.crowded == crowded and not body.late:
                 _move_or_wait(body, slot, bodies, walls, bounces, colliders, dt)
-            left += body.late or (body.crowded and not crowded)
+            waiting[end] = slot
+            end += body.late | (body.crowded & (not crowded))
     retake_gil(gil)
-    return left
+    return start, end
+
+
+@inlined
+def _fetch_colliders(body: BodyRow, bodies: Bodies) -> None:
+    """Most have one or two. Any row will do in place of one that it lacks."""
+    for index in range(2):
+        prefetch_start(bodies[body.colliders[index] * (index < body.collider_count)])
 
 
 @inlined
@@ -85,6 +103,7 @@ def advance(
     dx, dy = capped(dx + push[0], dy + push[1], longest)
     has_turned = False
     if dx != 0.0 or dy != 0.0:
+        body.is_unchanged = False
         free_x, free_y = deflected(body, bodies, colliders, count, dx, dy)
         x, y, hindered = _slide_past_walls(body, walls, free_x, free_y)
         must_turn = not body.strafes and push[0] == 0.0 and push[1] == 0.0
@@ -174,4 +193,6 @@ def _turn_toward(body: BodyRow, target: float, dt: float) -> bool:
 @helper
 def _signed(degrees: float) -> float:
     """The same angle, from -180 to 180."""
+    if abs(degrees) < 179.0:  # as most are, and division is slow
+        return degrees
     return degrees - 360.0 * math.floor(degrees / 360.0 + 0.5)

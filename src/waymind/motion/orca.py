@@ -9,7 +9,8 @@ from typing import TypeAlias
 
 from waymind.core.arrays import Record, Table
 from waymind.core.jit import helper, inlined
-from waymind.core.planar import Pair, capped, norm
+from waymind.core.jit.simd import Lanes, where
+from waymind.core.planar import Pair, capped
 
 
 class HalfPlaneRow(Record):
@@ -27,24 +28,22 @@ _PARALLEL = 1e-9
 
 @inlined
 def escape(
-    x: float, y: float, vx: float, vy: float, reach: float, horizon: float
-) -> tuple[float, float, float]:
+    x: Lanes, y: Lanes, vx: Lanes, vy: Lanes, reach: Lanes, horizon: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
     """The quickest way out of the velocities that hit a disc at (x, y) within `horizon` seconds.
 
     Those form a cone with a rounded tip. Returns the outward normal where its edge is nearest to
     (vx, vy), and how deep inside that velocity is: negative if it is safe.
     """
     tip_x, tip_y = vx - x / horizon, vy - y / horizon
-    from_tip = norm(tip_x, tip_y)
-    squared_distance = x * x + y * y
-    if squared_distance <= reach * reach or tip_x * x + tip_y * y < -reach * from_tip:
-        if from_tip == 0.0:
-            return 1.0, 0.0, reach / horizon
-        return tip_x / from_tip, tip_y / from_tip, reach / horizon - from_tip
-    leg = math.copysign(math.sqrt(squared_distance - reach * reach), x * vy - y * vx)
-    normal_x = (-x * reach - y * leg) / squared_distance
-    normal_y = (x * leg - y * reach) / squared_distance
-    return normal_x, normal_y, -(vx * normal_x + vy * normal_y)
+    from_tip, squared_distance = math.sqrt(tip_x * tip_x + tip_y * tip_y), x * x + y * y
+    is_by_tip = (squared_distance <= reach * reach) | (tip_x * x + tip_y * y < -reach * from_tip)
+    is_on_tip = is_by_tip & (from_tip == 0.0)
+    leg = math.copysign(math.sqrt(max(squared_distance - reach * reach, 0.0)), x * vy - y * vx)
+    length = where(is_by_tip, from_tip, squared_distance)
+    normal_x = where(is_on_tip, 1.0, where(is_by_tip, tip_x, -x * reach - y * leg) / length)
+    normal_y = where(is_on_tip, 0.0, where(is_by_tip, tip_y, x * leg - y * reach) / length)
+    return normal_x, normal_y, where(is_by_tip, reach / horizon - from_tip, -(vx * normal_x + vy * normal_y))
 
 
 @helper
@@ -80,10 +79,9 @@ def _allowed_stretch(planes: HalfPlanes, index: int, speed: float) -> Pair:
         other = planes[earlier]
         slope = other.y * plane.x - other.x * plane.y
         shortfall = other.least - plane.least * (other.x * plane.x + other.y * plane.y)
-        if slope > _PARALLEL:
-            low = max(low, shortfall / slope)
-        elif slope < -_PARALLEL:
-            high = min(high, shortfall / slope)
+        if abs(slope) > _PARALLEL:
+            low = max(low, where(slope > 0.0, shortfall / slope, -math.inf))
+            high = min(high, where(slope > 0.0, math.inf, shortfall / slope))
         elif shortfall > _PARALLEL:
             return 1.0, -1.0
     return low, high

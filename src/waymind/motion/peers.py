@@ -1,7 +1,10 @@
 """Bodies as their neighbours see them: a copy, so that all can change course at once."""
 
+from typing import NamedTuple
+
 from waymind.core.arrays import Float32, Int32, Record, UInt8
 from waymind.core.jit import inlined
+from waymind.core.jit.simd import Lanes, lane_gatherer
 from waymind.motion.bodies import BodyRow
 
 
@@ -31,6 +34,33 @@ class PeerRow(Record):
     stream_right: Float32
     stream_behind: Float32
     veer: Float32
+
+
+class Peers(NamedTuple):
+    """Eight peers, one to a lane. A field that a kernel does not use costs it nothing."""
+
+    x: Lanes
+    y: Lanes
+    vx: Lanes
+    vy: Lanes
+    radius: Lanes
+    travel: Lanes
+    slot: Lanes
+    pushes: Lanes
+    avoid_mode: Lanes
+    solid: Lanes
+    mass: Lanes
+    desired_vx: Lanes
+    desired_vy: Lanes
+    way_x: Lanes
+    way_y: Lanes
+    stream_left: Lanes
+    stream_right: Lanes
+    stream_behind: Lanes
+    veer: Lanes
+
+
+peers_at = lane_gatherer(Peers)
 
 
 @inlined

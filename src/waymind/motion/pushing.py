@@ -4,30 +4,34 @@ import math
 
 import numpy as np
 
-from waymind.core.jit import helper, inlined
+from waymind.core.jit import helper, inlined, trailing_zeros
+from waymind.core.jit.simd import bits_of
 from waymind.core.planar import Pair, norm, with_length
 from waymind.motion.bodies import NOBODY, Bodies, BodyRow, can_hand_on, gives_ground_to
-from waymind.motion.neighbours import PUSHING_GAP_RADII
+from waymind.motion.neighbours import PUSHING_GAP_RADII, Near
 from waymind.motion.orca import HalfPlaneRow
-from waymind.motion.peers import PeerRow
-from waymind.motion.precedence import goes_first
-from waymind.motion.spatial_hash import Neighbours, SpatialHash
+from waymind.motion.peers import PeerRow, Peers
+from waymind.motion.precedence import FOLLOWS, MEETS
+from waymind.motion.spatial_hash import SpatialHash
 
 
 @inlined
-def inherit_push(body: BodyRow, bodies: Bodies, bins: SpatialHash, neighbours: Neighbours, count: int) -> int:
+def inherit_push(body: BodyRow, bodies: Bodies, bins: SpatialHash, near: Near, peers: Peers) -> int:
     """Take on the rank of the highest who pushes this body, to push others with. Returns that peer."""
-    pusher = NOBODY
-    for neighbour in range(count if body.pushable else 0):
-        if neighbours[neighbour].gap >= PUSHING_GAP_RADII * body.radius:
-            break
-        peer = bins.peers[neighbours[neighbour].peer]
-        if not (peer.pushes and can_hand_on(peer.rank) and peer.rank != body.rank + 1):
+    pusher, left = (
+        NOBODY,
+        bits_of((near.gap < PUSHING_GAP_RADII * body.radius) & peers.pushes & body.pushable),
+    )
+    while left:
+        lane, left = trailing_zeros(left), left & (left - 1)
+        peer, standing = bins.peers[near.peer[lane]], near.relation[lane]
+        if not can_hand_on(peer.rank) or peer.rank == body.rank + 1:
             continue
         x, y = body.x - peer.x, body.y - peer.y
         is_toward = x * peer.push_x + y * peer.push_y > 0.1 * norm(x, y) * norm(peer.push_x, peer.push_y)
-        if is_toward and goes_first(peer, body) and gives_ground_to(body, bodies[peer.slot]):
-            pusher, body.rank = neighbours[neighbour].peer, max(body.rank, peer.rank - 1)
+        goes_first = standing == FOLLOWS or (standing == MEETS and peer.rank > body.rank)
+        if is_toward and goes_first and gives_ground_to(body, bodies[peer.slot]):
+            pusher, body.rank = near.peer[lane], max(body.rank, peer.rank - 1)
     return pusher
 
 

@@ -5,18 +5,21 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from waymind.core.arrays import Int32, Ints, Record, Table, new_table
-from waymind.core.jit import helper, inlined, kernel, trusting
+from waymind.core.arrays import Floats, Int32, Ints, Record, Table, new_table
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
+from waymind.core.jit.prefetch import prefetch
+from waymind.core.jit.simd import LANES, first_lanes, lanes_from, list_lanes
 from waymind.core.planar import norm
+from waymind.core.threads import run_on_ranges
 from waymind.level.area_ids import NO_AREAS, AreaIds, area_id_at, is_in_area
-from waymind.motion.bodies import RESTING, Bodies
+from waymind.motion.bodies import NOBODY, RESTING, Bodies
 from waymind.motion.peers import PeerRow, copy_to_peer
 from waymind.motion.tiers import (
     MOST_TIERS,
     TierRow,
     Tiers,
     bin_at,
-    bin_of,
+    bin_at_point,
     bins_round,
     count_in,
     empty_tiers,
@@ -28,6 +31,7 @@ from waymind.motion.travel import allow_travel
 
 # No query lists more bodies than this, so that a million on one point cannot hang a step.
 MOST_CANDIDATES = 4096
+_GRAIN = 4000  # bodies that are worth a thread
 
 
 class SummaryRow(Record):
@@ -45,7 +49,6 @@ class NeighbourRow(Record):
     gap: float
     peer: Int32
     slot: Int32
-    relation: int  # which avoidance fills in: see `precedence.py`
 
 
 Neighbours: TypeAlias = Table[NeighbourRow]
@@ -53,6 +56,10 @@ Neighbours: TypeAlias = Table[NeighbourRow]
 
 class SpatialHash(NamedTuple):
     peers: Table[PeerRow]
+    # Their columns again, for searching eight at a time, and so with some to spare.
+    xs: Floats
+    ys: Floats
+    slots: Ints
     starts: Ints  # where each bin begins in `peers`
     bin_of: Ints  # the bin of each slot
     tiers: Tiers
@@ -66,6 +73,9 @@ def new_spatial_hash(slots: int, area_ids: AreaIds = NO_AREAS) -> SpatialHash:
     starts = np.zeros(MOST_TIERS * side * side + 1, np.int32)
     return SpatialHash(
         new_table(PeerRow, slots),
+        np.zeros(slots + 2 * LANES),
+        np.zeros(slots + 2 * LANES),
+        np.zeros(slots + 2 * LANES, np.int32),
         starts,
         np.zeros(slots, np.int32),
         new_table(TierRow, MOST_TIERS),
@@ -74,36 +84,72 @@ def new_spatial_hash(slots: int, area_ids: AreaIds = NO_AREAS) -> SpatialHash:
     )
 
 
+def sort_into_bins(bodies: Bodies, bins: SpatialHash, dt: float, threads: int = 1) -> int:
+    """Allow each body its travel for a step, and file a copy of it. Returns their number."""
+    count = _sort_slots(bodies, bins, dt)
+    if count >= 2 * _GRAIN:
+        run_on_ranges(_copy_part, (bodies, bins), count, threads, _GRAIN)
+    return count
+
+
 @kernel
 @trusting
-def sort_into_bins(bodies: Bodies, bins: SpatialHash, dt: float) -> int:
-    """Allow each body its travel for a step, and sort them by counting. Returns their number."""
-    summary, starts = bins.summary[0], bins.starts
-    _summarise(bodies, summary, bins.tiers, dt)
+def _sort_slots(bodies: Bodies, bins: SpatialHash, dt: float) -> int:
+    """By counting. The rows are large, so it reads them once, and parks their points in `xs` and `ys`.
+
+    It copies them too, unless they are enough to share among threads.
+    """
+    summary, starts, tiers = bins.summary[0], bins.starts, bins.tiers
+    _summarise(bodies, bins, dt)
     for index in range(summary.bin_count + 1):
         starts[index] = 0
     for slot in range(len(bodies)):
-        body = bodies[slot]
-        if body.alive:
-            bins.bin_of[slot] = bin_of(bins.tiers, body)
+        if bins.bin_of[slot] != NOBODY:
+            tier = tiers[tier_of(tiers, bodies[slot].radius) if summary.tier_count > 1 else 0]
+            bins.bin_of[slot] = bin_at_point(tier, bins.xs[slot], bins.ys[slot])
             starts[bins.bin_of[slot]] += 1
     for index in range(summary.bin_count):
         starts[index + 1] += starts[index]
     for slot in range(len(bodies)):
-        body = bodies[slot]
-        if body.alive:
+        if bins.bin_of[slot] != NOBODY:
             starts[bins.bin_of[slot]] -= 1
-            copy_to_peer(body, slot, bins.peers[starts[bins.bin_of[slot]]])
+            bins.slots[starts[bins.bin_of[slot]]] = slot
+    _copy_to_peers(bodies, bins, 0, summary.count * (summary.count < 2 * _GRAIN))
     return int(summary.count)
 
 
+@kernel
+@trusting
+def _copy_part(bodies: Bodies, bins: SpatialHash, start: int, stop: int) -> None:
+    gil = release_gil_if(True)
+    _copy_to_peers(bodies, bins, start, stop)
+    retake_gil(gil)
+
+
 @helper
-def _summarise(bodies: Bodies, summary: SummaryRow, tiers: Tiers, dt: float) -> None:
+def _copy_to_peers(bodies: Bodies, bins: SpatialHash, start: int, stop: int) -> None:
+    for index in range(start, stop):
+        prefetch(bodies[slot_ahead(bins, index)])
+        body = bodies[bins.slots[index]]
+        bins.xs[index], bins.ys[index] = body.x, body.y
+        copy_to_peer(body, bins.slots[index], bins.peers[index])
+
+
+@inlined
+def slot_ahead(bins: SpatialHash, index: int) -> int:
+    """One to prefetch, for a pass that goes in the order of the peers, where rows lie anywhere."""
+    return int(bins.slots[index + LANES])
+
+
+@inlined
+def _summarise(bodies: Bodies, bins: SpatialHash, dt: float) -> None:
     """Most crowds are one tier, and take one pass."""
+    summary, tiers = bins.summary[0], bins.tiers
     empty_tiers(tiers, math.inf)
     first, solid, widest, heaviest = tiers[0], 0, 0.0, 0.0
     for slot in range(len(bodies)):
         body = bodies[slot]
+        bins.xs[slot], bins.ys[slot], bins.bin_of[slot] = body.x, body.y, 0 if body.alive else NOBODY
         if body.alive:
             allow_travel(body, dt)
             count_in(first, body)
@@ -128,11 +174,14 @@ class QueryScratch(NamedTuple):
     nearest: Neighbours
 
 
+def new_found() -> Ints:
+    """Room for all the peers that a query can list."""
+    return np.empty(MOST_CANDIDATES + LANES, np.int32)
+
+
 def new_scratch(nearest: int) -> QueryScratch:
     # Cut from a longer array, so that two threads never write to one cache line.
-    return QueryScratch(
-        np.zeros(MOST_CANDIDATES + 1, np.int32), new_table(NeighbourRow, nearest + 16)[:nearest]
-    )
+    return QueryScratch(new_found(), new_table(NeighbourRow, nearest + 16)[:nearest])
 
 
 @inlined
@@ -186,12 +235,28 @@ def _add_within(
             begin, end = bins.starts[np.uint64(start + first)] + 0, bins.starts[np.uint64(start + last)] + 0
             if end - begin > MOST_CANDIDATES - count:
                 end, fits = begin + MOST_CANDIDATES - count, False
-            for index in range(begin, end):
-                peer = bins.peers[np.uint64(index)]
-                # No branch, since which way it would go is a toss-up.
-                found[np.uint64(count)] = index
-                count += ((peer.x - x) ** 2 + (peer.y - y) ** 2 <= reach * reach) & (peer.slot != slot)
+            # Two at a time, since a run seldom needs more, and so the end of the loop can be foreseen.
+            for index in range(begin, end, 2 * LANES):
+                count = _add_lanes(bins, index, end, slot, x, y, reach, found, count)
+                count = _add_lanes(bins, index + LANES, end, slot, x, y, reach, found, count)
     return count, fits
+
+
+@inlined
+def _add_lanes(
+    bins: SpatialHash,
+    index: int,
+    end: int,
+    slot: int,
+    x: float,
+    y: float,
+    reach: float,
+    found: Ints,
+    count: int,
+) -> int:
+    dx, dy = lanes_from(bins.xs, index) - x, lanes_from(bins.ys, index) - y
+    is_other = first_lanes(end - index) & (lanes_from(bins.slots, index) != slot)
+    return list_lanes(found, count, index, is_other & (dx * dx + dy * dy <= reach * reach))
 
 
 @inlined
@@ -217,26 +282,18 @@ def _comes_before(row: NeighbourRow, gap: float, slot: int) -> bool:
     return row.gap <= gap and (row.gap < gap or row.slot > slot)
 
 
-@inlined
-def keep_nearest(
-    bins: SpatialHash, scratch: QueryScratch, found: int, x: float, y: float, radius: float, reach: float
-) -> int:
-    """Of those found, list in order the solid ones that leave the least gap to a disc, if under `reach`."""
-    count = 0
-    for index in scratch.found[:found]:
-        peer = bins.peers[np.uint32(index)]
-        gap = norm(peer.x - x, peer.y - y) - radius - peer.radius
-        if (gap < reach) & peer.solid:
-            count = insert_by_gap(scratch.nearest, count, gap, index, peer.slot)
-    return count
-
-
 @helper
 def find_nearest(
     bins: SpatialHash, slot: int, x: float, y: float, radius: float, reach: float, scratch: QueryScratch
 ) -> int:
-    found, _ = find_near(bins, slot, x, y, radius + reach, 0.0, scratch.found)
-    return keep_nearest(bins, scratch, found, x, y, radius, reach)
+    """List in order the solid peers that leave the least gap to a disc, if under `reach`."""
+    count, (found, _) = 0, find_near(bins, slot, x, y, radius + reach, 0.0, scratch.found)
+    for index in scratch.found[:found]:
+        peer = bins.peers[np.uint32(index)]
+        gap = norm(peer.x - x, peer.y - y) - radius - peer.radius
+        if (gap < reach) & peer.solid:
+            count = insert_by_gap(scratch.nearest, count, gap, index + 0, peer.slot + 0)
+    return count
 
 
 class Flock(NamedTuple):

@@ -89,9 +89,13 @@ def bin_at(tier: TierRow, column: int, row: int) -> int:
 
 
 @inlined
+def bin_at_point(tier: TierRow, x: float, y: float) -> int:
+    return bin_at(tier, int(x * tier.bins_per_cell), int(y * tier.bins_per_cell))
+
+
+@inlined
 def bin_of(tiers: Tiers, body: BodyRow) -> int:
-    tier = tiers[tier_of(tiers, body.radius)]
-    return bin_at(tier, int(body.x * tier.bins_per_cell), int(body.y * tier.bins_per_cell))
+    return bin_at_point(tiers[tier_of(tiers, body.radius)], body.x, body.y)
 
 
 @inlined

@@ -69,6 +69,7 @@ def put_out_of_walls(bodies: Bodies, walls: Walls, old_states: ByteGrid, area_id
         body = bodies[slot]
         body.clearance *= not body.misplaced
         if body.alive and body.misplaced and not (body.kinematic or body.crossing):
+            body.is_unchanged = False
             x, y, fits = pushed_out(walls, body.x, body.y, body.radius)
             if fits and 0.0 <= x < columns and 0.0 <= y < rows:
                 body.x, body.y = x, y

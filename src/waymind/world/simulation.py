@@ -17,7 +17,6 @@ from waymind.level.body import Body
 from waymind.level.level import Level
 from waymind.level.obstacles import Obstacle
 from waymind.motion import controls
-from waymind.motion.spatial_hash import sort_into_bins
 from waymind.paths import Crossing
 from waymind.sight.fov import Eye
 from waymind.steering.behaviours import Behaviour
@@ -38,6 +37,7 @@ from waymind.world.legs.system import Legs
 from waymind.world.locomotion import Locomotion
 from waymind.world.navigation.desired_velocity import (
     HAS_NEWS,
+    IS_ASTIR,
     IS_WALKING,
     WANTS_LEG,
     WANTS_PLACE,
@@ -188,7 +188,8 @@ class Simulation(Stateful):
         if state.has_firing_orders:
             watch_goals(state)
         needs = set_desired_velocities(state, dt)
-        count = sort_into_bins(state.tables.bodies, state.bins, dt)
+        is_still = not needs & (IS_ASTIR | IS_WALKING | WANTS_ROOM | WANTS_TURN)
+        self._locomotion.sort(state, is_still, dt)
         if self._behaviours.in_use:
             self._behaviours.steer(state, dt)
         # Make way.
@@ -205,8 +206,7 @@ class Simulation(Stateful):
         if needs & (IS_WALKING | WANTS_REVIEW) and self._rerouting:
             self._rerouting.review(state, dt, has_planned or version != self._level_version)
         # Avoid, move and cross.
-        self._locomotion.avoid(state, count, dt)
-        self._locomotion.move(state, dt)
+        self._locomotion.advance(state, is_still and not self._crossings.active, dt)
         if self._crossings.active:
             self._crossings.advance(state, dt)
             if state.has_misplaced:

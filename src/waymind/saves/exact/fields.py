@@ -68,7 +68,7 @@ LASTING: dict[type[Record], str] = {
     SearcherRow: "slot",
 }
 # Those that each step writes before it reads them.
-SCRATCH: dict[type[Record], str] = {BodyRow: "crowded colliders collider_count"}
+SCRATCH: dict[type[Record], str] = {BodyRow: "is_unchanged crowded colliders collider_count"}
 
 _INT32 = Span(int, 0, 2**31 - 2**20)  # with room to count on
 _FLOAT32 = Span(float, -(_MOST := float(np.finfo(np.float32).max)), _MOST)

@@ -5,11 +5,12 @@ from typing import NamedTuple, TypeAlias
 
 from waymind.core.arrays import Int32, Ints, Record, Table, UInt8
 from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trusting
+from waymind.core.jit.prefetch import prefetch
 from waymind.core.planar import Pair, capped, norm, turned, with_length
 from waymind.level.walls import Walls
 from waymind.motion import controls
 from waymind.motion.bodies import NOBODY, WALKING, Bodies, BodyRow
-from waymind.motion.spatial_hash import Flock, SpatialHash, flock_around
+from waymind.motion.spatial_hash import Flock, SpatialHash, flock_around, slot_ahead
 from waymind.steering.laws import arrive, avoid_walls, evade, intercept, keep_station, wander
 from waymind.world import lifecycle
 from waymind.world.store.lives import STEER, LifeRow
@@ -77,9 +78,13 @@ def steer(
     start: int,
     stop: int,
 ) -> None:
-    """Set the desired velocities of the steered agents in a range of slots."""
+    """Set the desired velocities of the steered in a range of peers: in that order, a flock is cached."""
     gil = release_gil_if(stop - start >= GRAIN)
-    for slot in range(start, stop):
+    for index in range(start, stop):
+        slot, ahead = setting.bins.slots[index] + 0, slot_ahead(setting.bins, index)
+        if lives[ahead].order == STEER:
+            prefetch(bodies[ahead])
+            prefetch(orders[ahead])
         body, life, order = bodies[slot], lives[slot], orders[slot]
         if life.order != STEER or body.crossing:
             continue

@@ -8,7 +8,7 @@ from waymind.core.stateful import Saved, Stateful
 from waymind.core.threads import run_in_parts
 from waymind.level.directions import DX, DY
 from waymind.motion.bodies import Bodies
-from waymind.motion.spatial_hash import MOST_CANDIDATES
+from waymind.motion.spatial_hash import new_found
 from waymind.paths.records import NO_HEADING
 from waymind.steering.behaviours import Steered
 from waymind.world.behaviours import blend
@@ -88,10 +88,10 @@ class Behaviours(Stateful):
         setting = Setting(state.bins, state.walls, self._points.rows, self._seed, state.time, dt)
 
         def work(_: int, start: int, stop: int) -> None:
-            found = np.empty(MOST_CANDIDATES + 1, np.int32)
+            found = new_found()
             blend.steer(tables.bodies, tables.lives, tables.orders, behaviours, setting, found, start, stop)
 
-        run_in_parts(work, len(tables.bodies), state.threads, blend.GRAIN)
+        run_in_parts(work, int(state.bins.summary["count"][0]), state.threads, blend.GRAIN)
 
     def _are_fed_by(self, state: State, slots: Longs, key: int, feed: Feed) -> Flags:
         """Which slots still have the order that a feed came with."""

@@ -12,7 +12,7 @@ from waymind.level.clearance import squared_distance_to_segment
 from waymind.level.traversals import Traversal
 from waymind.motion.bodies import NOBODY, WALKING, Bodies, BodyRow
 from waymind.motion.peers import PeerRow
-from waymind.motion.spatial_hash import MOST_CANDIDATES, SpatialHash, find_near
+from waymind.motion.spatial_hash import SpatialHash, find_near, new_found
 from waymind.world import lifecycle
 from waymind.world.crossing.landing import LANDING_RADII, find_landing, occupant_at
 from waymind.world.store.crossings import CrossingRow, Lane, set_landing, set_lane
@@ -48,7 +48,7 @@ class _Scene(NamedTuple):
 def grant_turns(state: State, dt: float) -> Longs:
     """Answer all who are queueing, and return the slots of those who may start now."""
     capacities = np.array([capacity_of(known) for known in state.grid.stacks.traversals.known], np.int64)
-    line, found = np.empty(len(state.tables.bodies), np.int64), np.empty(MOST_CANDIDATES + 1, np.int32)
+    line, found = np.empty(len(state.tables.bodies), np.int64), new_found()
     scene = _Scene(state.waypoints.rows, state.bins, state.grid.states, capacities, found)
     return line[: _grant(state.tables, scene, line, state.time, dt)]
 

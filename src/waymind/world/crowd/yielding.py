@@ -34,7 +34,7 @@ from waymind.world.crowd.shared_places import try_to_sort_out_places
 from waymind.world.navigation.detour_bodies import seek_detour, stands_fast
 from waymind.world.navigation.goal_range import ground_of
 from waymind.world.navigation.route_queries import distance_to_route, has_room_to_pass
-from waymind.world.navigation.stuck import is_held_up
+from waymind.world.navigation.stuck import is_held_up, may_be_held_up
 from waymind.world.status import STUCK
 from waymind.world.store.lives import BARRED, DRIVE, YIELDING, can_make_way, is_resting, makes_way_for
 from waymind.world.store.progress import HOLD_UP_SECONDS
@@ -86,6 +86,11 @@ def _make_way(tables: Tables, around: Surroundings, pockets: PocketScratch, used
     searches = 0
     for slot in range(len(tables.bodies)):
         agent = rows_of(tables, slot)
+        # The small tables come first, so that most bodies' rows are never fetched.
+        if agent.life.yielding != YIELDING and not (
+            may_be_held_up(agent) and now >= agent.yielding.next_ask_at
+        ):
+            continue
         if not agent.body.alive or agent.body.crossing:
             continue
         if agent.life.yielding == YIELDING:

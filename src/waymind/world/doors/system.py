@@ -17,7 +17,7 @@ from waymind.level.level import obstacle_of
 from waymind.level.obstacles import Obstacle, is_held_open, swing_door
 from waymind.level.shapes import door_of
 from waymind.motion.controls import heading_of
-from waymind.motion.spatial_hash import MOST_CANDIDATES
+from waymind.motion.spatial_hash import new_found
 from waymind.world.doors.approach import Scene, stand_at_door, turn_away, watch_doors
 from waymind.world.doors.swings import (
     Opener,
@@ -68,7 +68,7 @@ class Doors(Stateful):
         self._make_unsaved()
 
     def _make_unsaved(self) -> None:
-        self._found, self._callers = np.zeros(MOST_CANDIDATES + 1, np.int32), np.zeros(0, np.int64)
+        self._found, self._callers = new_found(), np.zeros(0, np.int64)
 
     def may_name(self, agent_id: int) -> bool:
         """Whether a report that is yet to come may be of an agent."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
-from waymind.core.arrays import Floats, LongGrid, Longs, Points
+from waymind.core.arrays import Floats, LongGrid, Longs, Points, pairs_from
 from waymind.core.errors import bad_input
 from waymind.motion import controls
 from waymind.tactics.cover import Cover, Score
@@ -81,7 +81,7 @@ class Group(Commanded):
     @property
     def positions(self) -> NDArray[np.float64]:
         """A new (n, 2) array. Setting it is `teleport`."""
-        positions = self._vectors("x", "y")
+        positions = self._vectors("x")
         for axis, origin in enumerate(self._sim.state.frame.origin):
             positions[:, axis] += origin
         return positions
@@ -93,7 +93,7 @@ class Group(Commanded):
     @property
     def velocities(self) -> NDArray[np.float64]:
         """A new (n, 2) array. It can be set."""
-        return self._vectors("vx", "vy")
+        return self._vectors("vx")
 
     @velocities.setter
     def velocities(self, velocities: ArrayLike) -> None:
@@ -308,7 +308,7 @@ class Group(Commanded):
     def _column(self, name: str) -> Floats:
         return np.asarray(self._sim.state.tables.bodies[name][self._slots()])
 
-    def _vectors(self, x: str, y: str) -> Points:
-        vectors = np.column_stack([self._column(x), self._column(y)])
+    def _vectors(self, x: str) -> Points:
+        vectors = pairs_from(self._sim.state.tables.bodies, x, self._slots())
         vectors *= self._sim.state.frame.cell_size
         return vectors

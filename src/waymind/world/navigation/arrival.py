@@ -97,7 +97,7 @@ def follow_moved_goal(agent: AgentRows, ground: Ground, now: float) -> None:
         lifecycle.lose_place(agent, now)
 
 
-@helper
+@inlined
 def rest(agent: AgentRows, ground: Ground, now: float) -> None:
     """Keep a resting body at its place. With none, it is at home wherever it was last left in peace."""
     body, order, place = agent.body, agent.order, agent.place

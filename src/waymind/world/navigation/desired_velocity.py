@@ -3,9 +3,17 @@
 from waymind.core.arrays import Ints
 from waymind.core.jit import inlined, kernel, release_gil_if, retake_gil, trusting
 from waymind.core.planar import capped
-from waymind.core.threads import run_in_parts
+from waymind.core.threads import run_on_ranges
 from waymind.motion import controls
-from waymind.motion.bodies import LOWEST_RANK, NO_GATHERING, NOBODY, RESTING, UNAVOIDING, WALKING, Bodies
+from waymind.motion.bodies import (
+    LOWEST_RANK,
+    NO_GATHERING,
+    NOBODY,
+    RESTING,
+    UNAVOIDING,
+    WALKING,
+    Bodies,
+)
 from waymind.world.navigation.arrival import follow_moved_goal, rest
 from waymind.world.navigation.following import follow_route
 from waymind.world.navigation.goal_range import Ground, ground_of
@@ -35,21 +43,16 @@ from waymind.world.store.tables import AgentRows, Tables, rows_of
 
 # What this pass asks of the later ones.
 WANTS_ROUTE, WANTS_ROOM, WANTS_TURN, HAS_NEWS, WANTS_PLACE, WANTS_LEG = 1, 2, 4, 8, 16, 32
-IS_WALKING, WANTS_REVIEW = 64, 128
+IS_WALKING, WANTS_REVIEW, IS_ASTIR = 64, 128, 256
 
-_GRAIN = 12_000  # bodies that are worth a thread
+_GRAIN = 3000  # bodies that are worth a thread
 
 
 def set_desired_velocities(state: State, dt: float) -> int:
     """Returns the flags of the later passes that have work."""
-    tables, waypoints, teams = state.tables, state.waypoints.rows, state.teams.numbers
-    ground, needs = ground_of(state, state.grid), 0
-    for part in run_in_parts(
-        lambda _, start, stop: _navigate(tables, waypoints, ground, teams, state.time, dt, start, stop),
-        len(tables.bodies),
-        state.threads,
-        _GRAIN,
-    ):
+    tables, needs = state.tables, 0
+    setting = tables, state.waypoints.rows, ground_of(state, state.grid), state.teams.numbers, state.time, dt
+    for part in run_on_ranges(_navigate, setting, len(tables.bodies), state.threads, _GRAIN):
         needs |= part
     state.has_requests |= bool(needs & WANTS_ROUTE)
     return needs
@@ -73,12 +76,16 @@ def _navigate(
         agent = rows_of(tables, slot)
         body, life, order = agent.body, agent.life, agent.order
         if not body.alive or body.crossing:
+            needs |= IS_ASTIR * body.alive
             continue
+        last_mode = body.avoid_mode
         pace = ground.stacks[ground.stack_ids[int(body.y), int(body.x)]].speed if ground.has_terrain else 1.0
         controls.begin_step(body, pace, teams[slot] + 0)
         if life.order == STEER:  # its velocity is another pass's, and it has no route and makes no way
             controls.desire(body, 0.0, 0.0, WALKING)
             controls.set_push_priority(body, False, order.rank, NO_GATHERING, False)
+            controls.note_change(body, True)
+            needs |= IS_ASTIR
             continue
         if life.order == DRIVE:
             vx, vy = capped(order.x * pace, order.y * pace, body.top_speed)
@@ -88,6 +95,8 @@ def _navigate(
             _carry_out(agent, tables.bodies, waypoints, ground, now, dt)
             needs |= WANTS_PLACE * may_need_place(agent, waypoints) | WANTS_LEG * (life.leg != ON_LEG)
         _update_push_priority(agent)
+        controls.note_change(body, body.avoid_mode != last_mode)
+        needs |= IS_ASTIR * (not body.is_unchanged)
         needs |= WANTS_ROOM * (is_held_up(agent) or life.yielding == YIELDING)
         needs |= WANTS_ROUTE * agent.route.wanted | WANTS_TURN * (life.turn != NO_TURN)
         needs |= HAS_NEWS * (life.status != life.reported)

@@ -17,8 +17,14 @@ _SLOW_SECONDS = 1.0  # of going slowly, which count as a standstill
 @inlined
 def is_held_up(agent: AgentRows) -> bool:
     """Whether another body keeps it back, or stands in the lane of its crossing."""
+    return may_be_held_up(agent) and (agent.turn.occupant != NOBODY or agent.body.blocker != NOBODY)
+
+
+@inlined
+def may_be_held_up(agent: AgentRows) -> bool:
+    """As far as can be told without its body."""
     is_slow = max(agent.progress.slow_seconds, 0.5 * agent.progress.stalled_seconds) > HOLD_UP_SECONDS
-    return agent.turn.occupant != NOBODY or (is_slow and agent.body.blocker != NOBODY)
+    return is_slow or agent.turn.occupant != NOBODY
 
 
 @inlined
@@ -32,7 +38,9 @@ def watch_for_sticking(agent: AgentRows, remaining: float, now: float, dt: float
         lifecycle.mark_moving(life)
     elif is_stuck:
         controls.force_swerve(body, 0.0)
-    elif progress.stalled_seconds > _longest_stall(agent, now):
+    elif progress.stalled_seconds > _REFUSED_SECONDS and progress.stalled_seconds > _longest_stall(
+        agent, now
+    ):
         if life.status == ARRIVED:  # and cannot get back from making way
             lifecycle.lose_place(agent, now)
         elif life.status == MOVING and (agent.order.settles or agent.place.kind < OUTSIDE):

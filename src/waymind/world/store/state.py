@@ -56,7 +56,7 @@ class State(Stateful):
     has_firing_orders: Saved[bool]
 
     slot_of: Derived[dict[int, int]]  # by id, in order
-    bins: Scratch[SpatialHash]  # filled anew in each step
+    bins: Scratch[SpatialHash]  # filled anew in each step in which it could differ
 
     def __init__(self, level: Level, wraps: bool, threads: int) -> None:
         self.level = level

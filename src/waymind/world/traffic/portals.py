@@ -3,11 +3,14 @@
 import math
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from waymind.core.arrays import ByteGrid, Record, Table, new_table
 from waymind.core.jit import helper, inlined
 from waymind.core.planar import norm
 from waymind.level.clearance import free_distance, is_solid
 from waymind.level.directions import DX, DY
+from waymind.level.stacks import FREE
 from waymind.paths.delays import edge_index
 from waymind.paths.records import NO_TRAVERSAL
 from waymind.world.store.routes import Waypoints
@@ -77,7 +80,9 @@ def list_on_leg(states: ByteGrid, leg: Leg, widest: float, reach: float, portals
             break
         across = (1 if dx > 0.0 else -1) if leaves_column <= leaves_row else 0
         down = 0 if across else (1 if dy > 0.0 else -1)
-        edge, span = portal_at(states, column, row, across, down, widest)
+        edge, span = 0, 0
+        if not _is_wide_open(states, column, row, across, down, math.ceil(widest)):
+            edge, span = portal_at(states, column, row, across, down, widest)
         if 0 < span < widest:
             portal = portals[count]
             portal.follows_on = count > 0 and _adjoin(portals[count - 1], span, distance)
@@ -105,6 +110,21 @@ def portal_at(
     while 0 < span < widest and _is_open(states, column - side_x, row - side_y, across, down):
         column, row, span = column - side_x, row - side_y, span + 1
     return edge_index(states.shape[1], column, row, across, down), span
+
+
+@inlined
+def _is_wide_open(states: ByteGrid, column: int, row: int, across: int, down: int, span: int) -> bool:
+    """A quick test that a step has no portal: so many cells to one side are free, before it and after."""
+    rows, columns = states.shape
+    left, top = min(column, column + across), min(row, row + down)
+    width, height = (2, span) if across else (span, 2)
+    if left < 0 or top < 0 or left + width > columns or top + height > rows:
+        return False
+    step_x, step_y, seen = abs(down), abs(across), FREE
+    for index in range(span):
+        x, y = left + index * step_x, top + index * step_y
+        seen |= states[np.uint64(y), np.uint64(x)] | states[np.uint64(y + step_x), np.uint64(x + step_y)]
+    return seen == FREE
 
 
 @inlined
