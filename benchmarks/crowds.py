@@ -1,6 +1,7 @@
 """Whole steps of a world."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pyrvo
@@ -14,14 +15,15 @@ DT = 1 / 30
 COUNT = 10_000
 
 
-def open_crowd(count):
-    """One agent to four cells, each with a random goal, two seconds under way."""
+def open_crowd(count, goals_for=lambda starts, random: random):
+    """One agent to four cells, two seconds after an order to go to random goals, to others, or to none."""
     rng, across = np.random.default_rng(0), math.isqrt(count - 1) + 1
     starts = 2 * np.argwhere(np.ones((across, across)))[:count] + 1 + rng.uniform(-0.4, 0.4, (count, 2))
     starts, goals = rng.permutation(starts), rng.uniform(1, 2 * across - 1, (count, 2))
     world = wm.World(wm.Level(2 * across, 2 * across))
     group = world.spawn_many(starts, wm.Body(radius=0.5, max_speed=2))
-    group.go_to(goals)
+    if (goals := goals_for(starts, goals)) is not None:
+        group.go_to(goals)
     for _ in range(60):
         world.step(DT)
     return world, group, starts, goals
@@ -55,7 +57,7 @@ def crowd(_):
     for _ in range(60):
         theirs()
     our_time, their_time = median_steps(ours, theirs)
-    yield versus("a step of 10,000 walkers", our_time, "pyrvo", their_time, 4)
+    yield versus("a step of 10,000 walkers", our_time, "pyrvo", their_time, 10)
 
     def headway(points):
         return np.mean(np.hypot(*(goals - starts).T) - np.hypot(*(goals - points).T)) / world.time
@@ -66,6 +68,30 @@ def crowd(_):
     yield Row(
         "their speed toward the goal", f"{speeds[0]:.2f}", f"pyrvo {speeds[1]:.2f}", speeds[0] / speeds[1]
     )
+
+
+def rest(_):
+    walking = open_crowd(COUNT)[0]
+    idle, idlers, starts, _ = open_crowd(COUNT, lambda *_: None)
+    arrived, arrivals, _, goals = open_crowd(COUNT, lambda starts, _: (starts - 0.4).clip(0.6))
+    watched, watchers, *_ = open_crowd(COUNT, lambda *_: None)
+    player = watched.spawn((0.3, 0.3), wm.Body(radius=0.05, max_speed=2))
+    player.drive((1, 0))
+    full, *times = median_steps(*(partial(world.step, DT) for world in (walking, idle, arrived, watched)))
+    assert np.array_equal(idlers.positions, starts)
+    assert np.array_equal(watchers.positions, starts)
+    assert np.allclose(arrivals.positions, goals)
+    assert (arrivals.statuses == wm.AgentStatus.ARRIVED).all()
+    assert player.position.x > 1
+    jobs = {
+        "10,000 at rest, idle": 5,
+        "10,000 at rest, arrived": 5,
+        "10,000 at rest, and one who walks": None,
+    }
+    for (job, goal), seconds in zip(jobs.items(), times, strict=True):
+        yield Row(
+            job, duration(seconds), f"walking {duration(full)}", 100 * seconds / full, "%", at_most=goal
+        )
 
 
 def flock(_):

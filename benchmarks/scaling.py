@@ -20,6 +20,7 @@ def growth(_):
     yield Row(
         "a step of 100,000 walkers", duration(large), f"10,000: {duration(small)}", large / small, at_most=13
     )
+    yield Row("that step in all", result=large * 1e3, unit=" ms", at_most=55)
     for (name, small), large in zip(_local_jobs(256).items(), _local_jobs(4096).values(), strict=True):
         small, large = np.array(race(small, large)) / REPEATS
         yield Row(
