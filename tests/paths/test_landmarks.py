@@ -12,7 +12,7 @@ import waymind as wm
 from tests.paths.test_twins import edit_at_random
 from tests.paths.twins import center, dijkstra, free_cells, random_level, route, seeds
 from tests.saves.tools import lasting_part, loaded, saved
-from waymind.core.jit import LANE_MAX
+from waymind.core.jit.simd.rows import LANE_MAX
 from waymind.level.level import grid_of
 from waymind.paths.landmarks.distances import Distances
 from waymind.paths.landmarks.keeping import Account, Landmarks

@@ -6,22 +6,16 @@ which, and turns each use off where one is missing.
 
 from waymind.core.jit.decorators import helper, inlined, kernel, machine_code, trusting, warm_up
 from waymind.core.jit.intrinsics import release_gil_if, retake_gil, row_gatherer, trailing_zeros
-from waymind.core.jit.lanes import LANE_MAX, LANES, Lanes, raise_row, widest_gap
 
 __all__ = [
-    "LANES",
-    "LANE_MAX",
-    "Lanes",
     "helper",
     "inlined",
     "kernel",
     "machine_code",
-    "raise_row",
     "release_gil_if",
     "retake_gil",
     "row_gatherer",
     "trailing_zeros",
     "trusting",
     "warm_up",
-    "widest_gap",
 ]

@@ -8,7 +8,7 @@ the table, so after an edit it is enough to sweep on from where the edit lies.
 import numpy as np
 
 from waymind.core.arrays import new_table
-from waymind.core.jit import LANE_MAX, LANES
+from waymind.core.jit.simd.rows import LANE_MAX, ROW_LANES
 from waymind.level.rects import Rect
 from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import Lattice
@@ -59,8 +59,8 @@ class Distances:
     def _seed(self, cache: LatticeCache, lattice: Lattice) -> None:
         sites, self._probes = survey(lattice, cache.regions())
         scale = best_scale(lattice, self._probes, self._walks.pop(0) * (lattice.columns + lattice.rows))
-        nearness = np.zeros((len(lattice.nodes), LANES), np.uint16)
-        nearness[sites, np.arange(LANES)] = LANE_MAX
+        nearness = np.zeros((len(lattice.nodes), ROW_LANES), np.uint16)
+        nearness[sites, np.arange(ROW_LANES)] = LANE_MAX
         self.bounds, self._scale = Bounds(nearness, _MARGIN / scale), scale * _NUDGE
         self._stale = np.zeros((-(-lattice.rows // BLOCK), -(-lattice.columns // BLOCK)), np.bool_)
         self._passes[0] = 0, 0, False, False

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from waymind.core.arrays import Longs
-from waymind.core.jit import LANE_MAX, LANES
+from waymind.core.jit.simd.rows import LANE_MAX, ROW_LANES
 from waymind.level.directions import DIAGONAL
 from waymind.paths.graph.lattice import OPEN, Lattice
 from waymind.paths.graph.regions import CHUNK, Regions
@@ -32,14 +32,14 @@ def survey(lattice: Lattice, regions: Regions) -> Survey:
     largest = names[np.argsort(-sizes, kind="stable")[:_MOST_REGIONS]]
     places = column + 1j * row
     sites = [nodes[labels == name][_round_the_rim(places[labels == name])] for name in largest]
-    return Survey(np.array(sites, np.int64).reshape(-1, LANES), nodes[np.isin(labels, largest)])
+    return Survey(np.array(sites, np.int64).reshape(-1, ROW_LANES), nodes[np.isin(labels, largest)])
 
 
 def _round_the_rim(places: np.ndarray) -> list[int]:
     """Far from the middle and from each other: a landmark helps the paths that lead toward it or away."""
     outward = abs(places - places.mean())
     picked, apart = [], np.full(len(places), outward.max())
-    for _ in range(LANES):
+    for _ in range(ROW_LANES):
         picked.append(int((apart * outward).argmax()))
         np.minimum(apart, abs(places - places[picked[-1]]), out=apart)
     return picked

@@ -3,7 +3,8 @@
 import numpy as np
 
 from waymind.core.arrays import BoolGrid, Record, Table
-from waymind.core.jit import LANE_MAX, Lanes, inlined, kernel, raise_row, trusting
+from waymind.core.jit import inlined, kernel, trusting
+from waymind.core.jit.simd.rows import LANE_MAX, LaneRows, raise_row
 from waymind.level.directions import DIAGONAL, DX, DY
 from waymind.paths.graph.lattice import ROUGH, Lattice, cell_cost, cell_of, move_cost
 from waymind.paths.graph.segments import hop_cost
@@ -29,7 +30,7 @@ def _units(cost: float, scale: float) -> int:
 
 
 @inlined
-def _draw_from(lattice: Lattice, nearness: Lanes, scale: float, node: int, first: int, count: int) -> int:
+def _draw_from(lattice: Lattice, nearness: LaneRows, scale: float, node: int, first: int, count: int) -> int:
     """Bring a node as near as its neighbours in some directions allow. Returns the lanes that rose."""
     here, lanes = lattice.nodes[np.uint64(node)], 0
     moves, is_rough = here.moves, here.flags & ROUGH
@@ -56,7 +57,7 @@ def _mark_round(stale: BoolGrid, column: int, row: int) -> None:
 
 @inlined
 def _sweep_rows(
-    lattice: Lattice, nearness: Lanes, stale: BoolGrid, scale: float, left: int, rows: range, side: int
+    lattice: Lattice, nearness: LaneRows, stale: BoolGrid, scale: float, left: int, rows: range, side: int
 ) -> bool:
     """Draw each row of a block from the one before, and along it both ways. Returns whether any node rose."""
     count, has_risen = min(BLOCK, lattice.columns - left), False
@@ -75,7 +76,7 @@ def _sweep_rows(
 
 @inlined
 def _sweep_block(
-    lattice: Lattice, nearness: Lanes, stale: BoolGrid, scale: float, strip: int, band: int
+    lattice: Lattice, nearness: LaneRows, stale: BoolGrid, scale: float, strip: int, band: int
 ) -> None:
     """Down and then up. It is settled if nothing rises on the way up."""
     left, top, bottom = strip * BLOCK, band * BLOCK, min((band + 1) * BLOCK, lattice.rows)
@@ -92,7 +93,7 @@ def _block_in_turn(stale: BoolGrid, turn: int, position: int) -> tuple[int, int]
 
 
 @inlined
-def _sweep_hop(lattice: Lattice, nearness: Lanes, stale: BoolGrid, scale: float, index: int) -> bool:
+def _sweep_hop(lattice: Lattice, nearness: LaneRows, stale: BoolGrid, scale: float, index: int) -> bool:
     hop, has_risen = lattice.hops[index], False
     if hop.outward and not hop.is_barred:
         # The walks to the ends of a link are left out, as they differ between bodies that share a table.
@@ -108,7 +109,7 @@ def _sweep_hop(lattice: Lattice, nearness: Lanes, stale: BoolGrid, scale: float,
 @kernel
 @trusting
 def sweep(
-    lattice: Lattice, nearness: Lanes, stale: BoolGrid, passes: Table[PassRow], scale: float, budget: int
+    lattice: Lattice, nearness: LaneRows, stale: BoolGrid, passes: Table[PassRow], scale: float, budget: int
 ) -> int:
     """Returns the work done. Two calls come to the same as one whose budget is the sum of their work."""
     state, blocks, spent = passes[0], stale.size, 0

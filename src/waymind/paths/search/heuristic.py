@@ -11,7 +11,8 @@ import numpy as np
 
 from waymind.core.arrays import Floats, Record, Table, new_table, with_room
 from waymind.core.heap import EntryRow, Heap, pop, push
-from waymind.core.jit import LANES, Lanes, helper, inlined, widest_gap
+from waymind.core.jit import helper, inlined
+from waymind.core.jit.simd.rows import ROW_LANES, LaneRows, widest_gap
 from waymind.level.area_ids import area_id_at, is_in_area
 from waymind.paths.graph.lattice import Lattice, LinkHops, cell_of
 from waymind.paths.search.job import JobRow, rounded
@@ -46,11 +47,13 @@ class Portals(NamedTuple):
 class Bounds(NamedTuple):
     """Distances from landmarks, if it has any rows. See `paths/landmarks`."""
 
-    nearness: Lanes  # by node: `LANE_MAX` less the distance, so that what is never reached is never written
+    nearness: (
+        LaneRows  # by node: `LANE_MAX` less the distance, so that what is never reached is never written
+    )
     unit: float
 
 
-NO_BOUNDS = Bounds(np.zeros((0, LANES), np.uint16), 0.0)
+NO_BOUNDS = Bounds(np.zeros((0, ROW_LANES), np.uint16), 0.0)
 
 
 def new_portals() -> Portals:

@@ -5,15 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from waymind.core.jit import LANE_MAX, LANES, Lanes, kernel, raise_row, widest_gap
+from waymind.core.jit import kernel
+from waymind.core.jit.simd.rows import LANE_MAX, ROW_LANES, LaneRows, raise_row, widest_gap
 
 
 @kernel
-def gap_then_raise(table: Lanes, row: int, other: int, drop: int) -> tuple[int, int]:
+def gap_then_raise(table: LaneRows, row: int, other: int, drop: int) -> tuple[int, int]:
     return widest_gap(table, row, other), raise_row(table, row, other, drop)
 
 
-@given(arrays(np.uint16, (3, LANES)), st.integers(0, 2), st.integers(0, 2), st.integers(0, LANE_MAX))
+@given(arrays(np.uint16, (3, ROW_LANES)), st.integers(0, 2), st.integers(0, 2), st.integers(0, LANE_MAX))
 def test_rows_are_compared_and_raised_lane_by_lane(table, row, other, drop):
     old, expected = table.astype(int), table.astype(int)
     expected[row] = np.maximum(old[row], old[other] - drop)

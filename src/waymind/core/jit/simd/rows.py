@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 
 from waymind.core.arrays import Layout
 
-LANES = 16
+ROW_LANES = 16
 LANE_MAX = 2**16 - 1
 
-Lanes: TypeAlias = Annotated[NDArray[np.uint16], Layout(np.uint16, 2)]  # (n, LANES)
+LaneRows: TypeAlias = Annotated[NDArray[np.uint16], Layout(np.uint16, 2)]  # (n, ROW_LANES)
 
 _LANE = ir.IntType(16)
-_ROW = ir.VectorType(_LANE, LANES)
+_ROW = ir.VectorType(_LANE, ROW_LANES)
 
 
 def _row_pointer(context: Any, builder: Any, kind: Any, table: Any, index: Any) -> Any:
@@ -33,7 +33,7 @@ def _row_pointer(context: Any, builder: Any, kind: Any, table: Any, index: Any) 
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    name, kind = f"llvm.{name}.v{LANES}i16", ir.FunctionType(result, [_ROW] * len(arguments))
+    name, kind = f"llvm.{name}.v{ROW_LANES}i16", ir.FunctionType(result, [_ROW] * len(arguments))
     return builder.call(
         builder.module.globals.get(name) or ir.Function(builder.module, kind, name), arguments
     )
@@ -44,7 +44,7 @@ def _raise_row(_: Any, table: Any, row: Any, other: Any, drop: Any) -> Any:
         own, others = (_row_pointer(context, builder, table, arguments[0], at) for at in arguments[1:3])
         first = ir.IntType(32)(0)
         drops = builder.insert_element(_ROW(None), builder.trunc(arguments[3], _LANE), first)
-        drops = builder.shuffle_vector(drops, drops, ir.VectorType(first.type, LANES)(None))
+        drops = builder.shuffle_vector(drops, drops, ir.VectorType(first.type, ROW_LANES)(None))
         old = builder.load(own, align=2)
         offers = _call(builder, "usub.sat", _ROW, builder.load(others, align=2), drops)
         builder.store(_call(builder, "umax", _ROW, old, offers), own, align=2)
@@ -66,11 +66,11 @@ def _widest_gap(_: Any, table: Any, row: Any, other: Any) -> Any:
     return numba.int64(table, numba.int64, numba.int64), generate
 
 
-raise_row: Callable[[Lanes, int, int, int], int] = intrinsic(_raise_row)
+raise_row: Callable[[LaneRows, int, int, int], int] = intrinsic(_raise_row)
 """Raise each number of a row to that of another row less a drop, which must be from 0 to `LANE_MAX`.
 
 Returns a bit for each lane that has risen.
 """
 
-widest_gap: Callable[[Lanes, int, int], int] = intrinsic(_widest_gap)
+widest_gap: Callable[[LaneRows, int, int], int] = intrinsic(_widest_gap)
 """The greatest difference between two rows in any one lane."""
