@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import waymind
-from waymind.core.jit import machine
+from waymind.core.jit import internals, machine
 from waymind.core.jit.sharing import share_out
 
 posix = pytest.mark.skipif(os.name != "posix", reason="this system has no fork and no terminal to open")
@@ -253,3 +253,17 @@ def test_each_kernel_is_taken_once_in_whatever_order_the_workers_finish(calls, r
         else:
             taken.append(job)
     assert sorted(taken) == list(range(len(calls) if shares else 0))
+
+
+@pytest.mark.skipif(not internals.HAS_CACHING, reason="nothing is cached by Numba's public means")
+def test_every_kernel_of_the_library_has_the_same_file_in_each_process():
+    """Or else it would be compiled at every launch, and no worker could do it."""
+    code = "from waymind.core.jit.decorators import _kernels; print(*(k.cache_file().name for k in _kernels))"
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": seed}
+        ).split()
+        for seed in "12"
+    )
+    assert len(first) > 50
+    assert first == second

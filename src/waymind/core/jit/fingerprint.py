@@ -10,7 +10,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import llvmlite
@@ -45,9 +45,9 @@ def _describe_types(kinds: Iterable[Any]) -> Iterator[str]:
 
 
 def _describe(value: Any, seen: set[FunctionType]) -> Iterator[str]:
-    if isinstance(value, FunctionType):
+    if isinstance(value, FunctionType | MethodType):
         yield f"{value.__module__}.{value.__qualname__}"  # loading a cached kernel imports it
-        if value not in seen:
+        if isinstance(value, FunctionType) and value not in seen and not _is_known(value.__module__):
             seen.add(value)
             yield repr((value.__defaults__, vars(value)))
             enclosed = (cell.cell_contents for cell in value.__closure__ or ())
@@ -63,6 +63,10 @@ def _describe(value: Any, seen: set[FunctionType]) -> Iterator[str]:
         yield from _describe(inspect.unwrap(value), seen)
     else:
         yield repr(value)
+
+
+def _is_known(module: str | None) -> bool:
+    return str(module).partition(".")[0] in _KNOWN_BY_VERSION
 
 
 def _describe_code(code: CodeType, scope: dict[str, Any], seen: set[FunctionType]) -> Iterator[str]:
@@ -82,5 +86,5 @@ def _named(names: tuple[str, ...], scope: dict[str, Any], entered: set[ModuleTyp
         yield value
         if isinstance(value, ModuleType) and value not in entered:
             entered.add(value)
-            if value.__name__.partition(".")[0] not in _KNOWN_BY_VERSION:
+            if not _is_known(value.__name__):
                 yield from _named(names, vars(value), entered)

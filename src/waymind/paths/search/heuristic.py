@@ -47,9 +47,7 @@ class Portals(NamedTuple):
 class Bounds(NamedTuple):
     """Distances from landmarks, if it has any rows. See `paths/landmarks`."""
 
-    nearness: (
-        LaneRows  # by node: `LANE_MAX` less the distance, so that what is never reached is never written
-    )
+    nearness: LaneRows  # by node: `LANE_MAX` less the distance, so that zero stands for not reached
     unit: float
 
 
