@@ -4,6 +4,8 @@ Which of several cheapest paths it finds does not depend on landmarks. Costs are
 on from each of its cheapest arrivals, and its parent is chosen by a rule and not by who came first. That
 settles every node whose estimate is under the cost of the path. For the others that lie on such a path the
 plain estimate is already exact, so landmarks leave their order alone.
+
+A search that cannot jump keeps the plain heap, since a turn-based game's moves hang on how its ties fall.
 """
 
 import math
@@ -12,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from waymind.core.arrays import Int32, Record, Table, UInt32
-from waymind.core.heap import Heap
+from waymind.core.heap import Heap, pop, push
 from waymind.core.jit import helper, inlined, trailing_zeros
 from waymind.level.area_ids import is_in_area
 from waymind.level.directions import DIAGONAL, DX, DY
@@ -56,6 +58,7 @@ Visits: TypeAlias = Table[VisitRow]
 
 CHEAPER = 1 - 1e-13  # by more than rounding
 _RANKS_A_STEP = 16
+_TIE_BREAK = 1 + 1e-11  # of equally good nodes, take the one nearer to the goal
 
 # How a search ends, besides the reasons for which any kernel comes back.
 GOAL_REACHED, EXHAUSTED, AT_LIMIT = range(-3, 0)
@@ -175,10 +178,10 @@ def _note_tie(lattice: Lattice, visits: Visits, parent: int, found: SuccessorRow
 
 
 @inlined
-def _relax(
-    lattice: Lattice, frontier: Frontier, bounds: Bounds, job: JobRow, parent: int, count: int, jumps: bool
+def _relax_jumps(
+    lattice: Lattice, frontier: Frontier, bounds: Bounds, job: JobRow, parent: int, count: int
 ) -> None:
-    """Put on the heap each successor that has now been reached more cheaply, or has new ways onward."""
+    """List as open each successor that has now been reached more cheaply, or has new ways onward."""
     so_far, ranks = frontier.visits[parent].cost, _RANKS_A_STEP / lattice.least_cost
     for index in range(count):
         found = frontier.successors[index]
@@ -186,14 +189,32 @@ def _relax(
         to_beat = visit.cost * CHEAPER if visit.mark & _EXPANDED else visit.cost
         if visit.mark >> STAMP_SHIFT != job.stamp or cost < to_beat:
             visit.cost, visit.parent, visit.mark = cost, parent, _new_mark(job, found.arrival)
-        elif not (cost == visit.cost and jumps and _note_tie(lattice, frontier.visits, parent, found)):
+        elif not (cost == visit.cost and _note_tie(lattice, frontier.visits, parent, found)):
             continue
-        column, row = cell_of(found.node, lattice.columns)
-        rest = least_rest(lattice, job, frontier.portals, column, row)
-        rest = max(rest, least_by_landmarks(bounds, job, found.node))
+        rest = max(_estimate(lattice, frontier, job, found.node), least_by_landmarks(bounds, job, found.node))
         add_open(frontier.heap, job.heap_size, cost + rest, ranked(found.node, rest * ranks))
         job.heap_size += 1
-        job.spent += 1 + (job.portal_count > 16)
+
+
+@inlined
+def _relax_steps(lattice: Lattice, frontier: Frontier, job: JobRow, parent: int, count: int) -> None:
+    """The same for a search with no jumps, and so no landmarks. Of equal ways, the first is kept."""
+    so_far = frontier.visits[parent].cost
+    for index in range(count):
+        found = frontier.successors[index]
+        visit, cost = frontier.visits[np.uint64(found.node)], so_far + found.cost
+        if visit.mark >> STAMP_SHIFT != job.stamp or cost < visit.cost * CHEAPER:
+            visit.cost, visit.parent, visit.mark = cost, parent, _new_mark(job, found.arrival)
+            rest = _estimate(lattice, frontier, job, found.node)
+            push(frontier.heap, job.heap_size, cost + rest * _TIE_BREAK, found.node)
+            job.heap_size += 1
+
+
+@inlined
+def _estimate(lattice: Lattice, frontier: Frontier, job: JobRow, node: int) -> float:
+    job.spent += 1 + (job.portal_count > 16)
+    column, row = cell_of(node, lattice.columns)
+    return least_rest(lattice, job, frontier.portals, column, row)
 
 
 @helper
@@ -213,7 +234,10 @@ def advance(
             return PAUSED
         if job.heap_size + len(successors) > len(heap):
             return NEEDS_HEAP
-        drop_first(heap, job.heap_size)
+        if can_jump:
+            drop_first(heap, job.heap_size)
+        else:
+            pop(heap, job.heap_size)
         job.heap_size -= 1
         if visits[node].mark & _EXPANDED:
             continue
@@ -232,5 +256,8 @@ def advance(
             count = _list_steps(lattice, rules, job, node, successors)
             if flags & HAS_HOPS:
                 count = _list_hops(lattice, rules, job, node, successors, count)
-        _relax(lattice, frontier, bounds, job, node, count, can_jump)
+        if can_jump:
+            _relax_jumps(lattice, frontier, bounds, job, node, count)
+        else:
+            _relax_steps(lattice, frontier, job, node, count)
     return EXHAUSTED

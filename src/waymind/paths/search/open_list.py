@@ -1,4 +1,4 @@
-"""The open list of A*: a four-way heap in a total order, so that no entry changes the order of others.
+"""The open list of a search by jumps: a four-way heap in a total order, whatever else is in it.
 
 The least estimate comes first, then the node nearest to the goal, and then the lowest node.
 """

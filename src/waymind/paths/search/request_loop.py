@@ -25,7 +25,15 @@ from waymind.paths.records import (
     Requests,
     Results,
 )
-from waymind.paths.search.astar import AT_LIMIT, EXHAUSTED, GOAL_REACHED, Frontier, advance, open_search
+from waymind.paths.search.astar import (
+    AT_LIMIT,
+    EXHAUSTED,
+    GOAL_REACHED,
+    Frontier,
+    advance,
+    can_prune,
+    open_search,
+)
 from waymind.paths.search.backtrace import (
     BROKEN,
     NO_HOP,
@@ -144,9 +152,8 @@ def _straight_is_best(lattice: Lattice, rules: Rules, portals: Portals, job: Job
 @inlined
 def _prepare(lattice: Lattice, links: LinkHops, frontier: Frontier, rules: Rules, job: JobRow) -> None:
     """Take the straight line if nothing can beat it, or else open a search."""
-    least_step = lattice.least_cost * min(rules.diagonal_cost, 1.0)
-    job.rounder = _ROUNDER * least_step
-    job.straight_cost = rounded(job, rules.weight * least_step)
+    job.rounder = _ROUNDER * lattice.least_cost if can_prune(lattice, rules) else 0.0
+    job.straight_cost = rounded(job, rules.weight * lattice.least_cost * min(rules.diagonal_cost, 1.0))
     job.diagonal_cost = rounded(job, rules.weight * lattice.least_cost * min(rules.diagonal_cost, 2.0))
     job.portal_count, job.portal_floor = 0, math.inf
     if len(links.hops) and not rules.status_only:
