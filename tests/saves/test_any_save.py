@@ -171,6 +171,7 @@ TestAnySave.settings = settings(max_examples=40, stateful_step_count=20)
 def test_the_same_where_planning_is_spread_over_steps_as_on_a_large_level(monkeypatch):
     monkeypatch.setattr(planner, "_SMALL_LEVEL_CELLS", 0)
     monkeypatch.setattr(keeping, "_FEW_CELLS", 0)
+    monkeypatch.setattr(keeping, "FEW_NODES", 0)
     monkeypatch.setattr(keeping, "_DUE_IF_DROPPED", 0.02)
     monkeypatch.setattr(distances, "_SEEDING_WORK", 20)
     run_state_machine_as_test(AnySave, settings=settings(max_examples=15, stateful_step_count=20))

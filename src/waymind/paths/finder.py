@@ -23,19 +23,19 @@ from waymind.paths.flow_field import FlowField, Recipe
 from waymind.paths.graph.cache import LatticeCache
 from waymind.paths.graph.lattice import Lattice
 from waymind.paths.graph.profile import Profile
-from waymind.paths.landmarks.keeping import WORK_A_NODE, Landmarks
+from waymind.paths.landmarks.keeping import FEW_NODES, WORK_A_NODE, Landmarks
 from waymind.paths.nearest import path_to_nearest
 from waymind.paths.path import Path
 from waymind.paths.planner import Planner
 from waymind.paths.reach import Reach, on_own_node
 from waymind.paths.records import FOUND, RequestRow
-from waymind.paths.search.heuristic import NO_BOUNDS, Bounds
+from waymind.paths.search.heuristic import NO_BOUNDS
 from waymind.paths.search.job import UNLIMITED, Rules
 
 _STATUS_ONLY = Rules(status_only=True)
 _WITH_ROUNDING = 1 + 1e-12
 _PATHS_A_ROUND = 512  # so that a long list gains from the landmarks that its first paths have paid for
-_LANDMARK_WORK = 20_000  # before a query: about a millisecond, and twice the work of the last searches
+_LANDMARK_WORK = 8000  # before a query: under half a millisecond, and twice the work of the last searches
 
 
 class Pathfinder:
@@ -160,11 +160,13 @@ class Pathfinder:
             is_plain = _is_plain(rules, extra_cost, blocked)
             for first in range(0, len(requests), _PATHS_A_ROUND):
                 part = slice(first, first + _PATHS_A_ROUND)
-                bounds = self._bounds(cache, profile) if is_plain else NO_BOUNDS
+                bounds = (
+                    self._landmarks.bounds(cache, profile, self._landmark_work)[0] if is_plain else NO_BOUNDS
+                )
                 batch = Batch(cache, lattice, rules, bounds, requests[part], ends[part])
                 paths += (found := find_in_parts(self._planner, batch, threads))
                 if is_plain:
-                    self._credit(profile, sum(path.expanded for path in found))
+                    self._credit(profile, [path.expanded for path in found])
         for path in paths if len(lattice.hops) or self._grid.has_doors else ():
             path._name_crossings(self._level, lattice.radius)
         return paths
@@ -278,12 +280,9 @@ class Pathfinder:
         cache = self._planner.lattice_cache(profile)
         return cache, cache.lattice(profile, extra_cost, blocked)
 
-    def _bounds(self, cache: LatticeCache, profile: Profile) -> Bounds:
-        return self._landmarks.bounds(cache, profile, self._landmark_work)[0]
-
-    def _credit(self, profile: Profile, expanded: int) -> None:
+    def _credit(self, profile: Profile, expanded: list[int]) -> None:
         self._landmarks.credit(profile, expanded)
-        self._landmark_work = _LANDMARK_WORK + 2 * WORK_A_NODE * expanded
+        self._landmark_work = _LANDMARK_WORK + 2 * WORK_A_NODE * sum(expanded)
 
     def _find_one(
         self,
@@ -297,12 +296,12 @@ class Pathfinder:
         with self._lock:
             cache, lattice = self._lattice(profile, extra_cost, blocked)
             worker, is_plain = self._planner.worker(), _is_plain(rules, extra_cost, blocked)
-            bounds = self._bounds(cache, profile) if is_plain else NO_BOUNDS
+            bounds = self._landmarks.bounds(cache, profile, self._landmark_work)[0] if is_plain else NO_BOUNDS
             self._request[0] = request
             worker.run(cache, lattice, rules, self._request, UNLIMITED, bounds=bounds)
             status, _, count, cost, expanded = worker.scratch.results.item(0)
-            if is_plain:
-                self._credit(profile, expanded)
+            if is_plain and expanded > FEW_NODES:
+                self._credit(profile, [expanded])
             path = Path(
                 self._grid.frame, status, cost, expanded, worker.scratch.path_points[:count].tobytes(), ends
             )

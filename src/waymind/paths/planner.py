@@ -190,7 +190,7 @@ class Planner(Stateful):
         self._suspended = search_for(answered) if worker.is_suspended else None
         results, points = worker.answers(answered, written)
         if landmarks:
-            landmarks.credit(profile, int(results["expanded"].sum()))
+            landmarks.credit(profile, results["expanded"].tolist())
         return results, points, spent + work
 
     def note_edits(self) -> None:

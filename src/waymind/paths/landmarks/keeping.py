@@ -16,6 +16,7 @@ from waymind.paths.landmarks.distances import Distances
 from waymind.paths.search.heuristic import NO_BOUNDS, Bounds
 
 WORK_A_NODE = 4  # that is expanded
+FEW_NODES = 16  # a search of no more would gain nothing, and does not count
 _MOST_CELLS = 2048 * 2048
 _FEW_CELLS, _PRICE_IF_FEW = 2**15, 2**23  # no path there takes long, so only steady use is worth a table
 
@@ -71,6 +72,8 @@ class Landmarks(Stateful):
 
     def bounds(self, cache: LatticeCache, profile: Profile, budget: int) -> tuple[Bounds, int]:
         """Those for a body's next searches, after any work on them that is due. Returns that work too."""
+        if self._kind is None:
+            return NO_BOUNDS, 0
         if self._version != self._grid.version:
             self.note_edits()
         if self._kind_of(profile) != self._kind:
@@ -83,10 +86,11 @@ class Landmarks(Stateful):
             return self._work(cache, profile, min(budget, self._credit + _LOAN * self._price))
         return NO_BOUNDS, 0
 
-    def credit(self, profile: Profile, expanded: int) -> None:
+    def credit(self, profile: Profile, expanded: list[int]) -> None:
         """Count a body's searches. A kind that outdoes the present one takes its place."""
-        kind, work = self._kind_of(profile), WORK_A_NODE * expanded
-        if kind == self._kind:
+        if not (work := WORK_A_NODE * sum(count for count in expanded if count > FEW_NODES)):
+            return
+        if (kind := self._kind_of(profile)) == self._kind:
             self._lead += work * (self._lead < _MOST_LEAD * self._price)
             self._credit += work
         elif work > self._lead:
@@ -96,7 +100,8 @@ class Landmarks(Stateful):
             self._lead -= work
 
     def note_edits(self) -> None:
-        edits, kind = self._edits(), self._kind
+        kind = self._kind
+        edits = self._edits() if kind and (self._table or not self._mends) else []
         if edits and not self._mends:
             self._drop(kind)
         elif edits and kind and self._table:

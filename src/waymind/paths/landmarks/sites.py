@@ -10,7 +10,7 @@ from waymind.level.directions import DIAGONAL
 from waymind.paths.graph.lattice import OPEN, Lattice
 from waymind.paths.graph.regions import CHUNK, Regions
 
-_SAMPLES = 2048
+_SAMPLES = 1024
 _MOST_REGIONS = 4
 _PLASTIC = 1.324717957244746  # its powers spread points evenly, and in step with no pattern of walls
 

@@ -25,7 +25,7 @@ from waymind.core.arrays import (
     with_room,
 )
 from waymind.core.heap import EntryRow, Heap, pop, push
-from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trailing_zeros
+from waymind.core.jit import helper, inlined, kernel, release_gil_if, retake_gil, trailing_zeros, trusting
 from waymind.level.directions import DX, DY
 from waymind.paths.graph.lattice import (
     HAS_HOPS,
@@ -214,6 +214,7 @@ def _scan_on(
 
 
 @kernel
+@trusting
 def _flood(lattice: Lattice, rules: Rules, queue: _Queue, waiting: Longs, flood: _Tables) -> bool:
     """Fill in the tables, as far as the budget goes. Returns false if the heap needs more room first."""
     gil = release_gil_if(True)
