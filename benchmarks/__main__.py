@@ -41,6 +41,7 @@ JOBS = {
     "view": sight.view,
     "views": sight.views,
     "crowd": crowds.crowd,
+    "rest": crowds.rest,
     "flock": crowds.flock,
     "frames": crowds.frames,
     "jams": jams.jams,

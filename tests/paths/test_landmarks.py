@@ -187,6 +187,16 @@ def test_queries_that_they_do_not_hold_for_go_without(options):
     assert list(map(route, kept)) == list(map(route, fresh))
 
 
+def test_searches_that_are_short_anyway_make_none():
+    level = wm.Level(200, 200)
+    level.add(wm.Box((100, 100), (1, 20)))
+    finder = wm.Pathfinder(level)
+    for _ in range(3):
+        paths = finder.find_many([(90, 100)] * 1000, (110, 100))
+    assert sum(path.expanded for path in paths) > 200 * 200 / 16
+    assert finder._landmarks._table is None
+
+
 def test_the_kind_that_searches_most_takes_the_table_over():
     level = rooms()
     level.paint("mud", wm.Box((100, 100), (120, 60)), cost=4)

@@ -88,7 +88,8 @@ class Landmarks(Stateful):
 
     def credit(self, profile: Profile, expanded: list[int]) -> None:
         """Count a body's searches. A kind that outdoes the present one takes its place."""
-        if not (work := WORK_A_NODE * sum(count for count in expanded if count > FEW_NODES)):
+        few = FEW_NODES + len(self._grid.links) // 2  # a search first goes over the links, landmarks or not
+        if not (work := WORK_A_NODE * sum(count for count in expanded if count > few)):
             return
         if (kind := self._kind_of(profile)) == self._kind:
             self._lead += work * (self._lead < _MOST_LEAD * self._price)
