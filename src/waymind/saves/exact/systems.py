@@ -4,11 +4,10 @@ import numpy as np
 
 from waymind.level.doors import Door, Swing
 from waymind.level.grid import BEFORE_ANY_EDIT, JOURNAL_LENGTH, Edit
+from waymind.saves.exact.groundwork import fill_groundwork, groundwork_record
 from waymind.saves.exact.landmarks import landmarks_in, landmarks_record
 from waymind.saves.exact.planning import (
-    fill_groundwork,
     fill_planner,
-    groundwork_record,
     planner_record,
     queue_record,
     request_in,
