@@ -14,8 +14,8 @@ _POINTER = ir.IntType(8).as_pointer()
 _NULL = ir.Constant(_POINTER, None)
 
 
-def _call_python(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    """Emit a call of a function of CPython's C API."""
+def call_by_name(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Emit a call of a function of CPython's C API, or of one of LLVM's own."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(
         builder.module.globals.get(name) or ir.Function(builder.module, kind, name), arguments
@@ -28,7 +28,7 @@ def _release_gil_if(_: Any, wanted: Any) -> Any:
             return _NULL
         before = builder.block
         with builder.if_then(arguments[0]):
-            released, inside = _call_python(builder, "PyEval_SaveThread", _POINTER), builder.block
+            released, inside = call_by_name(builder, "PyEval_SaveThread", _POINTER), builder.block
         state = builder.phi(_POINTER)
         state.add_incoming(_NULL, before)
         state.add_incoming(released, inside)
@@ -40,7 +40,7 @@ def _release_gil_if(_: Any, wanted: Any) -> Any:
 def _retake_gil(_: Any, state: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         with builder.if_then(builder.icmp_unsigned("!=", arguments[0], _NULL)):
-            _call_python(builder, "PyEval_RestoreThread", ir.VoidType(), arguments[0])
+            call_by_name(builder, "PyEval_RestoreThread", ir.VoidType(), arguments[0])
         return _NULL
 
     return numba.types.voidptr(numba.types.voidptr), generate

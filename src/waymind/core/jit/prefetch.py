@@ -7,6 +7,8 @@ import numba
 from llvmlite import ir
 from numba.extending import intrinsic
 
+from waymind.core.jit.intrinsics import call_by_name
+
 _NAME = "llvm.prefetch.p0"
 _LINE_BYTES = 64
 _WORD = ir.IntType(32)
@@ -19,10 +21,9 @@ def _prefetcher(most_bytes: int | None) -> Callable[[Any], None]:
 
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             start = builder.bitcast(arguments[0], ir.IntType(8).as_pointer())
-            kind = ir.FunctionType(ir.VoidType(), [start.type, _WORD, _WORD, _WORD])
-            fetch = builder.module.globals.get(_NAME) or ir.Function(builder.module, kind, _NAME)
             for offset in [*range(0, size, _LINE_BYTES), size - 1]:
-                builder.call(fetch, [builder.gep(start, [_WORD(offset)]), _FOR_READING, _KEEP_CLOSE, _DATA])
+                line = builder.gep(start, [_WORD(offset)])
+                call_by_name(builder, _NAME, ir.VoidType(), line, _FOR_READING, _KEEP_CLOSE, _DATA)
             return context.get_dummy_value()
 
         return numba.void(row), generate

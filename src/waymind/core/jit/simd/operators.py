@@ -10,6 +10,7 @@ import numba
 from llvmlite import ir
 from numba.extending import lower_builtin, type_callable
 
+from waymind.core.jit.intrinsics import call_by_name
 from waymind.core.jit.simd.lanes import LANES, Lanes, LanesType, as_lanes
 
 _PLAIN = numba.types.Number, numba.types.Boolean
@@ -27,11 +28,7 @@ def _common(*kinds: Any) -> Any:
 
 def _call_llvm(name: str, builder: Any, *values: Any) -> Any:
     kind = values[0].type
-    name = f"llvm.{name}.v{LANES}{kind.element.intrinsic_name}"
-    signature = ir.FunctionType(kind, [kind] * len(values))
-    return builder.call(
-        builder.module.globals.get(name) or ir.Function(builder.module, signature, name), values
-    )
+    return call_by_name(builder, f"llvm.{name}.v{LANES}{kind.element.intrinsic_name}", kind, *values)
 
 
 def _is_float(value: Any) -> bool:

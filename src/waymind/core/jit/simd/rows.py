@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from waymind.core.arrays import Layout
+from waymind.core.jit.intrinsics import call_by_name
 
 ROW_LANES = 16
 LANE_MAX = 2**16 - 1
@@ -33,10 +34,7 @@ def _row_pointer(context: Any, builder: Any, kind: Any, table: Any, index: Any) 
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    name, kind = f"llvm.{name}.v{ROW_LANES}i16", ir.FunctionType(result, [_ROW] * len(arguments))
-    return builder.call(
-        builder.module.globals.get(name) or ir.Function(builder.module, kind, name), arguments
-    )
+    return call_by_name(builder, f"llvm.{name}.v{ROW_LANES}i16", result, *arguments)
 
 
 def _raise_row(_: Any, table: Any, row: Any, other: Any, drop: Any) -> Any:
