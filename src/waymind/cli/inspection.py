@@ -44,13 +44,14 @@ def inspect(
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
     no_properties: options.NoProperties = False,
+    project: options.Project = None,
 ) -> None:
     """Show a level's layers, what was taken as solid, its markers and its regions, or what a save holds."""
     if is_save(level_path):
         inspect_save(context, level_path, as_json=as_json)
         return
     check_output(out, ".png", source=level_path)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties, project)
     level, report = file.inspect()
     if report.problem and solid:
         raise wm.LevelFileError(f"{level_path}: {report.problem}")

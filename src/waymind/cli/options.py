@@ -11,6 +11,7 @@ import typer
 import waymind as wm
 from waymind.formats.load import inspect_level
 from waymind.formats.report import Report
+from waymind.formats.request import ROS_SUFFIXES
 from waymind.level.text import Legend
 
 _LEVEL = "Level options"
@@ -47,6 +48,15 @@ NoProperties = Annotated[
         "--no-properties", help="Ignore properties such as height and cost.", rich_help_panel=_LEVEL
     ),
 ]
+Project = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE",
+        help='The Tiled project that has the defaults of classes, or "" for none.',
+        show_default="the nearest",
+        rich_help_panel=_LEVEL,
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 Still = Annotated[Path | None, typer.Option(metavar="FILE.png", help="Save a picture.")]
 Film = Annotated[
@@ -68,6 +78,12 @@ class LevelFile:
     scale: float
     subdivide: int
     no_properties: bool
+    project: str | None = None
+
+    @property
+    def grows_upward(self) -> bool:
+        """Whether y does, as it was asked to or as a ROS map's always does."""
+        return self.y_up or self.path.suffix.lower() in ROS_SUFFIXES
 
     def load(self, legend: Legend | None = None) -> wm.Level:
         return wm.load_level(self.path, legend=legend, **self._options())

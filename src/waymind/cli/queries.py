@@ -28,11 +28,12 @@ def path(
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
     no_properties: options.NoProperties = False,
+    project: options.Project = None,
 ) -> None:
     """Find the route from one point to another."""
     ends, body = (parse_point(start, "START"), parse_point(goal, "GOAL")), wm.Body(radius)
     check_output(out, ".png", source=level_path)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties, project)
     level = file.load()
     route = wm.Pathfinder(level).find(*ends, body)
     if out:
@@ -74,11 +75,12 @@ def sight(
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
     no_properties: options.NoProperties = False,
+    project: options.Project = None,
 ) -> None:
     """Show what can be seen from a point, and where to fire on it from cover."""
     point = parse_point(eye, "EYE")
     check_output(out, ".png", source=level_path)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties, project)
     level = file.load()
     view = wm.field_of_view(level, point, facing, fov, radius)
     grids = ("in_sector", "visible", "occluded", "firing_points", "lit_walls")

@@ -36,6 +36,7 @@ def run(
     scale: options.Scale = 1,
     subdivide: options.Subdivide = 1,
     no_properties: options.NoProperties = False,
+    project: options.Project = None,
     origins: trials.Origins = None,
     goals: trials.Goals = None,
     markers: trials.Markers = None,
@@ -50,7 +51,7 @@ def run(
     With --from and --to it is a trial: how long does a crowd take, and where does it jam?
     """
     check_seconds(seconds)
-    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties)
+    file = LevelFile(level_path, solid, which, y_up, scale, subdivide, no_properties, project)
     asked = trials.TrialOptions(origins, goals, markers, seeds, jobs, scheduler, heatmap, trajectories)
     if asked.are_given:
         asked.check(file, agents, seed, out)
@@ -60,13 +61,13 @@ def run(
     level = file.load()
     wm.warm_up()
     if out or as_json or display.why_no_window():
-        scene = Strollers(level, agents, seed, level_path.name, y_up=y_up)
+        scene = Strollers(level, agents, seed, level_path.name, y_up=file.grows_upward)
         record(scene, seconds or _USUAL_SECONDS, out)
     else:
         from waymind.cli.playground import Playground
         from waymind.cli.window import play
 
-        scene = Playground(level, agents, seed, level_path.name, y_up=y_up)
+        scene = Playground(level, agents, seed, level_path.name, y_up=file.grows_upward)
         play(scene, seconds)
     report = _report_on(scene)
     if as_json:

@@ -26,7 +26,7 @@ class Picture:
         shown = level if around is None else _surroundings(level, around)
         self._name = file.path.name
         self._canvas = PillowCanvas(size_for(shown), NIGHT)
-        self.pen = Pen(self._canvas, wm.draw.Camera.fit(shown, self._canvas.size, y_up=file.y_up))
+        self.pen = Pen(self._canvas, wm.draw.Camera.fit(shown, self._canvas.size, y_up=file.grows_upward))
 
     def finished(self, caption: str) -> Image.Image:
         return framed(self.pen, self._canvas.finished(), f"{self._name}: {caption}")

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from waymind.core.affine import Affine
 from waymind.core.arrays import BoolGrid
 from waymind.core.vec2 import Vec2
 from waymind.formats.canvas import Canvas, frame_of
 from waymind.formats.document import Document, Item, Tiles
 from waymind.formats.fields import within
 from waymind.formats.lamps import lamp_of
-from waymind.formats.outlines import Affine, Outline
+from waymind.formats.outlines import Outline
 from waymind.formats.plan import Plan
 from waymind.formats.request import Request
 from waymind.level.level import Level, add_obstacle

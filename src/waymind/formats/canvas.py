@@ -7,13 +7,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from waymind.core.affine import ZERO, Affine
 from waymind.core.arrays import BoolGrid
 from waymind.core.errors import InputError
 from waymind.core.limits import MAX_SIDE
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Document, Tiles
 from waymind.formats.files import Allowance
-from waymind.formats.outlines import ZERO, Affine, Outline
+from waymind.formats.outlines import Outline
 from waymind.level.frame import Frame
 from waymind.level.raster import rasterize
 

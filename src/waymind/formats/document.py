@@ -6,8 +6,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from waymind.core.affine import ZERO
 from waymind.core.vec2 import Vec2
-from waymind.formats.outlines import ZERO, Outline
+from waymind.formats.outlines import Outline
 
 _PIXEL = Vec2(1, 1)
 

@@ -4,46 +4,19 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
+from waymind.core.affine import IDENTITY, ZERO, Affine
 from waymind.core.vec2 import Vec2
 from waymind.level.shapes import Box, Circle, Polygon, Shape
 
-ZERO = Vec2(0.0, 0.0)
-
 _ARC_STEP = 10  # degrees between the points that stand for a curve
 _DIGITS = 9
-
-
-class Affine(NamedTuple):
-    """A change of coordinates: where the unit vectors and the origin go."""
-
-    x_axis: Vec2 = Vec2(1.0, 0.0)
-    y_axis: Vec2 = Vec2(0.0, 1.0)
-    origin: Vec2 = ZERO
-
-    @classmethod
-    def scaling(cls, size: Vec2, origin: Vec2 = ZERO) -> Affine:
-        return cls(Vec2(size.x, 0.0), Vec2(0.0, size.y), origin)
-
-    @classmethod
-    def turning(cls, degrees: float, origin: Vec2) -> Affine:
-        return cls(Vec2.from_angle(degrees), Vec2.from_angle(degrees + 90), origin)
-
-    def __call__(self, point: Vec2) -> Vec2:
-        return self._stretch(point) + self.origin
-
-    def then(self, outer: Affine) -> Affine:
-        return Affine(outer._stretch(self.x_axis), outer._stretch(self.y_axis), outer(self.origin))
-
-    def _stretch(self, vector: Vec2) -> Vec2:
-        (a, b), (c, d), (x, y) = self.x_axis, self.y_axis, vector
-        return Vec2(a * x + c * y, b * x + d * y)
 
 
 class Outline(NamedTuple):
     """A figure and its place. Before it is placed, a box or an ellipse is of size 1 about the origin."""
 
     kind: Literal["point", "box", "ellipse", "polygon", "polyline"]
-    place: Affine = Affine()
+    place: Affine = IDENTITY
     points: tuple[Vec2, ...] = ()
 
     def moved(self, change: Affine) -> Outline:

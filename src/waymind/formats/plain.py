@@ -5,11 +5,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from waymind.core.affine import Affine
 from waymind.core.errors import InputError
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Document, Item, Label, Layer, Piece, Tiles
 from waymind.formats.fields import Fields
-from waymind.formats.outlines import Affine, Outline
+from waymind.formats.outlines import Outline
 from waymind.level.text import Symbol, check_characters, code_points, lines_of, read_drawing
 
 _LONGEST_HEADER = 8  # lines

@@ -28,6 +28,7 @@ PICTURE_SUFFIXES = (
     ".pgm",
     ".ppm",
 )
+ROS_SUFFIXES = (".yaml", ".yml")
 
 Solid: TypeAlias = str | int | Iterable[str | int | tuple[int, int, int]]
 

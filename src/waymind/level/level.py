@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
+from waymind.core.affine import IDENTITY, Affine
 from waymind.core.atomic import see_through
 from waymind.core.errors import RemovedError, bad_input
 from waymind.core.frozen import FrozenMapping
@@ -65,6 +66,7 @@ class Level:
         self._terrains: dict[str, Terrain] = {}
         self._next_id = 0
         self._markers = Markers()
+        self._projection = IDENTITY  # from the ground to the screen
         self._areas: list[Area] = []  # in the order of their ids, from 1
         self._areas_by_name: Mapping[str, Area] = FrozenMapping({})
 
@@ -208,6 +210,17 @@ class Level:
         """The area that holds a point, or `None`."""
         area_id = area_id_at(self._grid.area_ids, *self._frame.to_cells(point, "point"))
         return self._areas[area_id - 1] if area_id else None
+
+    def to_screen(self, point: Any) -> Any:
+        """Where the editor shows a point of an isometric map. On any other level, it is the point itself.
+
+        An (n, 2) array gives an array. `scale` and `y_up` hold for the screen as they do for the ground.
+        """
+        return _projected(self._projection, point, "point")
+
+    def from_screen(self, pixel: Any) -> Any:
+        """The point of the ground that `to_screen` puts at a pixel. An (n, 2) array gives an array."""
+        return _projected(self._projection.inverse(), pixel, "pixel")
 
     def contains(self, point: PointLike) -> bool:
         """Whether a point is on the level."""
@@ -390,6 +403,21 @@ class Level:
         if obstacle.id not in self._obstacles:
             raise RemovedError(f"{obstacle!r} has been removed from the level")
         return obstacle
+
+
+def _projected(projection: Affine, points: Any, name: str) -> Any:
+    if checks.is_one_point(points):
+        return projection(checks.point(points, name))
+    return projection.of_many(checks.points(points, name))
+
+
+def projection_of(level: Level) -> Affine:
+    """From the ground to the screen. It is the identity unless the level is isometric."""
+    return level._projection
+
+
+def set_projection(level: Level, projection: Affine) -> None:
+    level._projection = projection
 
 
 def grid_of(level: Any) -> Grid:

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from waymind.core import checks
+from waymind.core.affine import ZERO, Affine
 from waymind.core.errors import InputError
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Item, Label
 from waymind.formats.fields import Fields, within
 from waymind.formats.files import Files, beside
-from waymind.formats.outlines import ZERO, Affine, Outline, capsule, filling, through
+from waymind.formats.outlines import Outline, capsule, filling, through
 from waymind.formats.tiled.records import class_of, properties_of, read_record
 from waymind.formats.tiled.tilesets import Palette, Tile, Tileset, is_empty, tile_records
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from waymind.core.affine import ZERO
 from waymind.core.errors import bad_input
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Document, Label, Layer, Piece, Tiles
 from waymind.formats.fields import Fields, within
 from waymind.formats.files import Allowance, Files
-from waymind.formats.outlines import ZERO
 from waymind.formats.tiled.grids import read_grid
 from waymind.formats.tiled.library import Library
 from waymind.formats.tiled.records import label_of

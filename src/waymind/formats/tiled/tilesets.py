@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from waymind.core.affine import ZERO, Affine
 from waymind.core.errors import bad_input
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Label, Piece
 from waymind.formats.fields import Fields
-from waymind.formats.outlines import ZERO, Affine, Outline, filling
+from waymind.formats.outlines import Outline, filling
 
 _FLIPPED_X, _FLIPPED_Y, _TRANSPOSED = 1 << 31, 1 << 30, 1 << 29
 _ID_BITS = (1 << 28) - 1  # the bit above them turns hexagons, and may be left over from a map of them

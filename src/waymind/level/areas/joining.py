@@ -35,7 +35,7 @@ def join(kind: type[Joined], parts: list[tuple[str, Level]]) -> Joined:
     first = parts[0][1]
     corners, columns, rows = _lay_out([(part.columns + GAP, part.rows + GAP) for _, part in parts])
     level = kind(columns, rows, first.cell_size, tile_size=first.tile_size)
-    level.ambient_light = first.ambient_light
+    level.ambient_light, level._projection = first.ambient_light, first._projection
     stack_ids = np.full((rows, columns), level._grid.stacks.intern(Stack(WALL)), np.int32)
     area_ids = np.zeros((rows, columns), np.uint16)
     for (name, part), corner in zip(parts, corners, strict=True):

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from waymind.core import checks
+from waymind.core.affine import IDENTITY, Affine
 from waymind.core.errors import bad_input
 from waymind.core.frozen import FrozenMapping
-from waymind.core.limits import MAX_AREAS, MAX_TRAVERSALS
+from waymind.core.limits import MAX_AREAS, MAX_MAGNITUDE, MAX_TRAVERSALS
 from waymind.level.area_ids import NO_AREAS, AreaIds
 from waymind.level.areas import Area, rect_of
 from waymind.level.grid import BEFORE_ANY_EDIT
@@ -31,7 +32,10 @@ LEVEL_ATTRIBUTES = frozenset(vars(Level(1, 1)))
 def write_level(out: Writer) -> None:
     level, grid = out.state.level, out.state.grid
     sizes = {name: getattr(level, name) for name in ("columns", "rows", "cell_size", "tile_size")}
-    out.section("frame", Record(sizes, origin=tuple(level.origin), type=out.name_of(type(level), Level)))
+    frame = Record(sizes, origin=tuple(level.origin), type=out.name_of(type(level), Level))
+    if level._projection != IDENTITY:
+        frame["projection"] = Record((name, tuple(xy)) for name, xy in level._projection._asdict().items())
+    out.section("frame", frame)
     areas = level.areas.values()
     out.section(
         "ground",
@@ -74,6 +78,8 @@ def new_level(frame: Fields, names: Names) -> Level:
     level: Level = blank_of(Level if frame["type"] is None else names.of_game(frame["type"]), Level)
     sizes = (frame[name] for name in ("columns", "rows", "cell_size", "origin"))
     Level.__init__(level, *sizes, tile_size=frame["tile_size"])
+    if "projection" in frame.keys():  # noqa: SIM118
+        level._projection = _projection_in(frame.record("projection"))
     return level
 
 
@@ -122,6 +128,12 @@ def _lay(blank: Obstacle, fields: Fields, level: Level) -> None:
         level._obstacles[blank.id] = blank
         blank._lay()
         blank._switch(fields.flag("enabled"), by_game=fields.flag("held_open"))
+
+
+def _projection_in(fields: Fields) -> Affine:
+    projection = Affine(*(fields.point(name, FINITE, FINITE) for name in Affine._fields))
+    require(abs(projection.determinant) >= 1 / MAX_MAGNITUDE, "the projection must not flatten the ground")
+    return projection
 
 
 def _area_ids_of(level: Level) -> AreaIds:
