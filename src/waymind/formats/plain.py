@@ -46,7 +46,7 @@ def read_moving_ai(text: str) -> Document:
 
 
 def read_text(text: str, legend: Mapping[str, Symbol]) -> Document:
-    drawing = read_drawing(text, legend)
+    drawing = read_drawing(text, legend, is_file=True)
     labels = {ord("#"): Label(("wall", "#"))}
     labels |= {code: _label(chr(code), symbol) for code, symbol in drawing.symbols.items()}
     items = [

@@ -1,4 +1,7 @@
-"""Which area each cell is in, as kernels see it. The grid is empty on a level that has no areas."""
+"""Which area each cell is in, as kernels see it: to them, areas that are open to each other are one.
+
+The grid is empty on a level that has no areas.
+"""
 
 from typing import Annotated, TypeAlias
 

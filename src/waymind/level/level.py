@@ -11,21 +11,19 @@ from waymind.core import checks
 from waymind.core.affine import IDENTITY, Affine
 from waymind.core.atomic import see_through
 from waymind.core.errors import RemovedError, bad_input
-from waymind.core.frozen import FrozenMapping
 from waymind.core.limits import MAX_AGENTS, MAX_SIDE
 from waymind.core.vec2 import Cell, PointLike, Vec2
-from waymind.level.area_ids import area_id_at
 from waymind.level.areas import Area, rect_of
 from waymind.level.areas.joining import checked_parts, join
+from waymind.level.areas.table import AreaTable
 from waymind.level.body import Body, body_or_default, radius_in_cells
-from waymind.level.clearance import nearest_free_cell
 from waymind.level.doors import Door
 from waymind.level.frame import Frame
 from waymind.level.grid import Grid
 from waymind.level.lamps import Lamp
 from waymind.level.obstacles import Obstacle, cells_under
 from waymind.level.raster import patch_of
-from waymind.level.rects import Patch, Rect
+from waymind.level.rects import Patch, Rect, blocks_of, runs_of
 from waymind.level.sampling import generator_of, scatter
 from waymind.level.shapes import Box, Link, Marker, Markers, Matter, Shape, door_of, name_test, placed
 from waymind.level.stacks import FREE, PLAIN, WALL, Terrain
@@ -67,8 +65,7 @@ class Level:
         self._next_id = 0
         self._markers = Markers()
         self._projection = IDENTITY  # from the ground to the screen
-        self._areas: list[Area] = []  # in the order of their ids, from 1
-        self._areas_by_name: Mapping[str, Area] = FrozenMapping({})
+        self._areas = AreaTable([], frame)
 
     @classmethod
     def from_array(
@@ -91,11 +88,11 @@ class Level:
     ) -> Self:
         """A level from a drawing, in which `#` is a wall, and `.` and a space are floor.
 
-        Blank lines and margins round the drawing are dropped, so it may be an indented string. But if it
-        has no `.` and all its lines are equally long, every space is floor.
+        It may be an indented string, whose blank lines and margins are dropped. Otherwise, if it has no
+        `.`, every space is floor.
 
         Args:
-            text: One line for each row, all of one length.
+            text: One line for each row. Where spaces are floor, a row may leave out those at its end.
             cell_size: The side of a cell in world units.
             origin: Where the first character's cell starts.
             legend: What other characters mean: `"wall"`, `"floor"`, or a dictionary of a `Box`'s
@@ -110,10 +107,8 @@ class Level:
         level._grid.fill(np.isin(drawing.codes, walls))
         for code, (matter, terrain, _) in drawing.symbols.items():
             if matter and door_of(matter):
-                for left, top, right, bottom in drawing.blocks_of(code):
-                    center = level._frame.to_world((left + right) / 2, (top + bottom) / 2)
-                    size = Vec2(right - left, bottom - top) * level.cell_size
-                    level.add(Box(center, size, name=chr(code), **vars(matter)))
+                for block in blocks_of(runs_of(drawing.codes == code)):
+                    add_block(level, block, matter, chr(code))
             elif matter and matter != WALL:
                 level.set_cells(drawing.codes == code, **vars(matter))
             if terrain:
@@ -128,12 +123,10 @@ class Level:
     def join(cls, levels: "Mapping[str, Level] | Iterable[tuple[str, Level]]") -> Self:
         """One level whose `areas` are copies of some others, by name. Add links to lead between them.
 
-        All must have one cell size. The tile size and the ambient light are those of the first.
+        All must have one cell size. The tile size, the ambient light and `to_screen` are the first one's.
         One that was itself joined brings its own areas, under their own names.
         """
-        level = join(cls, checked_parts(levels, Level))
-        level._areas_by_name = FrozenMapping({area.name: area for area in level._areas})
-        return level
+        return join(cls, checked_parts(levels, Level))
 
     def __repr__(self) -> str:
         return f"<Level of {self.columns} x {self.rows} cells of size {self.cell_size:g}>"
@@ -203,13 +196,12 @@ class Level:
 
     @property
     def areas(self) -> Mapping[str, Area]:
-        """The maps that it was joined from, by name. Any other level has none."""
-        return self._areas_by_name
+        """The maps that it was joined from, or those of a world file, by name. Any other level has none."""
+        return self._areas.by_name
 
     def area_at(self, point: PointLike) -> Area | None:
         """The area that holds a point, or `None`."""
-        area_id = area_id_at(self._grid.area_ids, *self._frame.to_cells(point, "point"))
-        return self._areas[area_id - 1] if area_id else None
+        return self._areas.at(*self._frame.to_cells(point, "point"))
 
     def to_screen(self, point: Any) -> Any:
         """Where the editor shows a point of an isometric map. On any other level, it is the point itself.
@@ -244,14 +236,13 @@ class Level:
     def nearest_free(self, point: PointLike) -> Vec2 | None:
         """The point itself if it is free, or else the nearest centre of a free cell.
 
-        The point may be off the level. The answer is in its area, and `None` only if no cell there is free.
+        The point may be off the level. The answer is in its area or one that is open to that, and `None`
+        only if no cell there is free.
         """
         if self.is_free(point):
             return checks.point(point, "point")
-        area, (x, y) = self.area_at(point), self._frame.to_cells(point, "point")
-        rect = rect_of(area) if area else Rect(0, 0, self.columns, self.rows)
-        cell = nearest_free_cell(self._grid.states[rect.slices], x - rect.left, y - rect.top)
-        return None if cell is None else self.center_of_cell((rect.left + cell[0], rect.top + cell[1]))
+        cell = self._areas.nearest_free_cell(self._grid.states, *self._frame.to_cells(point, "point"))
+        return None if cell is None else self.center_of_cell(cell)
 
     def random_points(
         self,
@@ -428,6 +419,13 @@ def grid_of(level: Any) -> Grid:
 def add_obstacle(level: Level, shape: Shape | Link | Lamp, cells: Patch | None = None) -> Obstacle:
     """A loader may say which cells the shape covers until it is moved."""
     return level._add(shape, cells)
+
+
+def add_block(level: Level, block: Rect, matter: Matter, name: str = "") -> None:
+    """A box over a rectangle of cells."""
+    left, top, right, bottom = block
+    center = level._frame.to_world((left + right) / 2, (top + bottom) / 2)
+    level.add(Box(center, Vec2(right - left, bottom - top) * level.cell_size, name=name, **vars(matter)))
 
 
 def own_obstacle(level: Level, obstacle: Obstacle) -> Obstacle:

@@ -1,9 +1,11 @@
 """Rectangles of cells, and sets of cells within them."""
 
+from collections.abc import Iterable
 from math import floor
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from waymind.core.arrays import BoolGrid
 from waymind.level.frame import Frame
@@ -51,7 +53,7 @@ class Patch(NamedTuple):
         return Patch(Rect(left, rows - bottom, right, rows - top), self.mask[::-1].copy())
 
     def joined(self, other: "Patch") -> "Patch":
-        rect = Rect(*map(min, self.rect[:2], other.rect[:2]), *map(max, self.rect[2:], other.rect[2:]))
+        rect = around([self.rect, other.rect])
         mask = np.zeros(rect.shape, np.bool_)
         for patch in self, other:
             mask[patch.rect.shifted(-rect.left, -rect.top).slices] |= patch.mask
@@ -69,6 +71,27 @@ def overlap(one: Rect, other: Rect) -> Rect:
     """The cells in both rectangles, which may be none."""
     left, top = max(one.left, other.left), max(one.top, other.top)
     return Rect(left, top, max(min(one.right, other.right), left), max(min(one.bottom, other.bottom), top))
+
+
+def around(rects: Iterable[Rect]) -> Rect:
+    """The smallest rectangle that holds one or more others."""
+    lefts, tops, rights, bottoms = zip(*rects, strict=True)
+    return Rect(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def runs_of(cells: BoolGrid) -> NDArray[np.intp]:
+    """The row, start and stop of each stretch of true cells, in reading order."""
+    rows, columns = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
+    return np.column_stack([rows[::2], columns[::2], columns[1::2]])
+
+
+def blocks_of(runs: NDArray[np.intp]) -> list[Rect]:
+    """Runs, with those that lie exactly under each other as one rectangle."""
+    tops: dict[tuple[int, int, int], int] = {}
+    for row, left, right in runs.tolist():
+        tops[left, right, row + 1] = tops.pop((left, right, row), row)
+    blocks = [Rect(left, top, right, bottom) for (left, right, bottom), top in tops.items()]
+    return sorted(blocks, key=lambda block: (block.top, block.left))
 
 
 def grown(rect: Rect, cells: int) -> Rect:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from waymind.core import checks
 from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
+from waymind.core.names import tidy
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.doors import Door
 from waymind.level.lamps import Lamp
@@ -222,10 +223,20 @@ class Markers(tuple[Marker, ...]):
         return [marker for marker in self if has_name(marker.name) and has_class(marker.class_)]
 
 
+def with_points_moved(value: Any, move: Callable[[Vec2], Vec2]) -> Any:
+    """A copy of a marker's properties, or of one of their values, in which each `Vec2` is a point."""
+    if type(value) is dict:
+        return {key: with_points_moved(member, move) for key, member in value.items()}
+    if type(value) is list:
+        return [with_points_moved(member, move) for member in value]
+    return move(value) if isinstance(value, Vec2) else value
+
+
 def name_test(pattern: str | None, role: str) -> Callable[[str], bool]:
     """A test for a user's pattern. With `None`, all names pass."""
     escaped = "*" if pattern is None else checks.instance(pattern, role, str).replace("[", "[[]")
-    return lambda name: fnmatchcase(name, escaped)
+    tidied = tidy(escaped)
+    return lambda name: fnmatchcase(name, escaped) or fnmatchcase(tidy(name), tidied)
 
 
 def door_of(matter: Matter | Link | Lamp) -> Door | None:

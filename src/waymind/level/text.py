@@ -1,5 +1,6 @@
 """Levels drawn as text."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple, TypeAlias
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from waymind.core import checks
 from waymind.core.errors import InputError, LimitError, bad_input
 from waymind.core.limits import MAX_SIDE
-from waymind.level.rects import Rect
+from waymind.level.margins import rows_of
 from waymind.level.shapes import Matter
 from waymind.level.stacks import WALL, Terrain
 
@@ -39,17 +40,6 @@ class Drawing(NamedTuple):
             for row, column in np.argwhere(np.isin(self.codes, list(names))).tolist():
                 yield column, row, names[int(self.codes[row, column])]
 
-    def blocks_of(self, code: int) -> Iterator[Rect]:
-        """Rectangles that cover the cells of one character, each as wide and then as tall as it can be."""
-        left_over = np.pad(self.codes == code, (0, 1))
-        for top, left in np.argwhere(left_over).tolist():
-            if left_over[top, left]:
-                right, bottom = left + int(left_over[top, left:].argmin()), top + 1
-                while left_over[bottom, left:right].all():
-                    bottom += 1
-                left_over[top:bottom, left:right] = False
-                yield Rect(left, top, right, bottom)
-
 
 def read_legend(legend: Legend | None) -> dict[str, Symbol]:
     if legend is not None and not isinstance(legend, Mapping):
@@ -57,8 +47,11 @@ def read_legend(legend: Legend | None) -> dict[str, Symbol]:
     return {character: _symbol(character, meaning) for character, meaning in (legend or {}).items()}
 
 
-def read_drawing(text: str, legend: Mapping[str, Symbol]) -> Drawing:
-    codes = code_points(_rows(text, keep_spaces=" " in legend))
+def read_drawing(text: str, legend: Mapping[str, Symbol], *, is_file: bool = False) -> Drawing:
+    if all(unicodedata.is_normalized("NFC", character) for character in legend):
+        text = unicodedata.normalize("NFC", text)  # a letter and its accent are one cell
+    lines = lines_of(text.removeprefix("\ufeff"))
+    codes = code_points(rows_of(lines, is_file=is_file, space_is_symbol=" " in legend))
     known = {"#": Symbol(WALL), ".": Symbol(), " ": Symbol(), **legend}
     check_characters(codes, "".join(known), "in the legend")
     return Drawing(codes, {code: known[chr(code)] for code in np.unique(codes).tolist()})
@@ -87,25 +80,6 @@ def check_characters(codes: NDArray[np.uint32], known: str, expected: str) -> No
         row, column = divmod(int(unknown.argmax()), codes.shape[1])
         place = f"character {column + 1} of row {row + 1}"
         raise bad_input(place, f"{expected} ({', '.join(map(repr, known))})", chr(codes[row, column]))
-
-
-def _rows(text: str, keep_spaces: bool) -> list[str]:
-    text = "\n".join(lines_of(text.removeprefix("\ufeff")))
-    if keep_spaces or _is_floored_with_spaces(text):
-        return text.strip("\n").splitlines()
-    lines = text.splitlines()
-    drawn = [number for number, line in enumerate(lines) if line.strip()]
-    if not drawn:
-        return []
-    left = min(len(lines[number]) - len(lines[number].lstrip()) for number in drawn)
-    right = max(len(lines[number].rstrip()) for number in drawn)
-    return [line[left:right] for line in lines[drawn[0] : drawn[-1] + 1]]
-
-
-def _is_floored_with_spaces(text: str) -> bool:
-    """An indented string is not: its first or its last line is shorter than the rest."""
-    lengths = set(map(len, text.rstrip("\n").split("\n")))
-    return len(lengths) == 1 and "." not in text and not text.isspace()
 
 
 def _symbol(character: object, meaning: object) -> Symbol:

@@ -38,7 +38,7 @@ class Area:
 
     @property
     def name(self) -> str:
-        """What it was called in `Level.join`."""
+        """What it was called in `Level.join`, or in its world file."""
         return self._name
 
     @property

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from waymind.core import checks
 from waymind.core.arrays import IntGrid
-from waymind.core.errors import InputError, LimitError, bad_input
-from waymind.core.frozen import FrozenMapping
-from waymind.core.limits import MAX_AREAS, MAX_SIDE
+from waymind.core.errors import InputError, bad_input
+from waymind.core.limits import MAX_AREAS
 from waymind.core.vec2 import Cell, Vec2
 from waymind.level.areas.area import Area
+from waymind.level.areas.layout import Layout, lay_out
+from waymind.level.areas.table import AreaTable
 from waymind.level.lamps import Lamp
 from waymind.level.rects import Patch, Rect
-from waymind.level.shapes import Link, Marker, Markers, Matter, Polygon, Shape
+from waymind.level.shapes import Link, Marker, Markers, Matter, Polygon, Shape, with_points_moved
 from waymind.level.stacks import WALL, Stack
 
 if TYPE_CHECKING:
@@ -28,37 +27,37 @@ if TYPE_CHECKING:
 Joined = TypeVar("Joined", bound="Level")
 Crossable = TypeVar("Crossable", bound=Matter | Link)
 
-GAP = 4  # cells of wall after each area, on either axis
-
 
 def join(kind: type[Joined], parts: list[tuple[str, Level]]) -> Joined:
+    return join_at(kind, parts, lay_out([(part.columns, part.rows) for _, part in parts]))
+
+
+def join_at(
+    kind: type[Joined], parts: list[tuple[str, Level]], layout: Layout, *, qualified: bool = False
+) -> Joined:
+    """With `qualified`, a part's own areas are named after it too."""
+    corners, size, origin = layout
     first = parts[0][1]
-    corners, columns, rows = _lay_out([(part.columns + GAP, part.rows + GAP) for _, part in parts])
-    level = kind(columns, rows, first.cell_size, tile_size=first.tile_size)
+    level = kind(*size, first.cell_size, origin, tile_size=first.tile_size)
     level.ambient_light, level._projection = first.ambient_light, first._projection
-    stack_ids = np.full((rows, columns), level._grid.stacks.intern(Stack(WALL)), np.int32)
-    area_ids = np.zeros((rows, columns), np.uint16)
+    stack_ids = np.full(size[::-1], level._grid.stacks.intern(Stack(WALL)), np.int32)
+    areas = []
     for (name, part), corner in zip(parts, corners, strict=True):
         stack_ids[_whole(part).shifted(*corner).slices] = _ground_of(part, level)
-        for area in _areas_of(name, part, level, corner):
-            level._areas.append(area)
-            area_ids[area._rect.slices] = len(level._areas)
-    level._grid.fill_stacks(stack_ids, area_ids)
+        areas += _areas_of(name, part, level, corner, f"{name}/" if qualified and part.areas else "")
+    level._areas = AreaTable(areas, level._frame)
+    level._grid.fill_stacks(stack_ids, level._areas.ids)
     for (_, part), corner in zip(parts, corners, strict=True):
         _copy_obstacles(part, level, corner)
-    level.markers = [marker for area in level._areas for marker in area.markers]
+    level.markers = [marker for area in areas for marker in area.markers]
     return level
 
 
 def repeated(part: Level, count: int) -> Level:
     """Copies of one level, whose areas are named by the copy's number, and then by any name of their own."""
-    own_names = [f"/{name}" for name in part.areas] or [""]
-    checks.whole(count * len(own_names), "the number of areas", limit=MAX_AREAS)
-    level = join(type(part), [("", part)] * count)
-    for area, (copy, name) in zip(level._areas, product(range(count), own_names), strict=True):
-        area._name = f"{copy}{name}"
-    level._areas_by_name = FrozenMapping({area.name: area for area in level._areas})
-    return level
+    checks.whole(count * max(len(part.areas), 1), "the number of areas", limit=MAX_AREAS)
+    parts = [(str(copy), part) for copy in range(count)]
+    return join_at(type(part), parts, lay_out([(part.columns, part.rows)] * count), qualified=True)
 
 
 def checked_parts(levels: Any, kind: type[Level]) -> list[tuple[str, Level]]:
@@ -80,24 +79,6 @@ def checked_parts(levels: Any, kind: type[Level]) -> list[tuple[str, Level]]:
             names.add(own)
     checks.whole(len(names), "the number of areas", limit=MAX_AREAS)
     return parts
-
-
-def _lay_out(sizes: list[Cell]) -> tuple[list[Cell], int, int]:
-    """Shelves about as long as the whole is high, the tallest first. Returns the corners, and the size."""
-    square = math.isqrt(sum(columns * rows for columns, rows in sizes))
-    for width in max(min(square, MAX_SIDE), *(columns for columns, _ in sizes)), MAX_SIDE:
-        corners, left, top, right, bottom = [(0, 0)] * len(sizes), 0, 0, 0, 0
-        for index, (columns, rows) in sorted(enumerate(sizes), key=lambda each: -each[1][1]):
-            if left and left + columns > width:
-                left, top = 0, bottom
-            corners[index], left = (left, top), left + columns
-            right, bottom = max(right, left), max(bottom, top + rows)
-        if max(right, bottom) <= MAX_SIDE:
-            return corners, right, bottom
-    raise LimitError(
-        f"the joined level must be at most {MAX_SIDE} cells a side, with {GAP} after each area, "
-        f"but these need {right} x {bottom}"
-    )
 
 
 def _whole(part: Level) -> Rect:
@@ -131,13 +112,13 @@ def _with_own_traversal(matter: Crossable, part: Level, level: Level) -> Crossab
     return matter if new.index(matter.traversal) == new.index(meant) else replace(matter, traversal=meant)
 
 
-def _areas_of(name: str, part: Level, level: Level, corner: Cell) -> list[Area]:
+def _areas_of(name: str, part: Level, level: Level, corner: Cell, prefix: str) -> list[Area]:
     """A part that was itself joined brings its own."""
     whole = Area(part, name, _whole(part), part.origin)
     whole._markers = part.markers
     areas = []
-    for old in part._areas or [whole]:
-        areas.append(Area(level, old.name, old._rect.shifted(*corner), old._own_origin))
+    for old in part.areas.values() or [whole]:
+        areas.append(Area(level, prefix + old.name, old._rect.shifted(*corner), old._own_origin))
         areas[-1]._markers = Markers(
             _moved_marker(marker, _offset(part, level, corner)) for marker in old.markers
         )
@@ -167,4 +148,5 @@ def _moved(shape: Shape, offset: Vec2) -> Shape:
 
 def _moved_marker(marker: Marker, offset: Vec2) -> Marker:
     shape = marker.shape and _moved(marker.shape, offset)
-    return replace(marker, position=offset + marker.position, shape=shape)
+    properties = with_points_moved(marker.properties, lambda point: point + offset)
+    return replace(marker, position=offset + marker.position, shape=shape, properties=properties)

@@ -7,10 +7,10 @@ import numpy as np
 from waymind.core import checks
 from waymind.core.affine import IDENTITY, Affine
 from waymind.core.errors import bad_input
-from waymind.core.frozen import FrozenMapping
 from waymind.core.limits import MAX_AREAS, MAX_MAGNITUDE, MAX_TRAVERSALS
-from waymind.level.area_ids import NO_AREAS, AreaIds
 from waymind.level.areas import Area, rect_of
+from waymind.level.areas.table import AreaTable
+from waymind.level.frame import Frame
 from waymind.level.grid import BEFORE_ANY_EDIT
 from waymind.level.lamps import Lamp
 from waymind.level.level import Level, grid_of
@@ -89,12 +89,12 @@ def read_ground(part: Reader) -> None:
     checks.whole(len(traversals), "the number of traversals", least=1, limit=MAX_TRAVERSALS)
     grid.stacks.traversals.known = traversals
     level._terrains = {terrain.name: terrain for terrain in map(terrain_in, fields.records("paints"))}
-    level._areas = [
+    areas = [
         Area(level, area.of("name", str), area.rect("rect", grid.frame), area.point("origin", FINITE, FINITE))
         for area in fields.records("areas")
     ]
-    level._areas_by_name = FrozenMapping({area.name: area for area in level._areas})
-    fill_cells(grid, fields.record("cells"), _area_ids_of(level))
+    level._areas = _table_of(areas, grid.frame)
+    fill_cells(grid, fields.record("cells"), level._areas.ids)
 
 
 def read_obstacles(part: Reader) -> None:
@@ -106,8 +106,8 @@ def read_obstacles(part: Reader) -> None:
     level._obstacles = dict(sorted(level._obstacles.items()))
     level.markers = _checked_markers(fields.of("markers", tuple))
     of_areas = fields.all_of("area_markers", tuple)
-    require(len(of_areas) == len(level._areas), "each area must have its markers")
-    for area, markers in zip(level._areas, of_areas, strict=True):
+    require(len(of_areas) == len(level.areas), "each area must have its markers")
+    for area, markers in zip(level.areas.values(), of_areas, strict=True):
         area._markers = Markers(_checked_markers(markers))
     grid = grid_of(level)
     grid.forget_edits(fields.number("version", COUNT))
@@ -136,18 +136,14 @@ def _projection_in(fields: Fields) -> Affine:
     return projection
 
 
-def _area_ids_of(level: Level) -> AreaIds:
-    if not level._areas:
-        return NO_AREAS
-    checks.whole(len(level._areas), "the number of areas", limit=MAX_AREAS)
-    sizes = [math.prod(rect_of(area).shape) for area in level._areas]
-    require(min(sizes) > 0 and len(level.areas) == len(sizes), "each area must have cells, and its own name")
-    require(sum(sizes) <= level.rows * level.columns, "areas must not overlap")
-    area_ids = np.zeros((level.rows, level.columns), np.uint16)
-    for area_id, area in enumerate(level._areas, 1):
-        area_ids[rect_of(area).slices] = area_id
-    require(np.count_nonzero(area_ids) == sum(sizes), "areas must not overlap")
-    return area_ids
+def _table_of(areas: list[Area], frame: Frame) -> AreaTable:
+    checks.whole(len(areas), "the number of areas", limit=MAX_AREAS)
+    sizes, names = [math.prod(rect_of(area).shape) for area in areas], {area.name for area in areas}
+    require(all(sizes) and len(names) == len(areas), "each area must have cells, and its own name")
+    require(sum(sizes) <= frame.rows * frame.columns, "areas must not overlap")
+    table = AreaTable(areas, frame)
+    require(np.count_nonzero(table.ids) == sum(sizes), "areas must not overlap")
+    return table
 
 
 def _checked_markers(markers: tuple[object, ...]) -> tuple[Marker, ...]:
