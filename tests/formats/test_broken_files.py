@@ -74,7 +74,8 @@ def chunked(*columns):
 
 
 BROKEN = {
-    "isometric": ("a.tmx", tmx(orientation="isometric"), "orthogonal, got 'isometric'"),
+    "hexagonal": ("a.tmx", tmx(orientation="hexagonal"), "orthogonal, got 'hexagonal'"),
+    "staggered": ("a.tmx", tmx(orientation="staggered"), "orthogonal, got 'staggered'"),
     "no tileset": (
         "a.tmx",
         tmx(tileset=tag("tileset", source="gone.tsx")),

@@ -1,18 +1,21 @@
-import pytest
-
 import waymind as wm
 from tests.formats.editors import (
     entity,
     int_grid,
+    layer,
     ldtk,
     ldtk_layer,
     ldtk_level,
     objects,
+    one_tile,
     properties,
     tag,
     thing,
+    tileset,
     tmx,
+    write,
 )
+from waymind.formats.load import inspect_level
 
 
 def lamps_of(level):
@@ -54,6 +57,20 @@ def test_a_lamp_in_ldtk_is_an_entity(load):
     assert [(lamp.center, lamp.radius, lamp.fov) for lamp in lamps_of(level)] == [((24, 24), 24, 360)]
 
 
-def test_a_bad_property_of_a_lamp_is_refused_by_name(load):
-    with pytest.raises(wm.LevelFileError, match=r"'torch'.*fov"):
-        load(tmx(objects(thing(properties(radius=9, fov=999), name="torch", type="lamp", x=1, y=1))), [])
+def test_a_lamp_that_cannot_be_lit_is_only_a_marker_and_the_report_says_why(tmp_path):
+    torch = thing(properties(radius=9, fov=999), name="torch", type="lamp", x=1, y=1)
+    post = thing(properties(radius=9, height=3), name="post", type="lamp", width=16, height=16)
+    level, report = inspect_level(write(tmp_path / "a.tmx", tmx(objects(torch, post))))
+    assert (lamps_of(level), [marker.name for marker in level.markers]) == ([], ["torch"])
+    assert "'torch' is skipped: fov" in report.notes[0]
+    assert "'post' is skipped: it is solid" in report.notes[1]
+
+
+def test_each_tile_of_a_lamp_is_one(load):
+    tiles = tileset(tag("tile", properties(radius=40), id=0, type="lamp"))
+    content = tmx(layer("Props", one_tile(1, 0) + one_tile(3, 2), offsetx=2), tileset=tiles)
+    assert lamps_of(load(content, [])) == [
+        wm.Lamp((26, 8), 40, name="lamp"),
+        wm.Lamp((58, 40), 40, name="lamp"),
+    ]
+    assert [lamp.center for lamp in lamps_of(load(content, [], y_up=True, scale=2))] == [(52, 112), (116, 48)]

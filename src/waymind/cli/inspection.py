@@ -15,6 +15,7 @@ from waymind.cli.output import point_text
 from waymind.cli.regions import regions_of
 from waymind.cli.save_inspection import inspect_save, is_save
 from waymind.cli.stills import Picture
+from waymind.core.errors import printable
 from waymind.draw import levels
 from waymind.draw.grids import Mosaic
 from waymind.draw.palette import CLEAR, PINK, SKY, WHITE, YELLOW, faded
@@ -22,6 +23,8 @@ from waymind.draw.pen import Key
 from waymind.formats.report import Report
 
 _MOST_MARKERS = 40
+_MOST_AREAS = 40
+_MOST_NOTES = 20
 _MOST_REGIONS = 8
 # The largest region is left as plain floor.
 _REGION_KEYS = (
@@ -66,6 +69,10 @@ def inspect(
         _print_parts(level, report, regions, len(sizes))
         if out:
             output.say_saved(out)
+    for note in report.notes[:_MOST_NOTES]:
+        output.say(f"warning: {printable(in_options(note))}", stderr=True)
+    if len(report.notes) > _MOST_NOTES:
+        output.say(f"and {len(report.notes) - _MOST_NOTES} more, which --json lists", stderr=True)
     if report.problem:
         output.say(f"warning: {in_options(report.problem)}", stderr=True)
     elif report.unmatched:
@@ -97,6 +104,7 @@ def _as_json(level: wm.Level, report: Report) -> dict[str, Any]:
         **dataclasses.asdict(report),
         "cells": _cell_counts(level),
         "obstacles": [obstacle.name for obstacle in level.obstacles()],
+        "areas": [{"name": a.name, "origin": a.origin, "size": a.size} for a in level.areas.values()],
         "markers": [
             {"id": m.id, "name": m.name, "class": m.class_, "layer": m.layer, "position": m.position}
             for m in level.markers
@@ -106,7 +114,11 @@ def _as_json(level: wm.Level, report: Report) -> dict[str, Any]:
 
 def _print_level(path: Path, level: wm.Level, report: Report, regions: int) -> None:
     facts: dict[str, object] = {"File": f"{path} ({report.format})"}
-    if report.levels:
+    if report.project:
+        facts["Project"] = report.project
+    if level.areas:
+        facts["Areas"] = len(level.areas)
+    elif report.levels:
         facts["Level"] = f"{report.level}, of {', '.join(report.levels)}"
     extent = f"from {point_text(level.origin)} to {point_text(level.origin + level.size)}"
     facts["Size"] = f"{level.columns} x {level.rows} cells of {level.cell_size:g}, {extent}"
@@ -128,6 +140,12 @@ def _print_parts(level: wm.Level, report: Report, regions: list[dict[str, Any]],
             for layer in report.layers
         ],
     )
+    areas = list(level.areas.values())
+    output.print_table(
+        ("Area", "From", "To"),
+        [(a.name, point_text(a.origin), point_text(a.origin + a.size)) for a in areas[:_MOST_AREAS]],
+    )
+    output.say_how_many_more(len(areas) - _MOST_AREAS)
     output.print_table(
         ("Marker", "Class", "Layer", "At"),
         [(m.name, m.class_, m.layer, point_text(m.position)) for m in level.markers[:_MOST_MARKERS]],

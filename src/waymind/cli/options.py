@@ -20,10 +20,12 @@ _ADVICE = {
     "with solid=": "with --solid",
     "pass properties=False": "pass --no-properties",
     ", or in traversals=": "",
+    "with project=": "with --project",
 }
 
 LevelPath = Annotated[
-    Path, typer.Argument(metavar="LEVEL", help="A Tiled, LDtk or Moving AI map, a picture or a text drawing.")
+    Path,
+    typer.Argument(metavar="LEVEL", help="A Tiled, LDtk, CSV, ROS or Moving AI map, a picture or a drawing."),
 ]
 Solid = Annotated[
     list[str] | None,
@@ -36,7 +38,10 @@ Solid = Annotated[
 Which = Annotated[
     str | None,
     typer.Option(
-        "--level", metavar="NAME", help="Which LDtk level, by name or index.", rich_help_panel=_LEVEL
+        "--level",
+        metavar="NAME",
+        help='Which level of a project or a world, by name or index; "*" for all.',
+        rich_help_panel=_LEVEL,
     ),
 ]
 YUp = Annotated[bool, typer.Option("--y-up", help="Let y grow upward.", rich_help_panel=_LEVEL)]
@@ -99,6 +104,7 @@ class LevelFile:
             "scale": self.scale,
             "subdivide": self.subdivide,
             "properties": not self.no_properties,
+            "project": True if self.project is None else self.project,
         }
 
 

@@ -24,7 +24,7 @@ class Affine(NamedTuple):
         return cls(Vec2(size.x, 0.0), Vec2(0.0, size.y), origin)
 
     @classmethod
-    def turning(cls, degrees: float, origin: Vec2) -> Affine:
+    def turning(cls, degrees: float, origin: Vec2 = ZERO) -> Affine:
         return cls(Vec2.from_angle(degrees), Vec2.from_angle(degrees + 90), origin)
 
     def __call__(self, point: Vec2) -> Vec2:

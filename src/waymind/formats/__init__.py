@@ -1,4 +1,4 @@
-"""Level files: Tiled, LDtk, Moving AI maps, pictures and text."""
+"""Level files: Tiled, LDtk, pictures, text, and CSV, ROS and Moving AI maps."""
 
 from waymind.formats.load import load_level
 

@@ -10,21 +10,27 @@ from numpy.typing import NDArray
 from waymind.core.affine import ZERO, Affine
 from waymind.core.arrays import BoolGrid
 from waymind.core.errors import InputError
-from waymind.core.limits import MAX_SIDE
+from waymind.core.limits import MAX_SIDE, MAX_TILE_SIDE
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Document, Tiles
 from waymind.formats.files import Allowance
 from waymind.formats.outlines import Outline
+from waymind.formats.plan import Plan
 from waymind.level.frame import Frame
 from waymind.level.raster import rasterize
+from waymind.level.rects import runs_of
 
 _DIGITS = 9
 _FINEST_EXACT_SPLIT = 8  # cells to a tile's side
 _ROUGH_SPLIT = 4
 _MOST_WORK = 16 * MAX_SIDE**2  # cells visited
-_LARGEST_TILE = 2048  # cells
-_MOST_BOXES = 2**16
+_MOST_OBSTACLES = 2**16
 _EDGE_WORK = 64  # what a cell's length of outline costs, against a cell inside it
+
+
+def grids_of(plans: Sequence[Plan]) -> list[Vec2]:
+    """The sizes of the tiles that have a bearing on the level."""
+    return list(dict.fromkeys(plan.layer.tiles.size for plan in plans if plan.tiles and plan.layer.tiles))
 
 
 def frame_of(document: Document, grids: Sequence[Vec2], subdivide: int) -> Frame:
@@ -40,11 +46,20 @@ def frame_of(document: Document, grids: Sequence[Vec2], subdivide: int) -> Frame
     return Frame(columns, rows, cell, low, max(min(size) for size in grids))
 
 
+class Budget:
+    """What all the maps of one file may ask for."""
+
+    def __init__(self) -> None:
+        self.work = Allowance(_MOST_WORK, f"its tiles and shapes cover more than {_MOST_WORK} cells in all")
+        self.obstacles = Allowance(
+            _MOST_OBSTACLES,
+            f"its tiles make over {_MOST_OBSTACLES} doors, lamps and overlaps of unlike obstacles",
+        )
+
+
 class Canvas:
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-        self._work = Allowance(_MOST_WORK, f"its tiles and shapes cover more than {_MOST_WORK} cells in all")
-        self._boxes = Allowance(_MOST_BOXES, f"unlike obstacle tiles overlap in over {_MOST_BOXES} places")
+    def __init__(self, frame: Frame, budget: Budget) -> None:
+        self.frame, self._work, self._obstacles = frame, budget.work, budget.obstacles
 
     def blank(self) -> BoolGrid:
         self._work.spend(self.frame.rows * self.frame.columns)
@@ -58,11 +73,17 @@ class Canvas:
             *([min(max((at - start) / frame.cell_size, 0), end) for at in axis] for axis, start, end in axes)
         )
 
-    def runs(self, cells: BoolGrid) -> list[tuple[int, int, int]]:
+    def runs(self, cells: BoolGrid) -> NDArray[np.intp]:
         """The row, start and stop of each stretch of true cells, which is to become a box."""
-        rows, columns = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
-        self._boxes.spend(len(rows) // 2)
-        return list(zip(rows[::2].tolist(), columns[::2].tolist(), columns[1::2].tolist(), strict=True))
+        self._obstacles.spend(int(np.count_nonzero(np.diff(cells, axis=1, prepend=False) & cells)))
+        return runs_of(cells)
+
+    def corners(self, tiles: Tiles, numbers: list[int]) -> list[Vec2]:
+        """Where each tile with one of these numbers starts, which is to become a lamp."""
+        self._work.spend(tiles.grid.size // 8)
+        chosen = np.isin(tiles.grid, numbers)
+        self._obstacles.spend(int(np.count_nonzero(chosen)))
+        return [Vec2(x, y) for x, y in (np.argwhere(chosen)[:, ::-1] * tiles.size + tiles.origin).tolist()]
 
     def cover(self, cells: BoolGrid, tiles: Tiles, numbers: list[int], outline: Outline | None) -> None:
         """Mark the cells under each tile with one of these numbers, or under a shape that it bears."""
@@ -103,8 +124,8 @@ class Canvas:
         corners = frame.many_to_cells(outline.corners(), "a tile's shape")
         left, top = (np.floor(corners.min(axis=0)) - 1).tolist()
         columns, rows = (np.ceil(corners.max(axis=0)) + 1 - (left, top)).tolist()
-        if max(columns, rows) > _LARGEST_TILE or max(abs(left), abs(top)) > 2**40:
-            raise InputError(f"a tile or its shape is over {_LARGEST_TILE} cells long, or far off the level")
+        if max(columns, rows) > MAX_TILE_SIDE or max(abs(left), abs(top)) > 2**40:
+            raise InputError(f"a tile or its shape is over {MAX_TILE_SIDE} cells long, or far off the level")
         self._spend_on(*corners.T.tolist())
         window = Frame(int(columns), int(rows), frame.cell_size, frame.to_world(left, top), frame.tile_size)
         rect, mask = rasterize(outline.shape(), window)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from waymind.core.affine import ZERO
+from waymind.core.affine import IDENTITY, ZERO, Affine
+from waymind.core.names import folded
 from waymind.core.vec2 import Vec2
 from waymind.formats.outlines import Outline
 
@@ -19,6 +20,20 @@ class Label:
 
     names: Sequence[str] = ()
     properties: Mapping[str, Any] = field(default_factory=dict)
+    defaults: Mapping[str, str] = field(default_factory=dict)  # the properties that a class gives, and which
+
+
+Labels: TypeAlias = tuple[Label, ...]  # from the most general to the most particular
+
+
+def properties_in(labels: Labels) -> dict[str, Any]:
+    """Those that are filled in, by their folded names. The most particular wins."""
+    return {
+        folded(key): value
+        for label in labels
+        for key, value in label.properties.items()
+        if value is not None and value != ""
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +41,12 @@ class Piece:
     """A kind of tile, or an object.
 
     Attributes:
-        labels: Its own, from the most general to the most particular.
+        labels: Its own.
         outline: Where it is; for a tile, from the corner of its cell. `None` is exactly that cell.
         colliders: The shapes that collide in its stead.
     """
 
-    labels: tuple[Label, ...] = ()
+    labels: Labels = ()
     outline: Outline | None = None
     colliders: Sequence[tuple[Label, Outline]] = ()
 
@@ -44,13 +59,12 @@ class Item:
     name: str
     class_: str
     outline: Outline
-    labels: tuple[Label, ...] = ()
+    labels: Labels = ()
     colliders: Sequence[tuple[Label, Outline]] = ()
     is_note: bool = False  # text on the map, which is never in the way
 
 
-@dataclass(frozen=True)
-class Tiles:
+class Tiles(NamedTuple):
     """A `[y, x]` grid of numbers. Those that are keys of `kinds` are tiles, and the rest are empty."""
 
     grid: NDArray[Any]
@@ -63,7 +77,7 @@ class Tiles:
 class Layer:
     name: str
     kind: str
-    labels: tuple[Label, ...] = ()  # of its groups from the outermost, and then its own
+    labels: Labels = ()  # of its groups from the outermost, and then its own
     tiles: Tiles | None = None
     items: Sequence[Item] = ()
 
@@ -76,8 +90,14 @@ class Layer:
             yield from (label for label, _ in piece.colliders)
 
 
-@dataclass(frozen=True)
-class Document:
+class Pose(NamedTuple):
+    """Where a map lies whose file has units of its own, with y up."""
+
+    resolution: float  # units to a pixel
+    origin: Vec2  # of its bottom left corner
+
+
+class Document(NamedTuple):
     """One level of a file.
 
     Attributes:
@@ -88,6 +108,10 @@ class Document:
         bounds: The low and high corners, where they are not the origin and `size`.
         levels: The names of all the levels of a file that may have several.
         level: The name of this one.
+        projection: From its ground to the editor's screen.
+        pose: Its place in the world, if the file gives one.
+        project: The file that its classes are from.
+        notes: What a reader has skipped, or finds doubtful.
     """
 
     format: str
@@ -97,3 +121,25 @@ class Document:
     bounds: tuple[Vec2, Vec2] | None = None
     levels: Sequence[str] = ()
     level: str | None = None
+    projection: Affine = IDENTITY
+    pose: Pose | None = None
+    project: str | None = None
+    notes: Sequence[str] = ()
+
+
+class Placed(NamedTuple):
+    """A map of a world. Only those of one `world` and one `depth` can adjoin."""
+
+    name: str
+    document: Document
+    corner: Vec2 | None  # on the editor's screen, if it has a place there
+    world: int = 0
+    depth: int = 0
+
+
+class WorldDocument(NamedTuple):
+    """All the levels of a file."""
+
+    format: str
+    maps: Sequence[Placed]
+    levels: Sequence[str]

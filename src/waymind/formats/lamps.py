@@ -1,29 +1,31 @@
-"""The markers of a level file that are lamps."""
+"""The markers and the tiles of a level file that are lamps."""
 
 from dataclasses import replace
 
+from waymind.core.affine import Affine
+from waymind.core.names import folded
+from waymind.formats.document import Labels, properties_in
 from waymind.formats.fields import parsed
-from waymind.formats.request import Request
+from waymind.formats.outlines import Outline
 from waymind.level.lamps import Lamp
-from waymind.level.shapes import Circle, Marker
+from waymind.level.shapes import Circle
 
-_KEYS = ("brightness", "facing", "fov", "height")
+LAMP_KEYS = ("radius", "brightness", "facing", "fov", "height")
 
 
-def lamp_of(marker: Marker, request: Request) -> Lamp | None:
-    """One whose class or name is `lamp`, if it has a radius: as a property, or by being a circle."""
-    if not request.use_properties or "lamp" not in (marker.class_.casefold(), marker.name.casefold()):
-        return None
-    given = {
-        key.casefold(): parsed(value) for key, value in marker.properties.items() if value not in (None, "")
-    }
-    radius = given.get("radius")
-    if isinstance(radius, int | float):
-        radius *= request.scale
-    elif isinstance(marker.shape, Circle):
-        radius = marker.shape.radius
-    else:
-        return None
-    options = {key: given[key] for key in _KEYS if key in given}
-    lamp = Lamp(marker.position, radius, name=marker.name or marker.class_, **options)
-    return replace(lamp, facing=-lamp.facing) if request.y_up else lamp
+def is_lamp(*names: str) -> bool:
+    return "lamp" in map(folded, names)
+
+
+def lamp_of(name: str, labels: Labels, outline: Outline) -> Lamp | None:
+    """In the file's pixels, if it has a radius: as a property, or by being a circle."""
+    given = {key: parsed(value) for key, value in properties_in(labels).items() if key in LAMP_KEYS}
+    if not given.get("radius") and outline.kind == "ellipse" and isinstance(shape := outline.shape(), Circle):
+        given["radius"] = shape.radius
+    return Lamp(outline.position(), name=name, **given) if "radius" in given else None
+
+
+def moved_lamp(lamp: Lamp, change: Affine) -> Lamp:
+    """The change may scale and mirror it."""
+    facing = -lamp.facing if change.determinant < 0 else lamp.facing
+    return replace(lamp, center=change(lamp.center), radius=lamp.radius * change.x_axis.x, facing=facing)

@@ -27,6 +27,12 @@ class Outline(NamedTuple):
         own = {"point": (ZERO,), "box": _SQUARE, "ellipse": _DISC}.get(self.kind, self.points)
         return [self.place(point) for point in own]
 
+    def position(self) -> Vec2:
+        """Its centre, or the first point of a line."""
+        if self.kind == "polyline":
+            return self.place(self.points[0])
+        return self.place.origin if self.kind == "point" else self.shape().center
+
     def shape(self, **matter: Any) -> Shape:
         """The simplest shape that it is. A point has none."""
         across, down, center = self.place

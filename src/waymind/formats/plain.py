@@ -11,6 +11,7 @@ from waymind.core.vec2 import Vec2
 from waymind.formats.document import Document, Item, Label, Layer, Piece, Tiles
 from waymind.formats.fields import Fields
 from waymind.formats.outlines import Outline
+from waymind.level.shapes import door_of
 from waymind.level.text import Symbol, check_characters, code_points, lines_of, read_drawing
 
 _LONGEST_HEADER = 8  # lines
@@ -60,7 +61,7 @@ def _label(character: str, symbol: Symbol) -> Label:
     names = [character]
     properties: dict[str, Any] = {}
     if symbol.matter:
-        names.insert(0, "wall")
+        names.insert(1 if door_of(symbol.matter) else 0, "wall")  # a door goes by its character
         properties |= vars(symbol.matter)
     if symbol.terrain:
         names.insert(0, symbol.terrain.name)

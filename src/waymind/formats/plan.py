@@ -1,13 +1,24 @@
 """A document with the rules applied to it: what each layer does to the level."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from waymind.formats.document import Item, Layer, Piece
-from waymind.formats.fields import within
-from waymind.formats.rules import Effect, Rules
+from waymind.core.affine import ZERO
+from waymind.core.errors import InputError
+from waymind.core.names import folded
+from waymind.formats.document import Item, Label, Labels, Layer, Piece
+from waymind.formats.fields import quoted, within
+from waymind.formats.lamps import LAMP_KEYS, is_lamp, lamp_of
+from waymind.formats.outlines import Outline, filling
+from waymind.formats.rules import KEYS, Effect, Rules, cause_of
+from waymind.level.lamps import Lamp
 from waymind.level.shapes import Matter
+
+Result = TypeVar("Result")
+_Default = tuple[Label, str]
+_Without = Callable[[Label], Label]
 
 
 @dataclass(frozen=True)
@@ -16,6 +27,9 @@ class Plan:
     tiles: dict[Effect, list[int]] = field(default_factory=dict)  # the tile numbers that have each effect
     objects: list[tuple[Item, Effect]] = field(default_factory=list)
     markers: list[Item] = field(default_factory=list)
+    lamps: list[Lamp] = field(default_factory=list)
+    tile_lamps: list[tuple[Lamp, list[int]]] = field(default_factory=list)  # from the corner of a cell
+    notes: dict[str, None] = field(default_factory=dict)  # of what is skipped
 
     def effects(self) -> Iterator[Effect]:
         yield from self.tiles
@@ -23,19 +37,92 @@ class Plan:
 
 
 def plan_of(layer: Layer, rules: Rules) -> Plan:
-    plan = Plan(layer)
+    planner = _Planner(layer, rules)
     numbers: defaultdict[Piece, list[int]] = defaultdict(list)
     for number, piece in layer.tiles.kinds.items() if layer.tiles else ():
         numbers[piece].append(number)
     with within("layer", layer.name):
         for piece, alike in numbers.items():
-            for effect in rules.effects(layer.labels, piece):
-                plan.tiles.setdefault(effect, []).extend(alike)
+            planner.add_tile(piece, alike)
         for item in layer.items:
             with within("object", item.name or item.id):
-                weightless = item.is_note or item.outline.kind == "point"
-                effects = [] if weightless else list(rules.effects(layer.labels, item))
-            plan.objects.extend((item, effect) for effect in effects)
-            if not any(isinstance(effect.filling, Matter) for effect in effects):
-                plan.markers.append(item)
-    return plan
+                planner.add_item(item)
+    return planner.plan
+
+
+class _Planner:
+    def __init__(self, layer: Layer, rules: Rules) -> None:
+        self.plan, self._layer, self._rules = Plan(layer), layer, rules
+        self._cell = filling("box", ZERO, layer.tiles.size if layer.tiles else ZERO)
+
+    def add_tile(self, piece: Piece, numbers: list[int]) -> None:
+        effects = self._effects(piece)
+        for effect in effects:
+            self.plan.tiles.setdefault(effect, []).extend(numbers)
+        names = [name for label in piece.labels for name in label.names]
+        if is_lamp(*names) and (lamp := self._lamp(names[0], piece.labels, self._cell, effects)):
+            self.plan.tile_lamps.append((lamp, numbers))
+
+    def add_item(self, item: Item) -> None:
+        effects = [] if item.is_note or item.outline.kind == "point" else self._effects(item)
+        self.plan.objects.extend((item, effect) for effect in effects)
+        if not _is_solid(effects):
+            self.plan.markers.append(item)
+        if is_lamp(item.name, item.class_):
+            if lamp := self._lamp(item.name or item.class_, item.labels, item.outline, effects):
+                self.plan.lamps.append(lamp)
+
+    def _effects(self, piece: Piece | Item) -> list[Effect]:
+        def judge(without: _Without) -> list[Effect]:
+            colliders = [(without(label), outline) for label, outline in piece.colliders]
+            own = Piece(tuple(map(without, piece.labels)), piece.outline, colliders)
+            return list(self._rules.effects(tuple(map(without, self._layer.labels)), own))
+
+        labels = (*self._layer.labels, *piece.labels, *(label for label, _ in piece.colliders))
+        return self._with_usable_defaults(judge, labels, KEYS)
+
+    def _lamp(self, name: str, labels: Labels, outline: Outline, effects: list[Effect]) -> Lamp | None:
+        """A game may mean something else by a lamp, so a fault in one is no reason to refuse its file."""
+        if not self._rules.use_properties:
+            return None
+        try:
+            lamp = self._with_usable_defaults(
+                lambda without: lamp_of(name, tuple(map(without, labels)), outline), labels, LAMP_KEYS
+            )
+            if lamp and _is_solid(effects):
+                raise InputError(f"it is solid, by {effects[-1].reason}")
+        except InputError as error:
+            self.plan.notes[f"the lamp {quoted(name)} is skipped: {error}"] = None
+            return None
+        return lamp
+
+    def _with_usable_defaults(
+        self, judge: Callable[[_Without], Result], labels: Labels, keys: Sequence[str]
+    ) -> Result:
+        """If the judge refuses some labels, their defaults are taken away, and given back one by one."""
+        try:
+            return judge(lambda label: label)
+        except InputError:
+            found = [(label, key) for label in labels for key in label.defaults if folded(key) in keys]
+        defaults = sorted(found, key=lambda default: keys.index(folded(default[1])))
+        skipped = set(defaults)
+        result = judge(_without(skipped))
+        for label, key in defaults:
+            try:
+                result = judge(_without(skipped - {(label, key)}))
+                skipped.discard((label, key))
+            except InputError as error:
+                default = f"the default {quoted(key)} of the class {quoted(label.defaults[key])}"
+                self.plan.notes[f"{default} is skipped: {cause_of(error)}"] = None
+        return result
+
+
+def _without(skipped: set[_Default]) -> _Without:
+    return lambda label: replace(
+        label,
+        properties={key: value for key, value in label.properties.items() if (label, key) not in skipped},
+    )
+
+
+def _is_solid(effects: list[Effect]) -> bool:
+    return any(isinstance(effect.filling, Matter) for effect in effects)

@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from waymind.formats.document import Document
+from waymind.formats.choice import EVERY_LEVEL
+from waymind.formats.document import Document, WorldDocument
 from waymind.formats.fields import listed
 from waymind.formats.plan import Plan
 from waymind.formats.rules import Rules, names_of
-from waymind.level.shapes import Matter
+from waymind.level.shapes import Matter, door_of
 from waymind.level.stacks import WALL, Terrain
 
 
@@ -38,11 +40,13 @@ class Report:
 
     Attributes:
         format: What kind of file it is.
-        level: Which of an LDtk project's `levels` this is.
-        layers: From the bottom up.
+        level: Which of the file's `levels` this is, or "*" for all.
+        layers: From the bottom up. In a world, those of one name count as one.
         names: Everything that `solid=` can match.
         unmatched: Those of the names in `solid=` that match nothing.
         problem: If nothing at all matches, the message with which `load_level` refuses the file.
+        project: The Tiled project that the defaults of classes are from.
+        notes: What was skipped, moved or doubtful.
     """
 
     format: str
@@ -52,31 +56,43 @@ class Report:
     names: tuple[str, ...]
     unmatched: tuple[str, ...]
     problem: str | None
+    project: str | None
+    notes: tuple[str, ...]
 
 
-def report_on(document: Document, plans: Sequence[Plan], rules: Rules) -> Report:
-    names = names_in(document)
+def report_on(
+    source: Document | WorldDocument, plans: Sequence[Plan], rules: Rules, notes: Sequence[str]
+) -> Report:
+    names, layers, is_world = (
+        names_in(plans),
+        list(map(_layer_report, plans)),
+        isinstance(source, WorldDocument),
+    )
+    documents = [source] if isinstance(source, Document) else [placed.document for placed in source.maps]
+    earlier = [*(document.notes for document in documents), *(plan.notes for plan in plans)]
     return Report(
-        document.format,
-        document.level,
-        tuple(document.levels),
-        tuple(_layer_report(plan) for plan in plans),
+        source.format,
+        EVERY_LEVEL if is_world else documents[0].level,
+        tuple(source.levels),
+        tuple(_merged(layers) if is_world else layers),
         tuple(names),
         tuple(rules.unmatched(names)),
-        mismatch(document, plans, rules),
+        mismatch(plans, rules),
+        next((document.project for document in documents if document.project), None),
+        tuple(dict.fromkeys(chain(*earlier, notes))),
     )
 
 
-def names_in(document: Document) -> list[str]:
+def names_in(plans: Sequence[Plan]) -> list[str]:
     """The layers' names first, so that a message that has to cut the list short keeps them."""
-    labels = dict.fromkeys(label for layer in document.layers for label in layer.labels)
-    labels |= dict.fromkeys(label for layer in document.layers for label in layer.all_labels())
+    labels = dict.fromkeys(label for plan in plans for label in plan.layer.labels)
+    labels |= dict.fromkeys(label for plan in plans for label in plan.layer.all_labels())
     return list(dict.fromkeys(name for label in labels for name in names_of(label)))
 
 
-def mismatch(document: Document, plans: Sequence[Plan], rules: Rules) -> str | None:
+def mismatch(plans: Sequence[Plan], rules: Rules) -> str | None:
     """Why the level would have none of the walls that were asked for, if so."""
-    names = names_in(document)
+    names = names_in(plans)
     if rules.solid is None:
         has_matter = any(isinstance(effect.filling, Matter) for plan in plans for effect in plan.effects())
         if has_matter or any(map(rules.matches, names)):
@@ -102,16 +118,35 @@ def _layer_report(plan: Plan) -> LayerReport:
         weights[_described(effect.filling), effect.reason].update({n: counts.get(n, 0) for n in alike})
     for item, effect in plan.objects:
         weights[_described(effect.filling), effect.reason][id(item)] = 1
-    totals_by_cause = +Counter({cause: sum(found.values()) for cause, found in weights.items()})
-    taken = tuple(Taken(what, reason, count) for (what, reason), count in totals_by_cause.items())
+    taken = _taken(Counter({cause: sum(found.values()) for cause, found in weights.items()}))
     return LayerReport(
         layer.name, layer.kind, sum(counts.values()) + len(layer.items), taken, len(plan.markers)
     )
 
 
+def _merged(layers: list[LayerReport]) -> list[LayerReport]:
+    alike: defaultdict[tuple[str, str], list[LayerReport]] = defaultdict(list)
+    for layer in layers:
+        alike[layer.name, layer.kind].append(layer)
+    merged = []
+    for (name, kind), each in alike.items():
+        totals: Counter[tuple[str, str]] = Counter()
+        for layer in each:
+            totals.update({(taken.what, taken.reason): taken.count for taken in layer.taken})
+        count, markers = sum(layer.count for layer in each), sum(layer.markers for layer in each)
+        merged.append(LayerReport(name, kind, count, _taken(totals), markers))
+    return merged
+
+
+def _taken(totals: Counter[tuple[str, str]]) -> tuple[Taken, ...]:
+    return tuple(Taken(what, reason, count) for (what, reason), count in totals.items() if count)
+
+
 def _described(filling: Matter | Terrain) -> str:
     if isinstance(filling, Terrain):
         return f"terrain {filling.name} (cost {filling.cost:g})"
+    if door := door_of(filling):
+        return "door" if door.key is None else f"door (key {door.key})"
     unusual = [
         f"{key} {getattr(value, 'name', value)}"
         for key, value in vars(filling).items()

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from waymind.core import checks
 from waymind.core.errors import bad_input
 from waymind.core.limits import MAX_SIDE
+from waymind.core.names import folded
 from waymind.formats.rules import PLAIN_NAMES, Rules
 from waymind.level.stacks import WALL
 from waymind.level.text import Symbol, read_legend
@@ -45,11 +46,10 @@ class Request:
         traversals: Any = None,
         legend: Any = None,
         properties: Any = True,
+        project: Any = True,
     ) -> None:
-        try:
-            self.path = Path(os.fsdecode(path))
-        except TypeError:
-            raise bad_input("path", "a file's path", path) from None
+        self.path = _path(path, "path", "a file's path")
+        self.project = _project(project)
         self.suffix = self.path.suffix.lower()
         self.y_up = checks.flag(y_up, "y_up")
         self.scale = checks.positive(scale, "scale")
@@ -65,13 +65,25 @@ class Request:
         names = _names(solid, is_picture)
         if names and (is_picture or self.suffix == ".txt"):
             # These have colours and characters for names. Their readers call what is chosen a wall.
-            chosen, names = [name for name in names if name.casefold() not in PLAIN_NAMES], None
+            chosen, names = [name for name in names if folded(name) not in PLAIN_NAMES], None
             if is_picture:
                 self.colours = chosen
             else:
                 self.legend |= dict.fromkeys("".join(chosen), Symbol(WALL))
-        self.use_properties = checks.flag(properties, "properties")
-        self.rules = Rules(names, self.traversals, self.use_properties)
+        self.rules = Rules(names, self.traversals, checks.flag(properties, "properties"), self.scale)
+
+
+def _path(value: Any, name: str, expected: str) -> Path:
+    try:
+        return Path(os.fsdecode(value))
+    except TypeError:
+        raise bad_input(name, expected, value) from None
+
+
+def _project(value: Any) -> Path | bool:
+    if value is None or isinstance(value, bool) or (isinstance(value, str) and not value):
+        return bool(value)
+    return _path(value, "project", "a Tiled project's path, True for the nearest, or None")
 
 
 def _names(solid: Any, are_colours: bool) -> list[str] | None:

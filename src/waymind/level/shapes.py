@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, Self
 
 from waymind.core import checks
+from waymind.core.affine import Affine
 from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
 from waymind.core.names import tidy
@@ -223,7 +224,7 @@ class Markers(tuple[Marker, ...]):
         return [marker for marker in self if has_name(marker.name) and has_class(marker.class_)]
 
 
-def with_points_moved(value: Any, move: Callable[[Vec2], Vec2]) -> Any:
+def with_points_moved(value: Any, move: Affine) -> Any:
     """A copy of a marker's properties, or of one of their values, in which each `Vec2` is a point."""
     if type(value) is dict:
         return {key: with_points_moved(member, move) for key, member in value.items()}

@@ -6,7 +6,6 @@ from xml.etree.ElementTree import Element
 
 from waymind.core import checks
 from waymind.core.errors import InputError, bad_input
-from waymind.formats.document import Label
 from waymind.formats.fields import Fields, parsed, quoted
 from waymind.formats.files import Files
 
@@ -29,10 +28,6 @@ def of_kind(record: Fields, kind: str) -> Fields:
     return record
 
 
-def label_of(record: Fields, *names: str) -> Label:
-    return Label((*names, record.text("class", "")), properties_of(record))
-
-
 def class_of(record: Fields) -> str:
     """An object's or a tile's class, which every version but 1.9 saves as its type."""
     return record.text("class", "") or record.text("type", "")
@@ -41,13 +36,13 @@ def class_of(record: Fields) -> str:
 def properties_of(record: Fields) -> dict[str, Any]:
     if isinstance(record.get("properties", []), dict):  # JSON before version 1.2
         return dict(record.get("properties"))
-    return {entry.text("name"): _value(entry) for entry in record.children("properties")}
+    return {entry.text("name"): value_of(entry) for entry in record.children("properties")}
 
 
-def _value(entry: Fields) -> Any:
+def value_of(entry: Fields) -> Any:
     kind, value = entry.text("type", "string"), entry.get("value", "")
     if kind == "list":
-        return [_value(member) for member in entry.children("value")] if value else []
+        return [value_of(member) for member in entry.children("value")] if value else []
     if kind == "class":
         return value or properties_of(entry)
     if not isinstance(value, str) or kind not in ("bool", "int", "object", "float"):
@@ -71,7 +66,7 @@ def _record(element: Element) -> dict[str, Any]:
                 record.setdefault("layers", []).append(_record(child) | {"type": _LAYER_TYPES[tag]})
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
                 record.setdefault(f"{child.tag}s", []).append(_record(child))
-            case ("template", _) | ("tileset", "tileoffset") | ("tile", "objectgroup"):
+            case ("template", _) | ("tileset", "tileoffset" | "grid") | ("tile", "objectgroup"):
                 record[child.tag] = _record(child)
             case "tile", "image":
                 record.update(imagewidth=child.get("width"), imageheight=child.get("height"))

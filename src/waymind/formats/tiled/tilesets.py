@@ -11,13 +11,13 @@ from waymind.core.vec2 import Vec2
 from waymind.formats.document import Label, Piece
 from waymind.formats.fields import Fields
 from waymind.formats.outlines import Outline, filling
+from waymind.formats.tiled.orientation import Orientation
 
 _FLIPPED_X, _FLIPPED_Y, _TRANSPOSED = 1 << 31, 1 << 30, 1 << 29
 _ID_BITS = (1 << 28) - 1  # the bit above them turns hexagons, and may be left over from a map of them
 
 # Where a tile object's position lies in it, as shares of its size.
 _ANCHORS = {
-    "unspecified": Vec2(0, 1),
     "topleft": Vec2(0, 0),
     "top": Vec2(0.5, 0),
     "topright": Vec2(1, 0),
@@ -40,9 +40,9 @@ class Tile:
 class Tileset:
     def __init__(self, record: Fields, tiles: Mapping[int, Tile], tile_size: Vec2) -> None:
         alignment = record.text("objectalignment", "unspecified")
-        if alignment not in _ANCHORS:
-            raise bad_input("objectalignment", f"one of {', '.join(_ANCHORS)}", alignment)
-        self.anchor = _ANCHORS[alignment]
+        if alignment not in ("unspecified", *_ANCHORS):
+            raise bad_input("objectalignment", f"one of unspecified, {', '.join(_ANCHORS)}", alignment)
+        self.anchor = _ANCHORS.get(alignment)
         self.offset = record.child("tileoffset").vector("x", "y", 0)
         self.fits_grid = record.text("tilerendersize", "tile") == "grid"
         self.keeps_aspect = record.text("fillmode", "stretch") == "preserve-aspect-fit"
@@ -57,21 +57,34 @@ class Stamp(NamedTuple):
     tile: Tile
     flips: int
 
-    def in_cell(self, cell: Vec2) -> Piece:
+    def in_cell(self, orientation: Orientation) -> Piece:
         """The tile on a layer. It stands on the bottom left corner of its cell, whatever its size."""
+        cell = orientation.tile
         size = cell if self.tileset.fits_grid else self.tile.size
-        if self.flips & _TRANSPOSED and not self.tileset.fits_grid:
+        if self.flips & _TRANSPOSED:
             size = Vec2(size.y, size.x)
         outline, colliders = self._drawn(Vec2(0, cell.y - size.y), size)
+        if orientation.is_isometric:  # what is drawn above the cell is its height, and not more ground
+            to_ground = orientation.projection(rows=1).inverse()
+            return Piece(
+                (self.tile.label,), None, [(label, own.moved(to_ground)) for label, own in colliders]
+            )
         return Piece(
             (self.tile.label,), None if outline == filling("box", ZERO, cell) else outline, colliders
         )
 
-    def as_object(self, size: Vec2) -> tuple[Outline, list[tuple[Label, Outline]]]:
-        """The outline and the colliders of a tile object, from its position."""
+    def as_object(self, size: Vec2, orientation: Orientation) -> tuple[Outline, list[tuple[Label, Outline]]]:
+        """The outline and the colliders of a tile object, on the screen and from its position."""
         size = Vec2(size.x or self.tile.size.x, size.y or self.tile.size.y)
-        anchor = self.tileset.anchor
-        return self._drawn(-Vec2(anchor.x * size.x, anchor.y * size.y), size)
+        anchor = self.tileset.anchor or _ANCHORS["bottom" if orientation.is_isometric else "bottomleft"]
+        corner = -Vec2(anchor.x * size.x, anchor.y * size.y)
+        outline, colliders = self._drawn(corner, size)
+        if orientation.is_isometric:
+            # It stands on a diamond as wide as itself. An offset downward is the thickness of its base.
+            side = size.x * orientation.tile.y / orientation.tile.x
+            foot = orientation.projection()._replace(origin=Vec2(outline.place.origin.x, corner.y + size.y))
+            outline = filling("box", Vec2(-side, -side), Vec2(side, side)).moved(foot)
+        return outline, colliders
 
     def _drawn(self, corner: Vec2, room: Vec2) -> tuple[Outline, list[tuple[Label, Outline]]]:
         width, height = self.tile.size

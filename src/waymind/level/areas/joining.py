@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from waymind.core import checks
+from waymind.core.affine import Affine
 from waymind.core.arrays import IntGrid
 from waymind.core.errors import InputError, bad_input
 from waymind.core.limits import MAX_AREAS
@@ -148,5 +149,5 @@ def _moved(shape: Shape, offset: Vec2) -> Shape:
 
 def _moved_marker(marker: Marker, offset: Vec2) -> Marker:
     shape = marker.shape and _moved(marker.shape, offset)
-    properties = with_points_moved(marker.properties, lambda point: point + offset)
+    properties = with_points_moved(marker.properties, Affine(origin=offset))
     return replace(marker, position=offset + marker.position, shape=shape, properties=properties)

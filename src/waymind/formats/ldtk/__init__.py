@@ -1,0 +1,1 @@
+"""LDtk projects, and the levels that they keep in files of their own."""
