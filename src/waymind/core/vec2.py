@@ -23,8 +23,13 @@ _QUARTER_TURNS = ((1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0))
 class Vec2(NamedTuple):
     """A point or a vector: a named tuple whose operators do arithmetic.
 
-    >>> Vec2(1, 2) + (2, 2)
-    Vec2(x=3, y=4)
+    Attributes:
+        x: Along a row of the level.
+        y: Along a column.
+
+    Examples:
+        >>> Vec2(1, 2) + (2, 2)
+        Vec2(x=3, y=4)
     """
 
     x: float

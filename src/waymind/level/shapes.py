@@ -53,7 +53,7 @@ class _Named(Matter):
 class Box(_Named):
     """A rectangle of `size` (along x, along y), turned by `angle` degrees about its `center`.
 
-    Every shape also takes these keywords:
+    The attributes below are keywords that every shape takes.
 
     Attributes:
         height: Its top. A pit has height 0.

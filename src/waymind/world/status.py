@@ -11,11 +11,11 @@ class AgentStatus(enum.Enum):
     MOVING = 1
     """It is on its way, or about to be."""
     WAITING = 2
-    """It is queueing at a crossing, or its way has been shut and it will go on when one opens."""
+    """It is queueing at a crossing or for a turn at its goal, or its way is shut until one opens."""
     CROSSING = 3
     """It is running the phases of a traversal."""
     ARRIVED = 4
-    """It has reached its goal."""
+    """It is in range of its goal, or rests against others who leave no room there."""
     UNREACHABLE = 5
     """There is no way to its goal. It sets out if an edit opens one."""
     STUCK = 6

@@ -1,6 +1,6 @@
 """Behaviour trees with utility choice: `from waymind.brains import tree as bt`.
 
-Nodes hold no state, so one root serves many agents, each with a `Tree` of its own. Read `node.py` first.
+Nodes hold no state, so one root serves many agents, each with a `Tree` of its own.
 """
 
 from waymind.brains.tree.brain import Tree

@@ -12,11 +12,15 @@ class Status(enum.Enum):
     """How a node stands after a tick."""
 
     SUCCESS = "success"
+    """It has ended, and done what it is for."""
     FAILURE = "failure"
+    """It has ended without doing so."""
     RUNNING = "running"
+    """It goes on in the next tick."""
 
 
 SUCCESS, FAILURE, RUNNING = Status.SUCCESS, Status.FAILURE, Status.RUNNING
+"""A `Status` by its short name, for an action to return."""
 
 
 @dataclass(slots=True)

@@ -163,6 +163,7 @@ Event = (
     | Lost
     | Heard
 )
+"""Any event, for annotations and `isinstance`. Each has an `agent`: whose event it is."""
 
 _STATUS_EVENTS: dict[int, type[Arrived | Stuck | Unreachable]] = {
     ARRIVED: Arrived,

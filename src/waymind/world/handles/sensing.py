@@ -34,7 +34,7 @@ class Perceiver(Commanded):
 
     @property
     def visibility(self) -> float:
-        """How fast others become aware of it: 1 as a rule, less in shadow, 0 if invisible. It can be set."""
+        """How fast others become aware of it: 1 as a rule, less in a bush, 0 if invisible. It can be set."""
         return float(self._sim.sensor_of(self._checked_slot())["visibility"])
 
     @visibility.setter
