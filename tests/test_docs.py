@@ -1,5 +1,6 @@
 """The manual's code runs, its links lead somewhere, and every public name says what it is."""
 
+import ast
 import inspect
 import re
 from pathlib import Path
@@ -29,6 +30,18 @@ def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
     for block in code_blocks(page):
         exec(compile(block, page, "exec"), names)
+
+
+RECIPES = ROOT / "docs" / "recipes.md"
+RECIPE_TITLES = re.findall(r"^## (.+)", RECIPES.read_text(encoding="utf-8"), re.MULTILINE)
+
+
+@pytest.mark.parametrize("block", list(code_blocks(RECIPES)), ids=RECIPE_TITLES)
+def test_a_recipe_stands_alone_and_asserts_its_outcome(block, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tree = ast.parse(block)
+    assert isinstance(tree.body[-1], ast.Assert)
+    exec(compile(tree, RECIPES, "exec"), {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
