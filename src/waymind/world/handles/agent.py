@@ -31,7 +31,10 @@ Threats: TypeAlias = "ArrayLike | PointLike | Agent | Iterable[PointLike | Agent
 
 
 class Agent(Perceiver):
-    """A character in a world, from `world.spawn`. After its removal only `id`, `team` and `removed` work."""
+    """A character in a world, from `world.spawn`.
+
+    After its removal only `id`, `team`, `world` and `removed` work.
+    """
 
     __slots__ = ("_id", "_last_team", "_slot")
     _last_team: Hashable  # set at its removal
@@ -114,7 +117,10 @@ class Agent(Perceiver):
 
     @property
     def facing(self) -> float:
-        """Where it looks, in degrees. It turns the way that it moves. Setting it turns it at once."""
+        """Where it looks, in degrees from +x toward +y. Setting it turns it at once.
+
+        It turns the way that it moves. To draw it in pygame, with y down, rotate a sprite by `-facing`.
+        """
         return float(self._row()["facing"])
 
     @facing.setter
