@@ -15,6 +15,14 @@ def write(path, content):
     return path
 
 
+def write_world(folder, maps, **fields):
+    """Each map is its content, x and y, under its file's name."""
+    entries = [{"fileName": name, "x": x, "y": y} for name, (_, x, y) in maps.items()]
+    for name, (content, _, _) in maps.items():
+        write(folder / name, content)
+    return write(folder / "game.world", {"type": "world", "maps": entries} | fields)
+
+
 def tmx(*parts, tileset=TILESET, **attributes):
     attributes = {
         "orientation": "orthogonal",
@@ -79,8 +87,8 @@ def json_layer(name, grid, **fields):
     return {"type": "tilelayer", "name": name, "width": width, "height": height, "data": data} | fields
 
 
-def ldtk_level(*layers, name="Start", size=(64, 64)):
-    return {"identifier": name, "pxWid": size[0], "pxHei": size[1], "layerInstances": list(layers)}
+def ldtk_level(*layers, name="Start", size=(64, 64), **fields):
+    return {"identifier": name, "pxWid": size[0], "pxHei": size[1], "layerInstances": list(layers)} | fields
 
 
 def ldtk(*levels, **definitions):

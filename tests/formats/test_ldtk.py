@@ -108,3 +108,63 @@ def test_picking_among_worlds_and_level_files(load, tmp_path):
     for choice in "Attic", 3:
         with pytest.raises(wm.LevelFileError, match="'Day/Start', 'Night/Start', 'Night/Cellar'"):
             load(project, level=choice)
+
+
+def tiles_at(*places, tile=0, flips=0):
+    return [{"px": list(place), "t": tile, "f": flips} for place in places]
+
+
+def test_the_tiles_of_an_int_grid_answer_to_their_tags_and_not_to_its_name(load):
+    art = tiles_at((32, 0), tile=5) + tiles_at((48, 0))
+    ground = int_grid("Ground", [[1, 0, 0, 0]], autoLayerTiles=art, __tilesetDefUid=9)
+    tags = {"uid": 9, "enumTags": [{"enumValueId": "Water", "tileIds": [5]}]}
+    project = ldtk(ldtk_level(ground, size=(64, 16)), tilesets=[tags])
+    assert [drawn(load(project, solid)) for solid in ("water", "ground", "*")] == ["..#.", "#...", "#.#."]
+
+
+@pytest.mark.parametrize(
+    ("side", "pivot", "place", "flips", "expected"),
+    [
+        (32, (0, 0), (16, 16), 0, ".... .##. .##. ...."),
+        (32, (1, 0), (16, 16), 0, ".... ##.. ##.. ...."),
+        (32, (0, 0), (16, 16), 2, ".##. .##. .... ...."),
+        (48, (0.5, 1), (32, 32), 0, ".### .### .### ...."),
+        (32, (0, 0), (-16, -16), 0, "#... .... .... ...."),
+        (32, (0, 0), (-32, 0), 0, ".... .... .... ...."),
+        (16, (1, 1), (-16, 0), 0, ".... .... .... ...."),
+        (16, (0, 0), (16, -16), 0, ".... .... .... ...."),
+        (16, (0, 0), (-7, 25), 3, ".... .... #... ...."),
+    ],
+)
+def test_a_tile_covers_what_it_is_drawn_over(load, side, pivot, place, flips, expected):
+    walls = ldtk_layer("Walls", "Tiles", gridTiles=tiles_at(place, flips=flips), __tilesetDefUid=9)
+    definition = {"identifier": "Walls", "tilePivotX": pivot[0], "tilePivotY": pivot[1]}
+    project = ldtk(ldtk_level(walls), layers=[definition], tilesets=[{"uid": 9, "tileGridSize": side}])
+    assert drawn(load(project, "*")) == expected
+
+
+def test_a_level_file_finds_a_project_that_is_saved_as_json(tmp_path):
+    values = {"identifier": "Ground", "intGridValues": [{"value": 1, "identifier": "wall"}]}
+    write(tmp_path / "game.json", ldtk({"externalRelPath": "game/One.ldtkl"}, layers=[values]))
+    path = write(tmp_path / "game/One.ldtkl", ldtk_level(int_grid("Ground", [[0, 1]]), size=(32, 16)))
+    assert drawn(wm.load_level(path)) == drawn(wm.load_level(tmp_path / "game.json")) == ".#"
+
+
+def test_old_entities_have_their_definitions_tags_and_ids_of_their_own(load):
+    things = [{"__identifier": name, "px": [16 * x, 0]} for x, name in enumerate(["Crate", "Coin", "Coin"])]
+    layers = [ldtk_layer(name, "Entities", entityInstances=things) for name in "AB"]
+    project = ldtk(ldtk_level(*layers), entities=[{"identifier": "Crate", "tags": ["solid"]}])
+    level = load(project | {"jsonVersion": "0.9.3"})
+    assert (drawn(level)[:4], len({marker.id for marker in level.markers})) == ("#...", 4)
+
+
+def test_a_file_that_is_too_old_is_refused_as_such(load):
+    level = ldtk_level(ldtk_layer("Walls", "IntGrid", intGrid=[{"coordId": 0, "v": 0}]))
+    for content in (
+        ldtk(ldtk_level()) | {"jsonVersion": "0.7.2"},
+        ldtk_level() | {"__header__": {"appVersion": "0.7.0-beta"}},
+        level,
+    ):
+        with pytest.raises(wm.LevelFileError, match="too old"):
+            load(content, [])
+    assert load(ldtk(ldtk_level()) | {"jsonVersion": "0.10.0"}, []).columns == 4

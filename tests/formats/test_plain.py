@@ -137,3 +137,46 @@ def test_picture_formats(tmp_path, suffix):
 def test_sixteen_bit_grey(tmp_path):
     Image.fromarray(np.array([[5000, 60000]], np.uint16)).save(tmp_path / "a.png")
     assert drawn(wm.load_level(tmp_path / "a.png")) == "#."
+
+
+@pytest.mark.parametrize("before", ["", "\n", " \n\n", "\t\n"])
+@pytest.mark.parametrize("after", ["", "\n", "\n\n\n", "\n \n", "\n         "])
+@pytest.mark.parametrize("rows", [["     ", "  #  ", "    #"], ["  #  ", "  #  "], [" # ", " # ", "   "]])
+def test_stray_lines_round_a_file_with_a_floor_of_spaces_move_nothing(load, rows, before, after):
+    assert drawn(load(before + "\n".join(rows) + after, name="a.txt")) == " ".join(
+        row.replace(" ", ".") for row in rows
+    )
+
+
+def test_stray_lines_round_a_string_whose_edge_is_floor_move_nothing():
+    assert drawn(wm.Level.from_text("\n     \n  #  \n    #\n ")) == "..... ..#.. ....#"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("###\n# ###\n#####", "###.. #.### #####"),
+        ("  #\n\n #\n   #", "..#. .... .#.. ...#"),
+        ("  ###\n###.#\n#.#\n###", "..### ###.# #.#.. ###.."),
+        ("###\n# #   \n###", "### #.# ###"),
+    ],
+)
+def test_spaces_at_the_ends_of_rows_may_be_stripped_or_stray(load, text, expected):
+    assert drawn(load(text, name="a.txt")) == drawn(wm.Level.from_text(text)) == expected
+
+
+def test_an_indented_string_may_be_stripped_too():
+    assert drawn(wm.Level.from_text("\n    ###\n    # ###\n    #####\n    ")) == "###.. #.### #####"
+
+
+@pytest.mark.parametrize(
+    "text", ["####\n#..#\n#.#\n####", " ###\n#..\n####", "###\n\n# #\n###", "###\n\n#\n\n###"]
+)
+def test_a_row_that_may_be_a_slip_is_refused(load, text):
+    with pytest.raises(wm.LevelFileError, match=r"row \d"):
+        load(text, name="a.txt")
+
+
+def test_a_letter_with_its_accent_is_one_cell():
+    assert drawn(wm.Level.from_text(".e\u0301.", legend={"é": "wall"})) == ".#."
+    assert drawn(wm.Level.from_text(".\u2126.", legend={"\u2126": "wall"})) == ".#."

@@ -73,3 +73,40 @@ def test_ldtk_collisions_and_not_the_wall_tops(solid):
     for record in json.loads(path.read_text())["levels"]:
         (walls,) = (layer["intGridCsv"] for layer in record["layerInstances"] if layer["__type"] == "IntGrid")
         assert wm.load_level(path, solid, level=record["identifier"]).cell_states.ravel().tolist() == walls
+
+
+@pytest.mark.parametrize("path", files_like("ldtk/*.ldtk"), ids=lambda path: path.stem)
+def test_an_ldtk_project_loads_whole(path):
+    level = wm.load_level(path, level="*")
+    assert list(level.areas) == [record["identifier"] for record in json.loads(path.read_text())["levels"]]
+    for name, area in level.areas.items():
+        alone, (left, top) = wm.load_level(path, level=name), level.cell_at(area.origin)
+        assert np.array_equal(
+            level.cell_states[top:, left:][: alone.rows, : alone.columns], alone.cell_states
+        )
+        assert [area.from_level(marker.position) for marker in area.markers] == [
+            m.position for m in alone.markers
+        ]
+
+
+def test_an_agent_walks_between_levels_that_adjoin_at_an_opening():
+    level = wm.load_level(DATA / "ldtk/Typical_TopDown_example.ldtk", level="*")
+    world, openings = wm.World(level), 0
+    for seam in 256, 768:
+        for y in range(8, 256, 16):
+            if level.is_free((seam - 8, y)) and level.is_free((seam + 8, y)):
+                agent, openings = world.spawn((seam - 8, y)), openings + 1
+                before = agent.area
+                agent.go_to((seam + 8, y))
+                assert wm.events.Arrived(agent) in world.step(2)
+                assert agent.area not in (before, None)
+                world.remove(agent)
+    assert openings >= 2
+
+
+def test_tiled_worlds_load_whole():
+    for path in files_like("tiled/**/*.world"):
+        maps = {each.stem for each in path.parent.glob("map*.json")}
+        level = wm.load_level(path, [])
+        assert set(level.areas) == maps
+        assert np.count_nonzero(level.cell_states == 0) == 25 * len(maps)

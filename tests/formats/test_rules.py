@@ -191,3 +191,17 @@ def test_a_report_is_made_when_nothing_matches(tmp_path):
     level, report = inspect_level(write(tmp_path / "a.tmx", tmx(layer("Rock", one_tile(0, 0)))), subdivide=2)
     assert (level.columns, blocked(level)) == (8, set())
     assert "'Rock'" in report.problem
+
+
+@pytest.mark.parametrize("saved", ["Mur éboulé", " mur e\u0301boule\u0301\u00a0"])
+@pytest.mark.parametrize("asked", ["mur éboulé", "Mur e\u0301boul? "])
+def test_names_match_whatever_their_outer_spaces_and_the_form_of_their_accents(load, saved, asked):
+    box = thing(name=saved, width=16, height=16)
+    assert len(load(tmx(objects(box)), asked).obstacles("?ur éboulé")) == 1
+    assert load(tmx(objects(box)), []).markers("?ur e\u0301boul?")[0].name == saved
+
+
+def test_so_do_properties_and_their_values(load):
+    fence = properties(**{" Height ": 1, "traversal ": " Jump", "cost ": 2})
+    level = load(tmx(layer("Collision ", one_tile(0, 0)), layer(" boue\u0301", one_tile(1, 0), fence)))
+    assert (drawn(level)[:4], list(level._terrains)) == ("#~..", ["boué"])

@@ -285,3 +285,23 @@ def test_y_up_mirrors_shapes_whose_edges_lie_on_centres(tmp_path):
     assert up.cell_states[::-1].tolist() == down.cell_states.tolist()
     assert up.cell_costs[::-1].tolist() == down.cell_costs.tolist()
     assert down.cell_costs.max() == 3
+
+
+def test_a_tile_that_is_fitted_to_the_grid_turns_with_its_size(load):
+    tiles = tileset(tileheight=32, tilerendersize="grid")
+    content = tmx(
+        layer("Walls", [[1 | TRANSPOSE | FLIP_X, 0]]), tileset=tiles, width=2, height=1, tileheight=32
+    )
+    assert drawn(load(content)) == ".. ##"
+
+
+def test_colliders_have_the_properties_of_their_group(load):
+    shapes = thing(width=8, height=16), thing(properties(collides=False), x=8, width=8, height=16)
+    tiles = tileset(tag("tile", tag("objectgroup", properties(collides=True), *shapes), id=0))
+    assert drawn(load(tmx(layer("Art", [[1]]), tileset=tiles, width=1, height=1), subdivide=2)) == "#. #."
+
+
+@pytest.mark.parametrize("source", [":/automap-tiles.tsx", "qrc:/automap-tiles.tsx"])
+def test_the_editors_own_tileset_is_no_file(load, source):
+    content = tmx(tag("tileset", firstgid=99, source=source), layer("Walls", [[1, 0]]), width=2, height=1)
+    assert drawn(load(content)) == "#."

@@ -1,14 +1,17 @@
 """Whatever a game does with areas, links, doors and keys, the world stays sound and its routes cheapest."""
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import initialize, precondition, rule
+from hypothesis.stateful import initialize, invariant, precondition, rule
 
 import waymind as wm
+from tests.formats.editors import layer, properties, tmx, write_world
 from tests.paths.joined import KEYS, doors_of, without_doors
 from tests.paths.twins import center, dijkstra
 from tests.world import test_any_history as history
@@ -35,6 +38,9 @@ class AnyTown(history.AnyCampaign):
         self.level = wm.Level.join(
             [(name, wm.Level.from_array(rng.random(shape) < 0.05)) for name, shape in shapes.items()]
         )
+        self.settle(seed, crowd)
+
+    def settle(self, seed, crowd):
         assert self.level.size == (SIDE, SIDE)
         street, hall, attic = self.level.areas.values()
         self.level.add(wm.Box(street.to_level((6.5, 2)), (1, 4), traversal=wm.Door(close_after=0)))
@@ -46,6 +52,9 @@ class AnyTown(history.AnyCampaign):
         self.finder = wm.Pathfinder(self.level)
         crowd = np.array([self.level.nearest_free(point) for point in crowd])
         self.world.spawn_many(crowd, wm.Body(keys=["iron"])).go_to(np.roll(crowd, 1, axis=0))
+
+    def is_open_to(self, area, other):
+        return area is other
 
     def indoors(self, point):
         area = list(self.level.areas.values())[int(point[0] + point[1]) % 3]
@@ -109,7 +118,7 @@ class AnyTown(history.AnyCampaign):
             assert event.obstacle.shape.traversal.key in {None, *event.agent.body.keys}
         crossers = was_crossing | {event.agent for event in of_kind(events, PhaseChanged)}
         for agent, area in zip(group, areas, strict=True):
-            assert agent.area is area or area is None or agent in crossers
+            assert self.is_open_to(agent.area, area) or area is None or agent in crossers
             assert agent.area is not None or not is_placed[list(group).index(agent)]
         return events
 
@@ -120,8 +129,42 @@ class AnyTown(history.AnyCampaign):
         spots = np.mgrid[0 : 2 * SIDE, 0 : 2 * SIDE].reshape(2, -1).T / 2
         for agent in group[(depths >= 1e-6) & (group.statuses != Status.CROSSING)]:
             roomy = spots[depth_in_walls(self.level, spots, agent.radius) == 0]
-            assert not any(agent.area in (None, self.level.area_at(spot)) for spot in roomy)
+            assert not any(
+                not agent.area or self.is_open_to(agent.area, self.level.area_at(at)) for at in roomy
+            )
 
 
+class AnyWorldFile(AnyTown):
+    """An isometric Tiled world, whose street and hall adjoin. Its attic lies in the bend between them."""
+
+    @initialize(seed=picks, crowd=st.lists(points, min_size=4))
+    def start(self, seed, crowd):
+        rng, maps = np.random.default_rng(seed), {}
+        for name, left, top, columns, rows in (
+            ("street", 0, 0, 16, 5),
+            ("hall", 0, 5, 6, 11),
+            ("attic", 7, 6, 9, 10),
+        ):
+            walls = layer("Walls", (rng.random((rows, columns)) < 0.05) * 1)
+            doors = layer("Doors", (rng.random((rows, columns)) < 0.02) * 1, properties(traversal="door"))
+            content = tmx(
+                walls, doors, orientation="isometric", width=columns, height=rows, tilewidth=2, tileheight=1
+            )
+            maps[f"{name}.tmx"] = content, left - top - rows + 5, (left + top) / 2
+        with TemporaryDirectory() as folder:
+            self.level = wm.load_level(write_world(Path(folder), maps))
+        self.screen = self.level.to_screen((3, 1))
+        self.settle(seed, crowd)
+
+    def is_open_to(self, area, other):
+        return area is other or (area and other and "attic" not in (area.name, other.name))
+
+    @invariant()
+    def is_shown_as_before(self):
+        assert self.level.to_screen((3, 1)) == self.screen == (7, 2)
+
+
+TestAnyWorldFile = AnyWorldFile.TestCase
+TestAnyWorldFile.settings = settings(max_examples=20, stateful_step_count=25)
 TestAnyTown = AnyTown.TestCase
 TestAnyTown.settings = settings(max_examples=40, stateful_step_count=25)

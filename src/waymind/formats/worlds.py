@@ -124,7 +124,8 @@ class WorldBuilder:
                 corners[index] = left + own.left - whole.left, top + down
         start = self._anchor + Vec2(bounds[0].left, bounds[0].bottom if y_up else bounds[0].top) * self._cell
         origin = self._units.to_world(self._bottoms(sheets[0])[0])(start)
-        return Layout(corners, apart.size, origin - Vec2(*apart.corners[0]) * self._cell * self._units.scale)
+        size = apart.size if len(sheets) > 1 else bounds[0].shape[::-1]  # one needs no wall after it
+        return Layout(corners, size, origin - Vec2(*apart.corners[0]) * self._cell * self._units.scale)
 
     def _bottoms(self, sheet: list[int]) -> tuple[float, float]:
         """Where the lowest map ends, on the ground and on the screen."""

@@ -131,7 +131,7 @@ def _lay(blank: Obstacle, fields: Fields, level: Level) -> None:
 
 
 def _projection_in(fields: Fields) -> Affine:
-    projection = Affine(*(fields.point(name, FINITE, FINITE) for name in Affine._fields))
+    projection = Affine(*(checks.point(fields[name], f"{fields.name}.{name}") for name in Affine._fields))
     require(abs(projection.determinant) >= 1 / MAX_MAGNITUDE, "the projection must not flatten the ground")
     return projection
 
