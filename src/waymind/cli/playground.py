@@ -162,7 +162,7 @@ class Playground(Strollers):
 
     @property
     def _point(self) -> wm.Vec2:
-        return self.camera.to_world(self._pointer)
+        return self.lens.to_ground(self._pointer)
 
     def _press(self, key: int) -> None:
         if key == pygame.K_SPACE:
@@ -190,7 +190,8 @@ class Playground(Strollers):
             self.level.add(replace(box, center=self._point, size=box.size * self.level.tile_size))
         elif obstacle := self._obstacle_in_hand():
             if key in _TURNS:
-                self.level.move(obstacle, angle=obstacle.angle + _TURNS[key] * (-1 if self.y_up else 1))
+                turn = -_TURNS[key] if self.lens.is_mirrored else _TURNS[key]
+                self.level.move(obstacle, angle=obstacle.angle + turn)
             elif key in (pygame.K_DELETE, pygame.K_BACKSPACE):
                 self.level.remove(obstacle)
                 self._drag = None
@@ -214,7 +215,7 @@ class Playground(Strollers):
         point = self._point
         if not self.level.contains(point):
             return
-        near = self.world.agents_within(point, max(_PICK_REACH / self.camera.zoom, self.level.tile_size / 2))
+        near = self.world.agents_within(point, max(_PICK_REACH / self.lens.scale, self.level.tile_size / 2))
         if selects and len(near):
             if not self._held & {pygame.K_LSHIFT, pygame.K_RSHIFT}:
                 self.selected[:] = False
@@ -229,7 +230,7 @@ class Playground(Strollers):
 
     def _zoom(self, notches: float) -> None:
         """About the pointer."""
-        point, whole = self._point, self._whole_view.zoom
+        point, whole = self.camera.to_world(self._pointer), self._whole_view.zoom
         closest = max(_LARGEST_TILE / self.level.tile_size, whole)
         zoom = min(max(self.camera.zoom * _ZOOM_STEP**notches, whole / 2), closest)
         self.camera = replace(self.camera, top_left=point, zoom=zoom)
@@ -239,7 +240,7 @@ class Playground(Strollers):
         """The one that is being dragged, or else the topmost under the pointer."""
         if self._drag:
             return self._drag.obstacle
-        point, slack = self._point, _CLICK_SLACK / self.camera.zoom
+        point, slack = self._point, _CLICK_SLACK / self.lens.scale
         return next((each for each in reversed(self.level.obstacles()) if _is_at(each, point, slack)), None)
 
     def _flow_fields(self) -> list[wm.FlowField]:

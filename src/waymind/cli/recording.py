@@ -11,7 +11,6 @@ from waymind.cli.output import with_progress
 from waymind.cli.scene import STEP, Bars, Scene
 from waymind.draw.canvas import Color
 from waymind.draw.palette import FLOOR, INKS, NIGHT, PANEL, YELLOW, mixed
-from waymind.draw.pen import Pen
 from waymind.draw.pillow_canvas import PillowCanvas
 
 _UNCHANGED = 255  # the transparent index, for a pixel that stays as it was
@@ -34,9 +33,9 @@ class Studio:
     def picture(self) -> Image.Image:
         if self._drawn_for != (setting := self._scene.setting()):
             self._drawn_for, self._backdrop = setting, PillowCanvas(self._size, NIGHT, self._oversampling)
-            self._scene.draw_backdrop(Pen(self._backdrop, self._scene.camera))
+            self._scene.draw_backdrop(self._scene.pen_on(self._backdrop))
         canvas = self._backdrop.copy()
-        self._scene.draw(Pen(canvas, self._scene.camera))
+        self._scene.draw(self._scene.pen_on(canvas))
         self._bars.draw_title(canvas)
         picture = canvas.finished()
         picture.paste(self._footer, (0, picture.height - self._footer.height))

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 import waymind as wm
 from waymind.draw.canvas import Canvas, Color
 from waymind.draw.legend import PADDING, ROW_HEIGHT, TEXT_SIZE, TITLE_HEIGHT, Legend, draw_title, flowed
+from waymind.draw.lens import Lens
 from waymind.draw.lettering import text_width
 from waymind.draw.levels import draw_cells, draw_obstacles
 from waymind.draw.palette import FLOOR, GREY, PANEL, WHITE
 from waymind.draw.pen import Key, Pen
 from waymind.draw.pictures import size_for
+from waymind.level.level import projection_of
 
 if TYPE_CHECKING:
     import pygame
@@ -37,6 +39,13 @@ class Scene:
     def __init__(self, level: wm.Level) -> None:
         self.level = level
         self.camera = wm.draw.Camera()
+
+    @property
+    def lens(self) -> Lens:
+        return Lens(self.camera, projection_of(self.level))
+
+    def pen_on(self, canvas: Canvas) -> Pen:
+        return Pen(canvas, self.camera, projection=projection_of(self.level))
 
     def keys(self) -> Sequence[Key]:
         return self.legend

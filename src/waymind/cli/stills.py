@@ -12,6 +12,7 @@ from waymind.draw.palette import NIGHT
 from waymind.draw.pen import Pen
 from waymind.draw.pictures import framed, size_for
 from waymind.draw.pillow_canvas import PillowCanvas
+from waymind.level.level import projection_of, set_projection
 
 _LEAST_SHOWN = 96  # tiles
 
@@ -26,7 +27,8 @@ class Picture:
         shown = level if around is None else _surroundings(level, around)
         self._name = file.path.name
         self._canvas = PillowCanvas(size_for(shown), NIGHT)
-        self.pen = Pen(self._canvas, wm.draw.Camera.fit(shown, self._canvas.size, y_up=file.grows_upward))
+        camera = wm.draw.Camera.fit(shown, self._canvas.size, y_up=file.grows_upward)
+        self.pen = Pen(self._canvas, camera, projection=projection_of(level))
 
     def finished(self, caption: str) -> Image.Image:
         return framed(self.pen, self._canvas.finished(), f"{self._name}: {caption}")
@@ -44,4 +46,6 @@ def _surroundings(level: wm.Level, points: Coordinates) -> wm.Level:
     size = np.minimum(int(side), whole)
     corner = np.rint((cells.min(axis=0) + cells.max(axis=0) - size) / 2).clip(0, whole - size)
     origin = level.origin + corner * level.cell_size
-    return wm.Level(size[0], size[1], level.cell_size, origin, tile_size=level.tile_size)
+    part = wm.Level(size[0], size[1], level.cell_size, origin, tile_size=level.tile_size)
+    set_projection(part, projection_of(level))
+    return part

@@ -6,7 +6,6 @@ import pygame
 
 from waymind.cli.scene import STEP, Bars, Scene
 from waymind.draw.palette import NIGHT
-from waymind.draw.pen import Pen
 from waymind.draw.pygame_canvas import PygameCanvas
 
 _MOST_STEPS_A_FRAME = 4  # past this a slow scene slows down, and does not fall ever farther behind
@@ -54,11 +53,11 @@ class Window:
             self._drawn_for, self._bars = setting, Bars(scene, width, controls=True)
             self._backdrop = pygame.Surface(self._size)
             self._backdrop.fill(NIGHT)
-            scene.draw_backdrop(Pen(PygameCanvas(self._backdrop), scene.camera))
+            scene.draw_backdrop(scene.pen_on(PygameCanvas(self._backdrop)))
             self._bars.draw_footer(PygameCanvas(self._backdrop))
         canvas, footer_top = PygameCanvas(self.surface), height - self._bars.footer_height
         self.surface.blit(self._backdrop, (0, 0))
-        scene.draw(Pen(canvas, scene.camera))
+        scene.draw(scene.pen_on(canvas))
         self.surface.blit(self._backdrop, (0, footer_top), (0, footer_top, width, height))
         self._bars.draw_title(canvas)
 

@@ -72,7 +72,7 @@ def draw_routes(pen: Pen, agents: Group, color: Color = ROUTE.color) -> None:
         weight = _weight(len(walks))
         legs = np.concatenate([_walked_legs(pen, level, route, radius) for route, radius in walks])
         pen.segments(legs, faded(color, 0.1 + 0.85 * weight), 1.5 if weight == 1 else 1)
-        pen.discs([route[-1] for route, _ in walks], pen.pixels(1 + 2 * weight), faded(color, 0.9))
+        pen.dots([route[-1] for route, _ in walks], 1 + 2 * weight, faded(color, 0.9))
         pen.explain(ROUTE)
     crossers = in_area(pen, in_sight_first[in_sight_first.statuses == AgentStatus.CROSSING])
     crossings = [
@@ -133,7 +133,12 @@ def draw_statuses(pen: Pen, agents: Group) -> None:
 
 
 def tag(pen: Pen, agent: Agent, text: str, color: Color = WHITE) -> None:
-    pen.label(agent.position, text, color, lift=max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13)
+    pen.label(agent.position, text, color, lift=_clearance_of(pen, agent))
+
+
+def _clearance_of(pen: Pen, agent: Agent) -> float:
+    """Pixels from its centre to a tag above or below it."""
+    return max(agent.radius * pen.lens.radii.y, SMALLEST_BODY) + 13
 
 
 def _walked_legs(pen: Pen, level: Level, route: Coordinates, radius: float) -> Coordinates:
@@ -147,8 +152,7 @@ def _draw_branches(pen: Pen, agents: Group) -> None:
         is_legible = agent.radius >= pen.pixels(SMALLEST_BODY) or len(agents) <= _FEW
         if names and isinstance(names, list) and is_legible:
             shown = names if len(names) <= _MOST_NAMES else ["...", *names[-_MOST_NAMES:]]
-            drop = max(agent.radius * pen.camera.zoom, SMALLEST_BODY) + 13
-            pen.label(agent.position, " > ".join(map(str, shown)), YELLOW, lift=-drop)
+            pen.label(agent.position, " > ".join(map(str, shown)), YELLOW, lift=-_clearance_of(pen, agent))
 
 
 def _draw_queueing(pen: Pen, agents: Group) -> None:
@@ -181,8 +185,12 @@ def _draw_discs(pen: Pen, agents: Group, color: Color, scale: float) -> None:
     radii = np.maximum(agents.radii * scale, pen.pixels(SMALLEST_BODY))
     for radius in np.unique(radii).tolist():
         centers, ahead = positions[radii == radius], noses[radii == radius] * radius
-        pen.discs(centers, radius + pen.pixels(1), NIGHT)
-        pen.discs(centers, radius, color)
+        if radius > pen.pixels(SMALLEST_BODY):
+            pen.discs(centers, radius + pen.pixels(1), NIGHT)
+            pen.discs(centers, radius, color)
+        else:  # too small to be drawn to scale
+            pen.dots(centers, SMALLEST_BODY + 1, NIGHT)
+            pen.dots(centers, SMALLEST_BODY, color)
         if radius >= pen.pixels(_NOSED_FROM):
             tails, side = centers + 0.05 * ahead, 0.45 * ahead[:, ::-1] * (1, -1)
             pen.fill(np.stack([centers + 0.85 * ahead, tails + side, tails - side], axis=1), NIGHT)

@@ -50,14 +50,14 @@ def draw_view(pen: Pen, level: Level, view: View, *, cone: bool = True, firing_p
         pen.explain(SEEN)
     if firing_points:
         draw_firing_points(pen, level, centers_of(level, view.firing_points, cells_on_screen(pen, level)))
-    pen.discs(view.eye, pen.pixels(6.5), NIGHT)
-    pen.discs(view.eye, pen.pixels(5), EYE.color)
+    pen.dots(view.eye, 6.5, NIGHT)
+    pen.dots(view.eye, 5, EYE.color)
     pen.explain(EYE)
 
 
 def draw_firing_points(pen: Pen, level: Level, points: Coordinates) -> None:
     if pen.holds(points).any():
-        size = min(max(0.4 * level.cell_size * pen.camera.zoom, 1.6), 6)
+        size = min(max(0.4 * level.cell_size * pen.lens.scale, 1.6), 6)
         pen.diamonds(points, size, FIRING_POINT.color)
         pen.explain(FIRING_POINT)
 
@@ -70,15 +70,15 @@ def draw_path(pen: Pen, level: Level, path: Path, color: Color = SKY) -> None:
     legs = legs[~_are_among(legs, instant) & pen.holds(legs[:, 0])]
     is_crossed = _are_among(legs, [crossing for crossing in path.crossings if not _is_door(crossing)])
     pen.segments(legs[~is_crossed], color, 2.5)
-    pen.discs(path.points, pen.pixels(1.25), color)
+    pen.dots(path.points, 1.25, color)
     pen.explain(ROUTE)
     draw_crossings(pen, legs[is_crossed], 2.5)
     draw_ends(pen, path.points[0], path.points[-1], color)
 
 
 def draw_ends(pen: Pen, start: Any, goal: Any, color: Color = SKY) -> None:
-    pen.discs(start, pen.pixels(5.5), color)
-    pen.rings(goal, pen.pixels(6), color, 2)
+    pen.dots(start, 5.5, color)
+    pen.hoops(goal, 6, color, 2)
     for point, key in (start, START), (goal, GOAL):
         if pen.holds(point)[0]:
             pen.explain(key)
@@ -123,12 +123,12 @@ def draw_positions(pen: Pen, level: Level, places: Positions) -> None:
     """A dot for each, which shrinks down the ranking, and a ring round the best."""
     if not pen.holds(places.positions).any():
         return
-    largest = min(max(0.3 * level.cell_size, pen.pixels(1.5)), pen.pixels(6))
+    largest = min(max(0.3 * level.cell_size * pen.lens.scale, 1.5), 6)
     for points, share in zip(np.array_split(places.positions, len(_DOT_SIZES)), _DOT_SIZES, strict=True):
-        pen.discs(points, share * largest, POSITION.color)
+        pen.dots(points, share * largest, POSITION.color)
     pen.explain(POSITION)
     if pen.holds(places.positions[0])[0]:
-        pen.rings(places.positions[0], largest + pen.pixels(4), BEST_POSITION.color, 2)
+        pen.hoops(places.positions[0], largest + 4, BEST_POSITION.color, 2)
         pen.explain(BEST_POSITION)
 
 
@@ -146,7 +146,7 @@ def draw_scan(pen: Pen, scan: Scan) -> None:
             pen.segments(rays[is_such], key.color)
             pen.explain(key)
             if key is not RAY_TO_NOTHING:
-                pen.discs(ends[is_such], pen.pixels(2), key.color)
+                pen.dots(ends[is_such], 2, key.color)
 
 
 def draw_heat(pen: Pen, level: Level, grid: NDArray[Any]) -> None:

@@ -7,16 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from waymind.core import checks
+from waymind.core.affine import Affine
 from waymind.core.errors import bad_input
 from waymind.core.frozen import set_fields
 from waymind.core.vec2 import PointLike, Vec2
 from waymind.level.areas import Area
-from waymind.level.level import Level
+from waymind.level.level import Level, projection_of
 
 
 @dataclass(frozen=True)
 class Camera:
     """Which part of the world is drawn, and how large. By default a world unit is a pixel.
+
+    On an isometric level it looks at the map as the editor shows it, so its points are those that
+    `level.to_screen` gives.
 
     Attributes:
         top_left: The point of the world that is at the top left corner of the picture.
@@ -46,9 +50,8 @@ class Camera:
         """The camera that shows all of a level or an area in the middle of (width, height) pixels."""
         if not isinstance(level, Level | Area):
             raise bad_input("level", "a Level or an Area", level)
-        pixels = checks.point(size, "size")
-        zoom = checks.positive(min(pixels.x / level.size.x, pixels.y / level.size.y), "size")
-        middle = level.origin + level.size / 2
+        pixels, (middle, extent) = checks.point(size, "size"), bounds_of(level)
+        zoom = checks.positive(min(pixels.x / extent.x, pixels.y / extent.y), "size")
         return cls(middle - cls(zoom=zoom, y_up=y_up).to_world(pixels / 2), zoom, y_up=y_up)
 
     def to_screen(self, points: ArrayLike) -> NDArray[np.float64]:
@@ -66,3 +69,15 @@ class Camera:
     @property
     def _scale(self) -> Vec2:
         return Vec2(self.zoom, -self.zoom if self.y_up else self.zoom)
+
+
+def bounds_of(shown: Level | Area) -> tuple[Vec2, Vec2]:
+    """The middle and the size of the upright box round a level or an area, as a camera sees it."""
+    projection = projection_of(shown.level if isinstance(shown, Area) else shown)
+    return projection(shown.origin + shown.size / 2), extent_of(shown.size, projection)
+
+
+def extent_of(size: Vec2, projection: Affine) -> Vec2:
+    """The width and height that a rectangle on the ground takes up, once it is projected."""
+    (a, b), (c, d), _ = projection
+    return Vec2(abs(a) * size.x + abs(c) * size.y, abs(b) * size.x + abs(d) * size.y)

@@ -36,7 +36,7 @@ def draw_door(pen: Pen, obstacle: Obstacle, *, tinted: bool = False) -> None:
             pen.fill([outline for outline in outlines if (outline[0] == outline[-1]).all()], key.color)
         pen.lines(outlines, key.color, 2)
         if is_locked:
-            across = (outlines[0].max(axis=0) - outlines[0].min(axis=0)).min() * pen.camera.zoom
+            across = (outlines[0].max(axis=0) - outlines[0].min(axis=0)).min() * pen.lens.scale
             pen.keyholes(centers, min(0.35 * across, _LARGEST_KEYHOLE), NIGHT)
     else:
         pen.lines(outlines, key.color, 1.5)

@@ -40,8 +40,8 @@ def draw_lamps(pen: Pen, level: Level) -> None:
     for obstacle in (pen.area or level).obstacles():
         if isinstance(lamp := obstacle.shape, Lamp):
             key = LIT if obstacle.enabled else OUT
-            pen.discs(lamp.center, pen.pixels(_MARK), NIGHT)
-            pen.rings(lamp.center, pen.pixels(_MARK), key.color, 1.5)
+            pen.dots(lamp.center, _MARK, NIGHT)
+            pen.hoops(lamp.center, _MARK, key.color, 1.5)
             if obstacle.enabled:
-                pen.discs(lamp.center, pen.pixels(_MARK / 2), key.color)
+                pen.dots(lamp.center, _MARK / 2, key.color)
             pen.explain(key)

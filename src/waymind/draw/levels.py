@@ -115,7 +115,7 @@ def draw_markers(pen: Pen, level: Level) -> None:
     is_held = pen.holds([marker.position for marker in level.markers])
     if markers := list(compress(level.markers, is_held)):
         pen.lines([pen.outline(marker.shape) for marker in markers if marker.shape], faded(ORANGE, 0.6))
-        pen.rings([marker.position for marker in markers], pen.pixels(4), MARKER.color, 1.5)
+        pen.hoops([marker.position for marker in markers], 4, MARKER.color, 1.5)
         tags = [(marker.position, marker.name or marker.class_) for marker in markers]
         _draw_tags(pen, level, tags, MARKER.color, 15)
         pen.explain(MARKER)

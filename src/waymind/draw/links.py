@@ -52,17 +52,17 @@ def instant_legs(level: Level, legs: Coordinates, radius: float = 0) -> NDArray[
 def draw_link(pen: Pen, level: Level, link: Link) -> None:
     if not is_instant(level, link):
         pen.segments([link.start, link.end], LINK.color, 1.5, dashed=True)
-        pen.discs([link.start] if link.one_way else [link.start, link.end], pen.pixels(3.5), LINK.color)
+        pen.dots([link.start] if link.one_way else [link.start, link.end], 3.5, LINK.color)
         tail = link.end - (link.end - link.start).normalized() * pen.pixels(8)
         pen.arrows(tail, link.end, LINK.color, 1.5, 8)
         pen.explain(LINK)
         return
     for point, key in (link.start, ENTRANCE), (link.end, EXIT if link.one_way else ENTRANCE):
         if pen.holds(point)[0]:
-            pen.discs(point, pen.pixels(_MARK), NIGHT)
-            pen.rings(point, pen.pixels(_MARK), key.color, 1.5)
+            pen.dots(point, _MARK, NIGHT)
+            pen.hoops(point, _MARK, key.color, 1.5)
             if key is ENTRANCE:
-                pen.discs(point, pen.pixels(_MARK / 2), key.color)
+                pen.dots(point, _MARK / 2, key.color)
             pen.explain(key)
 
 

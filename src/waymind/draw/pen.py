@@ -1,15 +1,22 @@
-"""Drawing in world units on any canvas. Widths and the sizes of marks are pixels, whatever the zoom."""
+"""Drawing in world units on any canvas.
+
+A radius lies on the ground, and slants with it. A width or the `size` of a mark is in pixels, whatever
+the zoom, and a mark stays upright.
+"""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from waymind.core.vec2 import PointLike
+from waymind.core.affine import IDENTITY, Affine
+from waymind.core.vec2 import PointLike, Vec2
 from waymind.draw.camera import Camera
 from waymind.draw.canvas import Canvas, Color, Coordinates
 from waymind.draw.clipping import clipped_outline, clipped_segments
+from waymind.draw.lens import Lens
 from waymind.draw.lettering import text_width
 from waymind.draw.palette import NIGHT, WHITE, faded
 from waymind.level.areas import Area
@@ -51,30 +58,47 @@ class Key(NamedTuple):
 
 
 class Pen:
-    """A canvas under a camera. It keeps the `keys` that explain what it has drawn.
+    """A canvas under a camera and a level's projection. It keeps the `keys` that explain what it has drawn.
 
     With an `area`, it makes no mark for a point elsewhere, and cuts lines and fills off at the area's edge.
     """
 
-    def __init__(self, canvas: Canvas, camera: Camera | None = None, area: Area | None = None) -> None:
+    def __init__(
+        self,
+        canvas: Canvas,
+        camera: Camera | None = None,
+        area: Area | None = None,
+        projection: Affine = IDENTITY,
+    ) -> None:
         self.canvas = canvas
         self.camera = camera or Camera()
+        self.lens = Lens(self.camera, projection)
         self.area = area
         self.keys: dict[Key, None] = {}
         self._low, self._high = np.full(2, -float(_MARGIN)), np.add(canvas.size, float(_MARGIN))
-        if area is not None:
-            corners = self._screen([area.origin, area.origin + area.size])
+        self._fence: Coordinates | None = None  # the corners of an area that is no rectangle on the canvas
+        if area is not None and self.lens.is_slanted:
+            spare = Vec2(1, 1) * self.pixels(_MARGIN)
+            self._fence = np.array([area.origin - spare, area.origin + area.size + spare])
+        elif area is not None:
+            corners = self.lens.to_pixels([area.origin, area.origin + area.size])
             self._low, self._high = np.clip(
                 [corners.min(axis=0) - _MARGIN, corners.max(axis=0) + _MARGIN], self._low, self._high
             )
         self._labelled: list[tuple[float, float, float, float]] = []
+
+    @cached_property
+    def ground_corners(self) -> list[Vec2]:
+        """The points under the corners of the canvas."""
+        width, height = self.canvas.size
+        return [self.lens.to_ground((x, y)) for x in (0, width) for y in (0, height)]
 
     def explain(self, key: Key) -> None:
         self.keys[key] = None
 
     def pixels(self, count: float) -> float:
         """So many pixels, in world units."""
-        return count / self.camera.zoom
+        return count / self.lens.scale
 
     def holds(self, points: ArrayLike) -> NDArray[np.bool_]:
         """For each point, whether it is in the area. With none, all are."""
@@ -86,12 +110,16 @@ class Pen:
 
     def shows(self, points: ArrayLike, reach: ArrayLike = 0) -> NDArray[np.bool_]:
         """For each point, whether anything within its reach could be on the canvas."""
-        pixels, spare = self._screen(points), np.reshape(reach, (-1, 1)) * self.camera.zoom
+        pixels, spare = self.lens.to_pixels(points), np.reshape(reach, (-1, 1)) * max(self.lens.radii)
         is_near = ((pixels + spare >= self._low) & (pixels - spare <= self._high)).all(axis=1)
         return np.asarray(is_near & self.holds(points))
 
     def fill(self, outlines: Iterable[Any], color: Color) -> None:
-        clipped = (clipped_outline(self._screen(outline), self._low, self._high) for outline in outlines)
+        if self._fence is not None:
+            outlines = (clipped_outline(np.reshape(outline, (-1, 2)), *self._fence) for outline in outlines)
+        clipped = (
+            clipped_outline(self.lens.to_pixels(outline), self._low, self._high) for outline in outlines
+        )
         if shown := [outline for outline in clipped if len(outline) >= 3]:
             self.canvas.polygons(shown, color)
 
@@ -99,7 +127,9 @@ class Pen:
         self.fill([[(left, top), (right, top), (right, bottom), (left, bottom)]], color)
 
     def segments(self, ends: ArrayLike, color: Color, width: float = 1, *, dashed: bool = False) -> None:
-        segments = clipped_segments(self._screen(ends).reshape(-1, 2, 2), self._low, self._high)
+        if self._fence is not None:
+            ends = clipped_segments(np.reshape(ends, (-1, 2, 2)), *self._fence)
+        segments = clipped_segments(self.lens.to_pixels(ends).reshape(-1, 2, 2), self._low, self._high)
         if len(segments):
             self.canvas.lines(_dashes(segments) if dashed else segments, color, width)
 
@@ -112,16 +142,20 @@ class Pen:
         shown = np.reshape(centers, (-1, 2))[self.shows(centers, radius)]
         if radius > self.pixels(_LARGEST_DISC):
             self.fill([self.arc(center, radius) for center in shown], color)
+        elif len(shown) and self.lens.is_slanted:
+            ellipse = self.arc((0, 0), radius)
+            self.canvas.polygons(
+                list(self.lens.to_pixels(shown[:, None] + ellipse).reshape(len(shown), -1, 2)), color
+            )
         elif len(shown):
-            self.canvas.discs(self._screen(shown), radius * self.camera.zoom, color)
+            self.canvas.discs(self.lens.to_pixels(shown), radius * self.lens.scale, color)
 
     def rings(self, centers: ArrayLike, radius: float, color: Color, width: float = 1) -> None:
-        held = np.reshape(centers, (-1, 1, 2))[self.holds(centers)]
-        self.lines(held + self.arc((0, 0), radius), color, width)
+        self._stamp(centers, self.arc((0, 0), radius), color, width)
 
     def arc(self, center: PointLike, radius: float, start: float = 0, sweep: float = 360) -> Coordinates:
         """Enough points of a circle for it to look round."""
-        count = int(np.clip(6 * np.sqrt(radius * self.camera.zoom) * abs(sweep) / 360, 6, 180))
+        count = int(np.clip(6 * np.sqrt(radius * self.lens.scale) * abs(sweep) / 360, 6, 180))
         return np.asarray(np.asarray(center) + radius * directions(start + np.linspace(0, sweep, count + 1)))
 
     def outline(self, shape: Shape) -> Coordinates:
@@ -135,19 +169,30 @@ class Pen:
 
     def square(self, center: PointLike, size: float) -> Coordinates:
         """Such a line, `size` pixels from a point on every side."""
-        return np.asarray(np.asarray(center) + _SQUARE * self.pixels(size))
+        return np.asarray(np.asarray(center) + self.lens.upright(_SQUARE * self.pixels(size)))
+
+    def dots(self, centers: ArrayLike, size: float, color: Color) -> None:
+        """Discs that are marks, and so stay round."""
+        radius = self.pixels(size)
+        if len(shown := self.lens.to_pixels(centers)[self.shows(centers, radius)]):
+            self.canvas.discs(shown, radius * self.lens.scale, color)
+
+    def hoops(self, centers: ArrayLike, size: float, color: Color, width: float = 1) -> None:
+        """Rings that are marks."""
+        self._stamp(centers, self.lens.upright(self.arc((0, 0), self.pixels(size))), color, width)
 
     def keyholes(self, centers: ArrayLike, size: float, color: Color) -> None:
-        if len(shown := self._screen(centers)[self.shows(centers)]):
+        if len(shown := self.lens.to_pixels(centers)[self.shows(centers)]):
             self.canvas.discs(shown - (0, 0.4 * size), 0.55 * size, color)
             self.canvas.polygons(list(shown[:, None] + _KEYHOLE_SLOT * size), color)
 
     def diamonds(self, centers: ArrayLike, size: float, color: Color) -> None:
-        if len(shown := self._screen(centers)[self.shows(centers)]):
+        if len(shown := self.lens.to_pixels(centers)[self.shows(centers)]):
             self.canvas.polygons(list(shown[:, None] + _DIAMOND * size), color)
 
     def crosses(self, centers: ArrayLike, size: float, color: Color, width: float = 2) -> None:
-        self.segments(np.reshape(centers, (-1, 1, 1, 2)) + _CROSS * self.pixels(size), color, width)
+        strokes = self.lens.upright(_CROSS * self.pixels(size))
+        self.segments(np.reshape(centers, (-1, 1, 1, 2)) + strokes, color, width)
 
     def tracks(self, centers: ArrayLike, aheads: ArrayLike, color: Color) -> None:
         """A tank's, on both sides of each disc. `aheads` lead from the centres to the fronts."""
@@ -161,9 +206,9 @@ class Pen:
         self, tails: ArrayLike, tips: ArrayLike, color: Color, width: float = 1, head: float = 5
     ) -> None:
         start, end = np.reshape(tails, (-1, 2)), np.reshape(tips, (-1, 2))
-        back = start - end
+        back = self.lens.slanted(start - end)
         back = back * self.pixels(head) / np.maximum(np.hypot(*back.T), self.pixels(head))[:, None]
-        side = back[:, ::-1] * (0.6, -0.6)
+        back, side = self.lens.upright(back), self.lens.upright(back[:, ::-1] * (0.6, -0.6))
         self.segments(np.stack([start, end, end + back + side, end, end + back - side, end], 1), color, width)
 
     def label(
@@ -172,7 +217,7 @@ class Pen:
         """A tag centred `lift` pixels above a point. One that would cover an earlier tag is left out."""
         if not self.shows(np.asarray(point))[0]:
             return
-        (x, y), (width, height) = self._screen(np.asarray(point))[0].tolist(), self.canvas.size
+        (x, y), (width, height) = self.lens.to_pixels(np.asarray(point))[0].tolist(), self.canvas.size
         half_width, half_height = text_width(text, size) / 2 + 3, size / 2 + 2
         x = min(max(x, half_width), width - half_width)
         y = round(min(max(y - lift, half_height), height - half_height))
@@ -188,8 +233,8 @@ class Pen:
         """Let the next tags cover those so far."""
         self._labelled.clear()
 
-    def _screen(self, points: ArrayLike) -> Coordinates:
-        return self.camera.to_screen(np.reshape(points, (-1, 2)))
+    def _stamp(self, centers: ArrayLike, line: Coordinates, color: Color, width: float) -> None:
+        self.lines(np.reshape(centers, (-1, 1, 2))[self.holds(centers)] + line, color, width)
 
 
 def directions(degrees: ArrayLike) -> Coordinates:

@@ -10,16 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from waymind.core import checks
+from waymind.core.affine import IDENTITY
 from waymind.core.errors import bad_input
+from waymind.core.vec2 import Vec2
 from waymind.draw import agents, answers, goals, lamps, levels, searches
-from waymind.draw.camera import Camera
+from waymind.draw.camera import Camera, bounds_of, extent_of
 from waymind.draw.canvas import Canvas
 from waymind.draw.grids import cells_in
 from waymind.draw.legend import TITLE_HEIGHT, Legend, draw_title
 from waymind.draw.palette import NIGHT
 from waymind.draw.pen import Pen
 from waymind.level.areas import Area
-from waymind.level.level import Level
+from waymind.level.level import Level, projection_of
 from waymind.paths import FlowField, Path, Reach
 from waymind.sight import View, Views
 from waymind.tactics.positions import Positions
@@ -93,10 +95,11 @@ def paint(
     """`overlay`, for any renderer that has been given the methods of a `Canvas`."""
     if not isinstance(canvas, Canvas):
         raise bad_input("canvas", "an object with size, polygons, lines, discs, grid and text", canvas)
-    own, camera = _checked_area(area, _parts_of(subject)[0]), _checked_camera(camera)
+    level, _ = _parts_of(subject)
+    own, camera = _checked_area(area, level), _checked_camera(camera)
     if own and camera is None:
-        camera = Camera(own.origin - own.from_level(own.origin))
-    draw_all(Pen(canvas, camera, own), subject, extras, show, tinted=True)
+        camera = _camera_on_own_map(own)
+    draw_all(Pen(canvas, camera, own, projection_of(level)), subject, extras, show, tinted=True)
 
 
 def image(
@@ -126,7 +129,8 @@ def image(
     own = _checked_area(area, level)
     size = size_for(own or level) if size is None else _checked_size(size)
     canvas = PillowCanvas(size, NIGHT, 3 if max(size) <= 2048 else 1)
-    pen = Pen(canvas, _checked_camera(camera) or Camera.fit(own or level, size, y_up=y_up), own)
+    camera = _checked_camera(camera) or Camera.fit(own or level, size, y_up=y_up)
+    pen = Pen(canvas, camera, own, projection_of(level))
     draw_all(pen, subject, extras, show)
     return framed(pen, canvas.finished(), title, legend=checks.flag(legend, "legend"))
 
@@ -152,10 +156,11 @@ def size_for(shown: Level | Area, longest: int = _LONGEST_SIDE) -> tuple[int, in
     """About so many pixels along the longer side, and a whole number of them to a cell if they show."""
     level, area = (shown.level, shown) if isinstance(shown, Area) else (shown, None)
     rows, columns = cells_in(level, area).shape
-    to_a_cell = min(longest / max(columns, rows), _LARGEST_TILE * level.cell_size / level.tile_size)
+    width, height = extent_of(Vec2(columns, rows), projection_of(level))
+    to_a_cell = min(longest / max(width, height), _LARGEST_TILE * level.cell_size / level.tile_size)
     if to_a_cell >= 1.5:
         to_a_cell = round(to_a_cell)
-    return max(math.ceil(columns * to_a_cell), _NARROWEST), max(math.ceil(rows * to_a_cell), 24)
+    return max(math.ceil(width * to_a_cell), _NARROWEST), max(math.ceil(height * to_a_cell), 24)
 
 
 def draw_all(
@@ -205,6 +210,13 @@ def draw_agents(pen: Pen, group: Group, layers: set[str]) -> None:
         agents.draw_bodies(pen, group)
     if "status" in layers:
         agents.draw_statuses(pen, present)
+
+
+def _camera_on_own_map(area: Area) -> Camera:
+    if projection_of(area.level) == IDENTITY:
+        return Camera(area.origin - area.from_level(area.origin))
+    middle, extent = bounds_of(area)  # an editor puts the box round an isometric map at the origin
+    return Camera(middle - extent / 2)
 
 
 def _parts_of(subject: object) -> tuple[Level, Group | None]:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from waymind.core.vec2 import Vec2
 from waymind.draw.canvas import Color, Coordinates
+from waymind.draw.grids.cells import cells_in, cells_on_screen
+from waymind.draw.grids.slanting import draw_slanted
 from waymind.draw.pen import Pen
-from waymind.level.areas import Area, rect_of
-from waymind.level.level import Level, grid_of
-from waymind.level.rects import Rect, overlap
+from waymind.level.level import Level
+from waymind.level.rects import Rect
 
 
 class Mosaic:
@@ -40,13 +40,13 @@ class Mosaic:
             else self._averaged(block, rect)[part]
         )
         corners = np.minimum(first + np.array([low, high]) * block, (rect.right, rect.bottom))
-        if min(pen.canvas.size) < level.cell_size * pen.camera.zoom:
+        ends = corners * level.cell_size + level.origin
+        if pen.lens.is_slanted:
+            draw_slanted(pen, colors, ends, block * level.cell_size)
+        elif min(pen.canvas.size) < level.cell_size * pen.lens.scale:
             _draw_one_by_one(pen, level, colors, corners[0])
-            return
-        (left, top), (right, bottom) = pen.camera.to_screen(corners * level.cell_size + level.origin).tolist()
-        if pen.camera.y_up:
-            colors, top, bottom = colors[::-1], bottom, top
-        pen.canvas.grid(np.ascontiguousarray(colors), (left, top, right, bottom))
+        else:
+            _draw_stretched(pen, colors, ends)
 
     def _averaged(self, block: int, rect: Rect) -> NDArray[np.uint8]:
         """The mean colour of each square of cells, so that a thin wall fades and does not vanish."""
@@ -67,42 +67,11 @@ class Mosaic:
         return self._coarse[block, rect]
 
 
-def cells_on_screen(pen: Pen, level: Level) -> tuple[slice, slice]:
-    """The rows and the columns that show, even in part."""
-    rows, columns = _cells_between(level, pen.camera.to_world((0, 0)), pen.camera.to_world(pen.canvas.size))
-    return overlap(Rect(columns.start, rows.start, columns.stop, rows.stop), cells_in(level, pen.area)).slices
-
-
-def cells_in(level: Level, area: Area | None) -> Rect:
-    """Those of an area, or else all."""
-    return Rect(0, 0, level.columns, level.rows) if area is None else rect_of(area)
-
-
-def area_ids_at(level: Level, points: Coordinates) -> NDArray[np.uint16]:
-    """A number for each of (n, 2) points, which is the same for those in one area."""
-    if not level.areas:
-        return np.zeros(len(points), np.uint16)
-    cells = ((points - level.origin) // level.cell_size).clip(0, (level.columns - 1, level.rows - 1))
-    columns, rows = cells.astype(np.int64).T
-    return np.asarray(grid_of(level).area_ids[rows, columns])
-
-
-def cells_round(level: Level, point: Vec2, reach: float) -> tuple[slice, slice]:
-    return _cells_between(level, point - (reach, reach), point + Vec2(reach, reach))
-
-
-def _cells_between(level: Level, corner: Vec2, opposite: Vec2) -> tuple[slice, slice]:
-    def span(axis: int, count: int) -> slice:
-        low, high = sorted((end[axis] - level.origin[axis]) / level.cell_size for end in (corner, opposite))
-        return slice(min(max(math.floor(low), 0), count), min(max(math.ceil(high), 0), count))
-
-    return span(1, level.rows), span(0, level.columns)
-
-
-def centers_of(level: Level, grid: NDArray[np.bool_], part: tuple[slice, slice]) -> Coordinates:
-    """The centres of the true cells in a part of a grid."""
-    cells = np.argwhere(grid[part])[:, ::-1] + (part[1].start + 0.5, part[0].start + 0.5)
-    return np.asarray(cells * level.cell_size + level.origin)
+def _draw_stretched(pen: Pen, colors: NDArray[np.uint8], ends: Coordinates) -> None:
+    (left, top), (right, bottom) = pen.lens.to_pixels(ends).tolist()
+    if pen.camera.y_up:
+        colors, top, bottom = colors[::-1], bottom, top
+    pen.canvas.grid(np.ascontiguousarray(colors), (left, top, right, bottom))
 
 
 def _draw_one_by_one(pen: Pen, level: Level, colors: NDArray[np.uint8], first: NDArray[Any]) -> None:
