@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 import pygame
 from numpy.typing import NDArray
+from PIL import Image
 
 from waymind.core import checks
 from waymind.draw.canvas import Color, Coordinates, Rectangle
@@ -48,14 +49,13 @@ class PygameCanvas:
 
     def grid(self, colors: NDArray[np.uint8], box: Rectangle) -> None:
         left, top, right, bottom = map(round, box)
-        cells = pygame.image.frombuffer(colors[..., [2, 1, 0, 3]].tobytes(), colors.shape[1::-1], "BGRA")
+        cells = _surface_of(Image.fromarray(colors))
         is_crisp = right - left >= _CRISP * colors.shape[1]
         stretch = pygame.transform.scale if is_crisp else pygame.transform.smoothscale
         self._surface.blit(stretch(cells, (max(right - left, 1), max(bottom - top, 1))), (left, top))
 
     def text(self, left: float, middle: float, text: str, color: Color, size: int) -> None:
-        sprite = text_sprite(text, color, size)
-        letters = pygame.image.frombuffer(sprite.tobytes("raw", "BGRA"), sprite.size, "BGRA")
+        letters = _surface_of(text_sprite(text, color, size))
         self._surface.blit(letters, (round(left), round(middle - size)))
 
     @contextmanager
@@ -71,6 +71,11 @@ class PygameCanvas:
         yield sheet, np.add(area.topleft, 0.5)
         sheet.set_alpha(color[3])
         self._surface.blit(sheet, area)
+
+
+def _surface_of(image: Image.Image) -> pygame.Surface:
+    """With its channels in the order that pygame blends fastest."""
+    return pygame.image.frombuffer(image.tobytes("raw", "BGRA"), image.size, "BGRA")
 
 
 @functools.lru_cache(maxsize=512)
