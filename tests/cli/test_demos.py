@@ -31,7 +31,7 @@ def test_with_no_display_a_demo_writes_a_gif_and_says_where(waymind, name):
 def test_with_no_pygame_it_says_how_to_get_a_window(waymind, monkeypatch):
     monkeypatch.setenv("DISPLAY", "unused")
     monkeypatch.setitem(sys.modules, "pygame", None)
-    assert "waymind[play]" in waymind("demo", "--seconds", 0.1).out
+    assert "pip install pygame-ce" in waymind("demo", "--seconds", 0.1).out
     assert Path("waymind-stealth.gif").exists()
 
 

@@ -14,7 +14,7 @@ def why_no_window() -> str | None:
     ):
         return "There is no display"
     if importlib.util.find_spec("pygame") is None:
-        return 'A window needs pygame (pip install "waymind[play]")'
+        return "A window needs pygame (pip install pygame-ce)"
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     import pygame
 

@@ -15,7 +15,8 @@ _DESKTOP_SHARE = 0.88
 class Window:
     def __init__(self, scene: Scene, size: tuple[int, int] | None = None) -> None:
         pygame.display.init()
-        pygame.display.set_caption(f"waymind: {scene.title}")
+        title = scene.title.encode(errors="backslashreplace").decode()  # a file's name need not be Unicode
+        pygame.display.set_caption(f"waymind: {title}")
         self._scene = scene
         self._drawn_for: object = None  # what the backdrop and the footer last showed
         self.surface = pygame.display.set_mode(size or self._roomy_size(), pygame.RESIZABLE)
