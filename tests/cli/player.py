@@ -26,7 +26,8 @@ class Player:
         self.wait(0)
 
     def pixel(self, point):
-        return tuple(np.rint(self.scene.camera.to_screen(point)).astype(int).tolist())
+        shown = self.scene.level.to_screen(point)
+        return tuple(np.rint(self.scene.camera.to_screen(shown)).astype(int).tolist())
 
     def point_at(self, point):
         self.post(pygame.MOUSEMOTION, pos=self.pixel(point))

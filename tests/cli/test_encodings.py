@@ -26,7 +26,10 @@ OBJECTS = [
 ]
 MAP = {
     "orientation": "orthogonal",
-    **{"width": 7, "height": 3, "tilewidth": 16, "tileheight": 16},
+    "width": 7,
+    "height": 3,
+    "tilewidth": 16,
+    "tileheight": 16,
     "layers": [{"type": "objectgroup", "name": NAME, "objects": OBJECTS}],
 }
 COMMANDS = [

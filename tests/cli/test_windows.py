@@ -10,7 +10,9 @@ from waymind.cli import display
 from waymind.cli.demos import DEMOS
 from waymind.cli.demos.stealth.heist import TILE
 from waymind.cli.playground import Playground
+from waymind.core.affine import Affine
 from waymind.draw import palette
+from waymind.level.level import set_projection
 
 
 @pytest.fixture(autouse=True)
@@ -24,11 +26,13 @@ def thief():
     return Player(DEMOS["stealth"]())
 
 
-@pytest.fixture(params=[False, True], ids=["y_down", "y_up"])
+@pytest.fixture(params=["y_down", "y_up", "isometric y_down", "isometric y_up"])
 def visitor(request):
     level = wm.Level(24, 14, 10, (-40, 0))
     level.set_cells(wm.Box((20, 70), (10, 60)), blocks_movement=True, blocks_sight=True)
-    return Player(Playground(level, 3, 1, "yard", y_up=request.param))
+    if "isometric" in request.param:
+        set_projection(level, Affine(wm.Vec2(1, 0.5), wm.Vec2(-1, 0.5), wm.Vec2(140, 0)))
+    return Player(Playground(level, 3, 1, "yard", y_up="y_up" in request.param))
 
 
 def test_the_thief_waits_for_keys_then_runs_and_creeps(thief):
@@ -155,6 +159,16 @@ def test_an_obstacle_is_dropped_dragged_turned_and_removed(visitor):
     assert visitor.screen()[visitor.pixel((135, 112))][2] < palette.FLOOR[2] - 30
     visitor.hold(pygame.K_DELETE)
     assert level.obstacles() == []
+
+
+def test_e_turns_an_obstacle_clockwise_on_the_screen(visitor):
+    visitor.point_at((100, 55))
+    visitor.hold(pygame.K_w)
+    (wall,) = visitor.scene.level.obstacles()
+    before = np.subtract(visitor.pixel(wall.shape.points[0]), visitor.pixel(wall.shape.center))
+    visitor.hold(pygame.K_e)
+    after = np.subtract(visitor.pixel(wall.shape.points[0]), visitor.pixel(wall.shape.center))
+    assert before[0] * after[1] > before[1] * after[0]
 
 
 def test_pause_and_single_step(visitor):
