@@ -140,12 +140,13 @@ def test_marks_look_as_they_do_on_an_upright_level(level):
         ground.add(wm.Link((140, 60), (20, 140), instant=True, one_way=True))
         ground.add(wm.Link((140, 140), (80, 50), instant=True, traversal=wm.Door()))
         world = wm.World(ground)
-        world.spawn((80, 140), wm.Body(radius=0.1))
+        speck = world.spawn((80, 140), wm.Body(radius=0.1))
+        world.spawn((50, 100)).go_to(speck)
         for point in (20, 60), (80, 96), (140, 60), (20, 140), (140, 140), (80, 140):
             camera = camera_on(ground, point + wm.Vec2(0.013, 0.007), 2)
             x, y = camera.to_screen(ground.to_screen(point)) - (180.1, 120.1)
             camera = wm.draw.Camera(camera.to_world((x, y)), 2)
-            yield as_image(world, camera=camera, show=["light", "obstacles", "markers", "agents"])[
+            yield as_image(world, camera=camera, show=["light", "obstacles", "markers", "routes", "agents"])[
                 108:132, 168:192
             ]
 

@@ -137,8 +137,7 @@ class Playground(Strollers):
             pen.lines([pen.outline(hovered.shape)], WHITE, 2)
         if len(chosen := self.group[self.selected]):
             agents.draw_routes(pen, chosen, _SELECTED.color)
-            radius = max(chosen.radii[0], pen.pixels(agents.SMALLEST_BODY)) + pen.pixels(3.5)
-            pen.rings(chosen.positions, radius, _SELECTED.color, 2)
+            pen.stamp(chosen.positions, agents.ring_round(pen, chosen.radii[0], 3.5), _SELECTED.color, 2)
 
     def handle(self, event: pygame.event.Event) -> None:
         match event.type:

@@ -47,6 +47,13 @@ def draw_bodies(pen: Pen, agents: Group, color: Color | None = None, *, scale: f
             pen.explain(Key(AGENT.label if team is None else str(team), "disc", own))
 
 
+def ring_round(pen: Pen, radius: float, gap: float = 0) -> Coordinates:
+    """The offsets of a line `gap` pixels outside a body, in the shape that the body is drawn in."""
+    least = pen.pixels(SMALLEST_BODY)
+    ring = pen.arc((0, 0), max(radius, least) + pen.pixels(gap))
+    return ring if radius > least else pen.lens.upright(ring)
+
+
 def draw_velocities(pen: Pen, agents: Group) -> None:
     """A line to where each would be in half a second."""
     positions = agents.positions

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from waymind.core.vec2 import Vec2
-from waymind.draw.agents import SMALLEST_BODY, most_detailed
+from waymind.draw.agents import SMALLEST_BODY, most_detailed, ring_round
 from waymind.draw.canvas import Coordinates
 from waymind.draw.links import is_instant
 from waymind.draw.palette import VIOLET, WHITE, faded
@@ -74,7 +74,7 @@ def _draw_places(pen: Pen, errands: Sequence[_Errand]) -> None:
         if place is not None and pen.holds(place)[0] and not _is_on(goal, place):
             by_radius.setdefault(max(agent.radius, pen.pixels(SMALLEST_BODY)), []).append(place)
     for radius, places in by_radius.items():
-        pen.rings(np.unique(places, axis=0), radius, PLACE.color)
+        pen.stamp(np.unique(places, axis=0), ring_round(pen, radius), PLACE.color)
         pen.explain(PLACE)
 
 
@@ -103,6 +103,6 @@ def _point_of(goal: Any) -> Vec2 | None:
 
 def _outline_round(pen: Pen, goal: Agent | Shape | Obstacle) -> Coordinates:
     if isinstance(goal, Agent):
-        return pen.arc(goal.position, max(goal.radius, pen.pixels(SMALLEST_BODY)) + pen.pixels(_RING_GAP))
+        return np.add(goal.position, ring_round(pen, goal.radius, _RING_GAP))
     shape = footprint_of(goal) if isinstance(goal, Obstacle) else goal
     return np.array([shape.start, shape.end]) if isinstance(shape, Link) else pen.outline(shape)

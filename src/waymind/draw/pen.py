@@ -138,6 +138,10 @@ class Pen:
         if ends:
             self.segments(np.concatenate(ends), color, width)
 
+    def stamp(self, centers: ArrayLike, offsets: Coordinates, color: Color, width: float = 1) -> None:
+        """The same line about each centre."""
+        self.lines(np.reshape(centers, (-1, 1, 2))[self.holds(centers)] + offsets, color, width)
+
     def discs(self, centers: ArrayLike, radius: float, color: Color) -> None:
         shown = np.reshape(centers, (-1, 2))[self.shows(centers, radius)]
         if radius > self.pixels(_LARGEST_DISC):
@@ -151,7 +155,7 @@ class Pen:
             self.canvas.discs(self.lens.to_pixels(shown), radius * self.lens.scale, color)
 
     def rings(self, centers: ArrayLike, radius: float, color: Color, width: float = 1) -> None:
-        self._stamp(centers, self.arc((0, 0), radius), color, width)
+        self.stamp(centers, self.arc((0, 0), radius), color, width)
 
     def arc(self, center: PointLike, radius: float, start: float = 0, sweep: float = 360) -> Coordinates:
         """Enough points of a circle for it to look round."""
@@ -179,7 +183,7 @@ class Pen:
 
     def hoops(self, centers: ArrayLike, size: float, color: Color, width: float = 1) -> None:
         """Rings that are marks."""
-        self._stamp(centers, self.lens.upright(self.arc((0, 0), self.pixels(size))), color, width)
+        self.stamp(centers, self.lens.upright(self.arc((0, 0), self.pixels(size))), color, width)
 
     def keyholes(self, centers: ArrayLike, size: float, color: Color) -> None:
         if len(shown := self.lens.to_pixels(centers)[self.shows(centers)]):
@@ -232,9 +236,6 @@ class Pen:
     def forget_labels(self) -> None:
         """Let the next tags cover those so far."""
         self._labelled.clear()
-
-    def _stamp(self, centers: ArrayLike, line: Coordinates, color: Color, width: float) -> None:
-        self.lines(np.reshape(centers, (-1, 1, 2))[self.holds(centers)] + line, color, width)
 
 
 def directions(degrees: ArrayLike) -> Coordinates:
