@@ -167,6 +167,16 @@ def level_files(path: Path) -> None:
         main(["inspect", str(manor), "--subdivide", "2", "--out", str(path)])
 
 
+def isometric(path: Path) -> None:
+    level = wm.load_level(Path(__file__).with_name("courtyard.tmx"), solid=["Walls", "well"], subdivide=2)
+    world = wm.World(level)
+    world.spawn((192, 48), senses=wm.Senses(fov=80, radius=260), facing=110, team="guard")
+    thief = world.spawn((112, 304), team="thief")
+    route = wm.Pathfinder(level).find(thief.position, level.markers("gem")[0].position)
+    show = set(wm.draw.LAYERS) - {"markers", "velocities"}
+    wm.draw.image(world, route, show=show, title="An isometric map, as Tiled shows it").save(path)
+
+
 def trial(path: Path) -> None:
     theatre = Path(__file__).parents[1] / "examples" / "theatre.txt"
     options = "--from S --to E --agents 200 --seeds 8 --heatmap"
@@ -217,6 +227,7 @@ PICTURES = {
     "light.png": light,
     "tactics.png": tactics,
     "level-files.png": level_files,
+    "isometric.png": isometric,
     "playground.png": playground,
     "trial.png": trial,
     "town.png": town,
