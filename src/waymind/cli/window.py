@@ -6,7 +6,6 @@ import pygame
 
 from waymind.cli.scene import STEP, Bars, Scene
 from waymind.draw.palette import NIGHT
-from waymind.draw.pen import Pen
 from waymind.draw.pygame_canvas import PygameCanvas
 
 _MOST_STEPS_A_FRAME = 4  # past this a slow scene slows down, and does not fall ever farther behind
@@ -16,7 +15,8 @@ _DESKTOP_SHARE = 0.88
 class Window:
     def __init__(self, scene: Scene, size: tuple[int, int] | None = None) -> None:
         pygame.display.init()
-        pygame.display.set_caption(f"waymind: {scene.title}")
+        title = scene.title.encode(errors="backslashreplace").decode()  # a file's name need not be Unicode
+        pygame.display.set_caption(f"waymind: {title}")
         self._scene = scene
         self._drawn_for: object = None  # what the backdrop and the footer last showed
         self.surface = pygame.display.set_mode(size or self._roomy_size(), pygame.RESIZABLE)
@@ -54,11 +54,11 @@ class Window:
             self._drawn_for, self._bars = setting, Bars(scene, width, controls=True)
             self._backdrop = pygame.Surface(self._size)
             self._backdrop.fill(NIGHT)
-            scene.draw_backdrop(Pen(PygameCanvas(self._backdrop), scene.camera))
+            scene.draw_backdrop(scene.pen_on(PygameCanvas(self._backdrop)))
             self._bars.draw_footer(PygameCanvas(self._backdrop))
         canvas, footer_top = PygameCanvas(self.surface), height - self._bars.footer_height
         self.surface.blit(self._backdrop, (0, 0))
-        scene.draw(Pen(canvas, scene.camera))
+        scene.draw(scene.pen_on(canvas))
         self.surface.blit(self._backdrop, (0, footer_top), (0, footer_top, width, height))
         self._bars.draw_title(canvas)
 
