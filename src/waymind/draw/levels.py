@@ -136,9 +136,16 @@ def _tags_of_door(level: Level, door: Obstacle) -> list[tuple[Vec2, str]]:
 
 
 def _name_areas(pen: Pen, level: Level) -> None:
-    """Each in the wall that follows it."""
-    tags = [(area.origin + (area.size.x / 2, area.size.y), area.name) for area in level.areas.values()]  # noqa: RUF005
-    _draw_tags(pen, level, tags, WHITE, 11 if pen.camera.y_up else -11)
+    """Each in the wall that follows it, or where there is none, just inside."""
+    outward = 11 if pen.camera.y_up else -11
+    tags: dict[int, list[tuple[Vec2, str]]] = {outward: [], -outward: []}
+    for area in level.areas.values():
+        foot = area.origin + Vec2(area.size.x / 2, area.size.y)
+        beyond = foot + Vec2(0, level.cell_size / 2)
+        has_wall = level.contains(beyond) and level.area_at(beyond) is None
+        tags[outward if has_wall else -outward].append((foot, area.name))
+    for lift, each in tags.items():
+        _draw_tags(pen, level, each, WHITE, lift)
 
 
 def _draw_tags(pen: Pen, level: Level, tags: list[tuple[Vec2, str]], color: Color, lift: float) -> None:

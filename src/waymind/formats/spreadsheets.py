@@ -1,6 +1,7 @@
 """CSV grids, as spreadsheets, LDtk's simple export and Tiled's export write them."""
 
 import csv
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -20,6 +21,7 @@ _SEPARATORS = "\t;,"  # beside semicolons, a comma is a decimal one
 _MOST_VALUES = 2**16
 _BLANK = 0
 _FLOORS = ("-1", "0")  # Tiled's, in whose files 0 is a tile; and everyone else's
+_FORMULA_ERROR = re.compile(r"#N/A|#[A-Z][A-Z/0]+[!?]")
 
 _Grid = NDArray[np.uint32]
 
@@ -44,7 +46,7 @@ def read_csv(text: str, solid: Sequence[str]) -> Document:
 
 def _rows(lines: list[str], codes: defaultdict[str, int]) -> Iterator[tuple[int, _Grid]]:
     """The number of each line that is not empty, and a code for each of its fields."""
-    separator = next((each for each in _SEPARATORS if any(each in line.strip(" ") for line in lines)), ",")
+    separator = max(_SEPARATORS, key=lambda each: sum(each in line for line in lines))
     checks.whole(max((line.count(separator) for line in lines), default=0), "a row's length", limit=MAX_SIDE)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -58,6 +60,8 @@ def _rows(lines: list[str], codes: defaultdict[str, int]) -> Iterator[tuple[int,
 
 def _value(spelling: str) -> str:
     """One spelling for each number, so that 1.0 is 1."""
+    if _FORMULA_ERROR.fullmatch(spelling):
+        raise InputError(f"a cell holds {spelling}, which is a spreadsheet's error and no value")
     number = parsed(spelling.replace(",", "."))
     if not isinstance(number, float):
         return spelling.strip()
@@ -66,18 +70,24 @@ def _value(spelling: str) -> str:
 
 def _grid(rows: dict[int, _Grid], *, has_floor: bool) -> _Grid:
     """Blank cells are floor. But where the floor is written out, whole blank rows and columns are padding."""
-    if has_floor:
-        rows = {line: np.trim_zeros(row, "b") for line, row in rows.items() if row.any()}
     checks.whole(len(rows), "the number of rows", least=1, limit=MAX_SIDE)
     grid = np.zeros((len(rows), max(map(len, rows.values()))), np.uint32)
     for cells, row in zip(grid, rows.values(), strict=True):
         cells[: len(row)] = row
-    if has_floor:
-        grid = grid[:, grid.any(axis=0).argmax() :]
-        _check_filled(grid, list(rows))
-    elif grid.shape[1] > 1 and grid[:, :-1].all() and not grid[:, -1].any():
-        grid = grid[:, :-1]  # a separator ends each line
-    return grid
+    is_used, columns = grid.any(axis=1), np.flatnonzero(grid.any(axis=0))
+    cropped = grid[:, columns[0] : columns[-1] + 1] if len(columns) else grid
+    if has_floor or _is_written_out(cropped):
+        _check_filled(cropped[is_used], np.array(list(rows))[is_used].tolist())
+        return cropped[is_used]
+    ends_with_separator = grid.shape[1] > 1 and grid[:, :-1].all() and not grid[:, -1].any()
+    return grid[:, :-1] if ends_with_separator else grid
+
+
+def _is_written_out(grid: _Grid) -> bool:
+    """Whether its body is full rows of several values, so that one of those must be the floor."""
+    full = np.flatnonzero(grid.all(axis=1))
+    is_body = len(full) > 1 and full[-1] - full[0] == len(full) - 1 and 2 * len(full) > grid.any(axis=1).sum()
+    return bool(is_body and np.ptp(grid[full]))
 
 
 def _check_filled(grid: _Grid, lines: list[int]) -> None:
