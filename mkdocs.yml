@@ -58,6 +58,8 @@ nav:
   - Levels:
       - The level: level.md
       - Level files: level-files.md
+      - Tiled: tiled.md
+      - LDtk: ldtk.md
       - Areas, doors and keys: areas.md
   - Moving:
       - Paths: paths.md

@@ -15,7 +15,7 @@ from tests.world.scenes import Status, keeps_out_of_walls, play
 from waymind.events import Heard, Lost
 
 KEPT = Path(__file__).parent / "kept"
-DIGESTS = {"version-1": "d4603528f73cef53"}
+DIGESTS = {"version-1": "d4603528f73cef53", "version-1-world": "2ba9c0eff9674231"}
 
 
 @pytest.fixture(params=["whole", "with no exact part"])
@@ -62,3 +62,14 @@ def test_version_1_plays_on_to_the_end(version_1):
     assert Lost(data["guard"], data["ghost"]) in events
     assert [event.source for event in events if isinstance(event, Heard)] == [data["thief"]]
     check_the_end(version_1, events)
+
+
+@pytest.mark.parametrize("part", [bytes, lasting_part])
+def test_version_1_holds_an_isometric_world_whose_areas_adjoin(part):
+    world = wm.load_world(io.BytesIO(part((KEPT / "version-1-world.save").read_bytes())))
+    level, (keeper, guest) = world.level, world.agents
+    assert level.to_screen((48, 16)) == (96, 32)
+    assert (keeper.area.name, guest.area.name) == ("yard", "hall")
+    assert list(world.agents_within(keeper.position, 999)) == [keeper, guest]
+    assert wm.events.DoorOpened(keeper, *level.obstacles("Gate")) in world.step(5)
+    assert (keeper.status, keeper.area.name) == (Status.ARRIVED, "hall")

@@ -1,3 +1,3 @@
 """The release, for the package's metadata and for saves. A frozen game has no metadata to ask."""
 
-VERSION = "1.1.0.dev0"
+VERSION = "1.1.0"
