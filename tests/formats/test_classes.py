@@ -146,3 +146,21 @@ def test_only_tiled_has_projects(load):
         load("#", name="a.txt", project="a.tiled-project")
     with pytest.raises(wm.InputError, match="project"):
         load(tmx(), project=3)
+
+
+@pytest.mark.parametrize(
+    ("defaults", "layer_name", "is_solid", "note"),
+    [
+        ({"height": 0.0, "base": 0}, "Things", False, "'height' of the class 'Npc' is skipped"),
+        ({"height": 0.0, "traversal": "jump"}, "Things", True, None),
+        ({"blocks_sight": False}, "Things", True, "is false, which makes an obstacle"),
+        ({"collides": False}, "Walls", False, "is false, which makes no obstacle"),
+        ({"collides": False}, "Things", False, None),
+    ],
+)
+def test_a_default_that_may_only_have_been_left_blank(tmp_path, defaults, layer_name, is_solid, note):
+    write(tmp_path / "a.tiled-project", project(Npc=defaults))
+    content = tmx(objects(thing(type="Npc", **BOX), name=layer_name))
+    level, report = inspect_level(write(tmp_path / "a.tmx", content))
+    assert (len(level.obstacles()), len(level.markers)) == (is_solid, not is_solid)
+    assert [note in each for each in report.notes] == ([True] if note else [])

@@ -180,3 +180,8 @@ def test_a_row_that_may_be_a_slip_is_refused(load, text):
 def test_a_letter_with_its_accent_is_one_cell():
     assert drawn(wm.Level.from_text(".e\u0301.", legend={"é": "wall"})) == ".#."
     assert drawn(wm.Level.from_text(".\u2126.", legend={"\u2126": "wall"})) == ".#."
+
+
+@pytest.mark.parametrize("end", ["\n       \n    ", "\n       ", "\n"])
+def test_the_indent_of_a_string_is_no_floor_however_its_last_lines_are_spaced(end):
+    assert drawn(wm.Level.from_text("\n    ###\n    # #" + end)) == "### #.#"

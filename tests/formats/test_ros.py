@@ -71,11 +71,12 @@ def test_a_threshold_that_frees_the_unknown_is_reported(ros):
         ({"origin": "[0, 0"}, "malformed"),
         ({"origin": "&a [*a, *a]"}, "malformed"),
         ({"origin": "[" * 9000}, "nested too deeply"),
+        ({"mode": '"\\U99999999"'}, "malformed"),
         ({"mode": "odd"}, "trinary"),
         ({"free_thresh": 19.6}, "free_thresh"),
         ({"notes": "x" * 70_000}, "at most 65536"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_broken_map_is_refused_with_its_cause(ros, fields, cause):
     with pytest.raises(wm.LevelFileError, match=cause):

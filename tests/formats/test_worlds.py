@@ -290,3 +290,57 @@ def test_adjoining_areas_stay_open_to_each_other_in_a_copy(load, copy):
     a, b, _ = (world.spawn(middle(level.areas[name])) for name in "ABC")
     assert list(world.agents_within(a.position, 999)) == [a, b]
     assert (a.area.name, b.area.name) == ("A", "B")
+
+
+def test_a_name_is_tried_before_an_index(tmp_path):
+    path = write_world(tmp_path, {f"{n}.tmx": (tiled_room([[0] * n]), 64 * n, 0) for n in (2, 3, 1)})
+    assert [wm.load_level(path, level=choice).columns for choice in ("1", 1, "0")] == [1, 3, 2]
+
+
+def test_the_map_that_is_off_the_grid_is_the_one_that_moves(load):
+    level = load(ldtk(room("Stray", -505, 3), room("A", 0, 0), room("B", 64, 0)), level="*")
+    assert [area.origin for area in level.areas.values()] == [(-512, 0), (0, 0), (64, 0)]
+
+
+@pytest.mark.parametrize("y_up", [False, True])
+def test_infinite_maps_adjoin_where_their_tiles_do(tmp_path, y_up):
+    def painted(first, tiles):
+        chunk = tag("chunk", tiles, x=first, y=0, width=4, height=1)
+        return tmx(tag("layer", tag("data", chunk, encoding="csv"), name="Walls"), infinite=1, height=1)
+
+    maps = {"a.tmx": (painted(0, "0,1,1,0"), 0, 0), "b.tmx": (painted(-4, "0,0,1,0"), 80, 0)}
+    level = wm.load_level(write_world(tmp_path, maps), y_up=y_up)
+    assert (drawn(level), level.areas["b"].origin) == (".###.", (48, 0))
+    assert level.areas["b"].from_level((50, 0)) == (-30, 0)
+
+
+@pytest.mark.parametrize("scale", [0.1, 1 / 3, 0.7])
+def test_a_marker_on_the_edge_of_a_cell_stays_in_it(tmp_path, scale):
+    content = tiled_room([[0, 1, 0, 1]], objects(thing(tag("point"), x=32, y=0)))
+    assert wm.load_level(write(tmp_path / "alone.tmx", content), scale=scale).is_free((32 * scale, 0))
+    maps = {f"{n}.tmx": (content, 48 * n * 2, 48 * n) for n in range(-15, 15)}
+    level = wm.load_level(write_world(tmp_path, maps), scale=scale)
+    assert all(level.is_free(marker.position) for marker in level.markers)
+    assert all(level.area_at(area.origin) is area for area in level.areas.values())
+
+
+def test_a_guard_and_a_picture_take_a_seam_for_plain_ground(load):
+    hall = np.zeros((8, 8), int)
+    cut, outcomes = load(ldtk(room("A", 0, 0, hall), room("B", 128, 0, hall)), level="*"), []
+    for level in wm.Level(16, 8, 16), cut:
+        level.add(wm.Link((120, 24), (248, 120), instant=True))
+        level.add(wm.Link((100, 100), (160, 100), traversal="jump"))
+        world = wm.World(level)
+        thief = world.spawn((124, 40), team="thieves")
+        guard = world.spawn((66, 40), wm.Body(max_speed=1), senses=wm.Senses(fov=360, radius=64))
+        guard.brain = wm.brains.Guard()
+        world.step(0.5)
+        thief.go_to((170, 40))
+        goals = []
+        for _ in range(40):
+            world.step(0.1)
+            goals.append((guard.brain.state, guard.goal if guard.brain.state == "search" else None))
+        picture = np.asarray(wm.draw.image(level, size=(512, 256), legend=False))
+        outcomes.append((goals, picture[180:215, 190:330].tolist()))
+    assert outcomes[0] == outcomes[1]
+    assert any(state == "search" for state, _ in goals)

@@ -6,6 +6,7 @@ import numpy as np
 
 from waymind.core.arrays import Points
 from waymind.core.vec2 import Vec2
+from waymind.level.level import share_area
 from waymind.level.shapes import Link
 from waymind.sight import line_of_sight
 from waymind.world.handles.agent import Agent
@@ -26,8 +27,8 @@ def exit_of_link_taken(target: Agent, last_seen: Vec2) -> Vec2 | None:
     taken = [
         (last_seen.distance_to(entry) + there.distance_to(exit), exit)
         for entry, exit in ways
-        if last_seen.distance_to(entry) <= reach and level.area_at(exit) is target.area
-        if level.area_at(entry) is not target.area or there.distance_to(exit) < there.distance_to(entry)
+        if last_seen.distance_to(entry) <= reach and share_area(level, exit, there)
+        if not share_area(level, entry, there) or there.distance_to(exit) < there.distance_to(entry)
     ]
     return min(taken)[1] if taken else None
 
@@ -35,7 +36,7 @@ def exit_of_link_taken(target: Agent, last_seen: Vec2) -> Vec2 | None:
 def nearest_stop(agent: Agent, stops: list[Vec2]) -> int:
     """The index of the nearest in its own area, or else of the first."""
     level, here = agent.world.level, agent.position
-    gaps = [here.distance_to(stop) if level.area_at(stop) is agent.area else math.inf for stop in stops]
+    gaps = [here.distance_to(stop) if share_area(level, stop, here) else math.inf for stop in stops]
     return gaps.index(min(gaps))
 
 

@@ -12,7 +12,7 @@ from waymind.draw.canvas import Coordinates
 from waymind.draw.links import is_instant
 from waymind.draw.palette import VIOLET, WHITE, faded
 from waymind.draw.pen import Key, Pen
-from waymind.level.level import Level
+from waymind.level.level import Level, share_area
 from waymind.level.obstacles import Obstacle, footprint_of
 from waymind.level.shapes import Link, Shape
 from waymind.world.handles.agent import Agent
@@ -46,7 +46,7 @@ def _draw_queues(pen: Pen, level: Level, errands: Sequence[_Errand]) -> None:
     legs: dict[tuple[Vec2, Vec2], None] = {}
     for _, goals in errands:
         legs |= dict.fromkeys(pairwise(point for goal in goals if (point := _point_of(goal)) is not None))
-    if kept := [(a, b) for a, b in legs if level.area_at(a) is level.area_at(b) and pen.holds(a)[0]]:
+    if kept := [(a, b) for a, b in legs if share_area(level, a, b) and pen.holds(a)[0]]:
         pen.segments(kept, QUEUE.color, 1.5)
         pen.explain(QUEUE)
 

@@ -8,7 +8,7 @@ from waymind.draw.canvas import Coordinates
 from waymind.draw.grids import area_ids_at
 from waymind.draw.palette import MINT, NIGHT
 from waymind.draw.pen import Key, Pen
-from waymind.level.level import Level, grid_of
+from waymind.level.level import Level, grid_of, share_area
 from waymind.level.shapes import Link
 from waymind.paths import Crossing
 
@@ -21,7 +21,7 @@ _FITTING = 1.5  # cells: how far past a body's radius the end of a link may be m
 
 
 def is_instant(level: Level, link: Link) -> bool:
-    return link.instant or level.area_at(link.start) is not level.area_at(link.end)
+    return link.instant or not share_area(level, link.start, link.end)
 
 
 def has_instant_links(level: Level) -> bool:

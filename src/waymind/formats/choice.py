@@ -1,6 +1,7 @@
 """Which levels of a file that has several are read."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from waymind.core import checks
 from waymind.core.errors import InputError
@@ -14,8 +15,9 @@ EVERY_LEVEL = "*"
 def chosen(aliases: Sequence[Sequence[str]], choice: str | int | None) -> int:
     """The index of a level, from all that each is called. Its first name is its best."""
     if isinstance(choice, str):
-        for index, names in enumerate(aliases):
-            if folded(choice) in map(folded, (*names, str(index))):
+        by_index = [(str(index),) for index in range(len(aliases))]
+        for index, names in chain(enumerate(aliases), enumerate(by_index)):
+            if folded(choice) in map(folded, names):
                 return index
     elif (choice or 0) < len(aliases):
         return choice or 0

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from waymind.core.errors import InputError, LevelFileError, bad_input
 from waymind.formats.build import Builder
 from waymind.formats.canvas import Budget, Canvas, frame_of, grids_of
+from waymind.formats.csv_grids import read_csv
 from waymind.formats.document import Document, WorldDocument
 from waymind.formats.fields import Fields, within
 from waymind.formats.files import Files
@@ -17,7 +19,6 @@ from waymind.formats.plain import read_moving_ai, read_text
 from waymind.formats.plan import Plan, plan_of
 from waymind.formats.report import Report, mismatch, report_on
 from waymind.formats.request import PICTURE_SUFFIXES, ROS_SUFFIXES, Request, Solid
-from waymind.formats.spreadsheets import read_csv
 from waymind.formats.tiled.maps import MapReader
 from waymind.formats.tiled.records import of_kind
 from waymind.formats.tiled.worlds import read_world
@@ -74,7 +75,7 @@ def load_level(
     with _blaming(request.path):
         source = _read(request)
         plans = _planned(source, request)
-        if problem := mismatch([plan for own in plans for plan in own], request.rules):
+        if problem := mismatch(list(chain(*plans)), request.rules):
             raise InputError(problem)
         return _built(source, plans, request)[0]
 
@@ -88,7 +89,7 @@ def inspect_level(
         source = _read(request)
         plans = _planned(source, request)
         level, notes = _built(source, plans, request)
-        return level, report_on(source, [plan for own in plans for plan in own], request.rules, notes)
+        return level, report_on(source, list(chain(*plans)), request.rules, notes)
 
 
 def _planned(source: Document | WorldDocument, request: Request) -> list[list[Plan]]:
@@ -114,7 +115,7 @@ def _built(
     """The level, and notes on the maps that could not stay where they were."""
     if isinstance(source, WorldDocument):
         builder = WorldBuilder(source, plans, request)
-        return builder.build(), builder.notes
+        return builder.build(), list(builder.notes())
     canvas = Canvas(frame_of(source, grids_of(plans[0]), request.subdivide), Budget())
     return Builder(source, plans[0], request, canvas).build(), []
 
@@ -130,7 +131,7 @@ def _read(request: Request) -> Document | WorldDocument:
     if suffix == ".txt":
         return read_text(files.text(path), request.legend)
     if suffix == ".csv":
-        return read_csv(files.text(path), request.rules.solid or ())
+        return read_csv(files.text(path), request.rules)
     if suffix in PICTURE_SUFFIXES:
         from waymind.formats.pictures import read_picture  # Pillow is slow to import
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from waymind.formats.document import Item, Label, Labels, Layer, Piece
 from waymind.formats.fields import quoted, within
 from waymind.formats.lamps import LAMP_KEYS, is_lamp, lamp_of
 from waymind.formats.outlines import Outline, filling
-from waymind.formats.rules import KEYS, Effect, Rules, cause_of
+from waymind.formats.rules import KEYS, SOLIDITY_KEYS, Effect, Rules, cause_of
 from waymind.level.lamps import Lamp
 from waymind.level.shapes import Matter
 
@@ -79,7 +80,21 @@ class _Planner:
             return list(self._rules.effects(tuple(map(without, self._layer.labels)), own))
 
         labels = (*self._layer.labels, *piece.labels, *(label for label, _ in piece.colliders))
-        return self._with_usable_defaults(judge, labels, KEYS)
+        return self._minding_blanks(judge, labels)
+
+    def _minding_blanks(self, judge: Callable[[_Without], list[Effect]], labels: Labels) -> list[Effect]:
+        """A new member of a class holds 0 or false, so such a default may be meant as no value at all."""
+        effects = self._with_usable_defaults(judge, labels, KEYS)
+        values = {(label, key): label.properties[key] for label, key in _defaults_in(labels, SOLIDITY_KEYS)}
+        blanks = [default for default, value in values.items() if value == 0]
+        plain = self._with_usable_defaults(judge, labels, KEYS, ignored=blanks) if blanks else effects
+        if _is_solid(plain) == _is_solid(effects):
+            return effects
+        if flag := next((default for default in blanks if values[default] is False), None):
+            self._note(flag, f"is false, which makes {'an' if _is_solid(effects) else 'no'} obstacle")
+            return effects
+        self._note(blanks[0], "is skipped: a 0 alone makes no obstacle")
+        return plain
 
     def _lamp(self, name: str, labels: Labels, outline: Outline, effects: list[Effect]) -> Lamp | None:
         """A game may mean something else by a lamp, so a fault in one is no reason to refuse its file."""
@@ -97,27 +112,41 @@ class _Planner:
         return lamp
 
     def _with_usable_defaults(
-        self, judge: Callable[[_Without], Result], labels: Labels, keys: Sequence[str]
+        self,
+        judge: Callable[[_Without], Result],
+        labels: Labels,
+        keys: Sequence[str],
+        ignored: Sequence[_Default] = (),
     ) -> Result:
         """If the judge refuses some labels, their defaults are taken away, and given back one by one."""
-        try:
-            return judge(lambda label: label)
-        except InputError:
-            found = [(label, key) for label in labels for key in label.defaults if folded(key) in keys]
-        defaults = sorted(found, key=lambda default: keys.index(folded(default[1])))
-        skipped = set(defaults)
+        with suppress(InputError):
+            return judge(_without(set(ignored)))
+        skipped = {*_defaults_in(labels, keys), *ignored}
         result = judge(_without(skipped))
-        for label, key in defaults:
+        for default in (each for each in _defaults_in(labels, keys) if each not in ignored):
             try:
-                result = judge(_without(skipped - {(label, key)}))
-                skipped.discard((label, key))
+                result = judge(_without(skipped - {default}))
+                skipped.discard(default)
             except InputError as error:
-                default = f"the default {quoted(key)} of the class {quoted(label.defaults[key])}"
-                self.plan.notes[f"{default} is skipped: {cause_of(error)}"] = None
+                self._note(default, f"is skipped: {cause_of(error)}")
         return result
+
+    def _note(self, default: _Default, remark: str) -> None:
+        label, key = default
+        self.plan.notes[f"the default {quoted(key)} of the class {quoted(label.defaults[key])} {remark}"] = (
+            None
+        )
+
+
+def _defaults_in(labels: Labels, keys: Sequence[str]) -> list[_Default]:
+    """In the order of the keys."""
+    found = [(label, key) for label in labels for key in label.defaults if folded(key) in keys]
+    return sorted(found, key=lambda default: keys.index(folded(default[1])))
 
 
 def _without(skipped: set[_Default]) -> _Without:
+    if not skipped:
+        return lambda label: label
     return lambda label: replace(
         label,
         properties={key: value for key, value in label.properties.items() if (label, key) not in skipped},

@@ -1,6 +1,5 @@
 """ROS occupancy maps: a picture, and a YAML file that says how to read it and where it lies."""
 
-import math
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +41,7 @@ def _header(text: str) -> Fields:
     checks.whole(len(text), "the number of characters in a ROS map's YAML", limit=_LONGEST_HEADER)
     try:
         values = yaml.load(text, yaml.BaseLoader)  # which makes nothing but text, lists and dictionaries
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(f"the YAML is cut off or malformed: {error}") from None
     if not isinstance(values, dict) or "image" not in values:
         raise InputError("it is no ROS map, which has the fields image, resolution and origin")
@@ -52,7 +51,7 @@ def _header(text: str) -> Fields:
 def _origin(header: Fields) -> Vec2:
     pose = [parsed(value) for value in header.items("origin") or header.get("origin")]
     yaw = pose[2] if len(pose) == 3 else 0.0
-    is_unset = isinstance(yaw, float) and math.isnan(yaw)  # as some savers leave it
+    is_unset = str(yaw).lower().lstrip("-.") == "nan"  # as some savers leave it
     if not is_unset and abs(checks.number(yaw, "the origin's yaw")) > 1e-6:
         raise InputError(f"the origin's yaw must be 0, as a level cannot be turned, got {yaw:g}")
     return checks.point(pose[:2] if len(pose) == 3 else pose, "origin")

@@ -25,6 +25,7 @@ _DOOR_KEYS = ("key", "open_time", "close_after", "muffle")
 _HINT = ". If it means something else in this game, pass properties=False"
 
 KEYS = (*_MATTER_KEYS, *_DOOR_KEYS, "cost", "speed")  # each after those that give it a meaning
+SOLIDITY_KEYS = (*_SOLID_FLAGS, "blocks_movement", "blocks_sight", "height", "base")
 
 
 class Effect(NamedTuple):

@@ -9,6 +9,8 @@ from waymind.core.arrays import Points
 from waymind.core.errors import InputError, OffLevelError, bad_input
 from waymind.core.vec2 import Cell, Vec2
 
+_MOST_STEPS = 16  # each of the least that a number can change by
+
 
 @dataclass(frozen=True, slots=True)
 class Frame:
@@ -65,11 +67,12 @@ class Frame:
     def corner_of(self, column: int, row: int) -> Vec2:
         """The first point of a cell, which rounding never puts in the cell before."""
         x, y = self.to_world(column, row)
-        while (x - self.origin.x) / self.cell_size < column:
-            x = math.nextafter(x, math.inf)
-        while (y - self.origin.y) / self.cell_size < row:
-            y = math.nextafter(y, math.inf)
-        return Vec2(x, y)
+        return self.rounded_into((column, row), Vec2(x, y))
+
+    def rounded_into(self, cell: Cell, point: Vec2) -> Vec2:
+        """A point of a cell, put back if rounding has left it just outside."""
+        axes = zip(point, self.origin, cell, strict=True)
+        return Vec2(*(_rounded_into(index, at, start, self.cell_size) for at, start, index in axes))
 
     def many_to_world(self, points: Points) -> Points:
         return points * self.cell_size + self.origin
@@ -78,3 +81,12 @@ class Frame:
         low, high = self.origin, self.to_world(self.columns, self.rows)
         expected = f"on the level, with {low.x:g} <= x < {high.x:g} and {low.y:g} <= y < {high.y:g}"
         return bad_input(name, expected, point, OffLevelError)
+
+
+def _rounded_into(index: int, at: float, start: float, cell_size: float) -> float:
+    step = math.ulp(max(abs(at), abs(at - start)))  # a finer one could be lost in the subtraction
+    for _ in range(_MOST_STEPS):
+        if not (error := index - math.floor((at - start) / cell_size)):
+            break
+        at += math.copysign(step, error)
+    return at

@@ -13,6 +13,7 @@ from waymind.core.atomic import see_through
 from waymind.core.errors import RemovedError, bad_input
 from waymind.core.limits import MAX_AGENTS, MAX_SIDE
 from waymind.core.vec2 import Cell, PointLike, Vec2
+from waymind.level.area_ids import area_id_at
 from waymind.level.areas import Area, rect_of
 from waymind.level.areas.joining import checked_parts, join
 from waymind.level.areas.table import AreaTable
@@ -414,6 +415,14 @@ def set_projection(level: Level, projection: Affine) -> None:
 def grid_of(level: Any) -> Grid:
     """The arrays behind a user's level, for the layers above."""
     return checks.instance(level, "level", Level)._grid
+
+
+def share_area(level: Level, one: PointLike, other: PointLike) -> bool:
+    """Whether two points are in one area, or in areas that are open to each other."""
+    first, second = (
+        area_id_at(level._grid.area_ids, *level._frame.to_cells(at, "point")) for at in (one, other)
+    )
+    return first == second
 
 
 def add_obstacle(level: Level, shape: Shape | Link | Lamp, cells: Patch | None = None) -> Obstacle:

@@ -23,7 +23,8 @@ def rows_of(lines: list[str], *, is_file: bool, space_is_symbol: bool) -> list[s
         first -= 1
     while last + 1 < len(lines) and len(lines[last + 1]) == width:
         last += 1
-    is_literal = not is_file and last - first + 1 == len(rows) and (first > 0 or any(lines[last + 1 :]))
+    has_open_edges = last - first + 1 > len(rows) and any(row.strip() and row[-1] == " " for row in rows)
+    is_literal = not is_file and not has_open_edges and (first > 0 or any(lines[last + 1 :]))
     if not space_is_symbol and (is_literal or rows[0].startswith("\t")):
         return _padded_if_spaced(_without_margins(rows))
     rows = [row[:width] for row in lines[first : last + 1]]

@@ -10,7 +10,7 @@ from waymind.core import checks
 from waymind.core.limits import MAX_TILE_SIDE
 from waymind.core.vec2 import Vec2
 from waymind.formats.document import Label, Piece, Tiles
-from waymind.formats.fields import Fields
+from waymind.formats.fields import Fields, whole_numbers
 from waymind.formats.files import Files
 from waymind.formats.outlines import Outline, filling
 
@@ -40,12 +40,17 @@ def read_tiles(files: Files, layer: Fields, tileset: Tileset, pivot: Vec2, *, ta
     rows, columns = layer.side("__cHei") + 2 * margin, layer.side("__cWid") + 2 * margin
     files.unpack(rows * columns)
 
+    tiles = layer.children("gridTiles") + layer.children("autoLayerTiles")
+    pixels = checks.points([checks.instance(tile.get("px"), "px", list) for tile in tiles], "px")
+    places = np.floor(pixels / grid + 0.5).astype(np.int64)
+    ids, flips = (whole_numbers([tile.get(key, 0) for tile in tiles], key, 1, len(tiles))[0] for key in "tf")
     piles: defaultdict[tuple[int, int], set[_Tile]] = defaultdict(set)
-    for tile in layer.children("gridTiles") + layer.children("autoLayerTiles"):
-        column, row = (math.floor(at / grid + 0.5) + margin for at in tile.pair("px"))
-        tags = tileset.tags.get(tile.whole("t", 0), ())
+    for (column, row), tile_id, flip in zip(
+        (places + margin).tolist(), ids.tolist(), flips.tolist(), strict=True
+    ):
+        tags = tileset.tags.get(tile_id, ())
         if 0 <= row < rows and 0 <= column < columns and (tags or not tagged_only):
-            piles[row, column].add(_Tile(tags, 0 if side == grid else tile.whole("f", 0, limit=3)))
+            piles[row, column].add(_Tile(tags, 0 if side == grid else flip & (_FLIPPED_X | _FLIPPED_Y)))
 
     numbers: dict[frozenset[_Tile], int] = {}
     cells = np.zeros((rows, columns), np.uint32)

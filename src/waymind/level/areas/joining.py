@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -120,9 +121,7 @@ def _areas_of(name: str, part: Level, level: Level, corner: Cell, prefix: str) -
     areas = []
     for old in part.areas.values() or [whole]:
         areas.append(Area(level, prefix + old.name, old._rect.shifted(*corner), old._own_origin))
-        areas[-1]._markers = Markers(
-            _moved_marker(marker, _offset(part, level, corner)) for marker in old.markers
-        )
+        areas[-1]._markers = Markers(_moved_marker(marker, part, level, corner) for marker in old.markers)
     return areas
 
 
@@ -147,7 +146,13 @@ def _moved(shape: Shape, offset: Vec2) -> Shape:
     return replace(shape, center=shape.center + offset)
 
 
-def _moved_marker(marker: Marker, offset: Vec2) -> Marker:
-    shape = marker.shape and _moved(marker.shape, offset)
-    properties = with_points_moved(marker.properties, Affine(origin=offset))
-    return replace(marker, position=offset + marker.position, shape=shape, properties=properties)
+def _moved_marker(marker: Marker, part: Level, level: Level, corner: Cell) -> Marker:
+    """One on the edge of a cell stays in that cell, and does not slip into the wall beside it."""
+    offset, (x, y) = _offset(part, level, corner), part._frame.to_cells(marker.position, "a marker")
+    cell = corner[0] + math.floor(x), corner[1] + math.floor(y)
+    return replace(
+        marker,
+        position=level._frame.rounded_into(cell, offset + marker.position),
+        shape=marker.shape and _moved(marker.shape, offset),
+        properties=with_points_moved(marker.properties, Affine(origin=offset)),
+    )

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
@@ -15,6 +15,7 @@ from waymind.core.limits import MAX_SIDE
 from waymind.formats.document import Document, Label
 from waymind.formats.fields import parsed, quoted
 from waymind.formats.plain import one_grid
+from waymind.formats.rules import Rules
 from waymind.level.text import lines_of
 
 _SEPARATORS = "\t;,"  # beside semicolons, a comma is a decimal one
@@ -26,7 +27,7 @@ _FORMULA_ERROR = re.compile(r"#N/A|#[A-Z][A-Z/0]+[!?]")
 _Grid = NDArray[np.uint32]
 
 
-def read_csv(text: str, solid: Sequence[str]) -> Document:
+def read_csv(text: str, rules: Rules) -> Document:
     """Each value is a name. The floor's is one only if `solid` spells it out, so that `*` leaves it."""
     lines = lines_of(text)
     if lines and lines[0].lower().startswith("sep="):  # Excel's hint
@@ -35,13 +36,20 @@ def read_csv(text: str, solid: Sequence[str]) -> Document:
     rows = dict(_rows(lines, codes))
     numbers: dict[str, int] = {}
     alike = np.array([numbers.setdefault(_value(spelling), len(numbers)) for spelling in codes], np.uint32)
+    grid, values = alike[_rectangle(list(rows.values()))], list(numbers)
+
+    asked = [(name, _value(name)) for name in rules.solid or ()]
+    names = [(value, *(name for name, meant in asked if meant == value != name)) for value in values]
     floor = next((value for value in _FLOORS if value in numbers), None)
-    grid = _grid({line: alike[row] for line, row in rows.items()}, has_floor=floor is not None)
-    _check_no_headings(grid, list(numbers))
-    labels = {
-        n: Label((value,)) for value, n in numbers.items() if value and (value != floor or floor in solid)
-    }
-    return one_grid("CSV", grid, labels)
+    is_open = [not any(map(rules.matches, each)) for each in names]
+    counts = np.bincount(grid.ravel(), minlength=len(values))
+    if floor or counts[1:][is_open[1:]].sum() > counts[_BLANK]:
+        grid = _without_padding(grid, list(rows))
+    elif grid.shape[1] > 1 and counts[_BLANK] == len(grid) and not grid[:, -1].any():
+        grid = grid[:, :-1]  # a separator ends each line
+    _check_no_headings(grid, values)
+    left_out = {"", floor} - {meant for _, meant in asked if meant}
+    return one_grid("CSV", grid, {n: Label(each) for n, each in enumerate(names) if each[0] not in left_out})
 
 
 def _rows(lines: list[str], codes: defaultdict[str, int]) -> Iterator[tuple[int, _Grid]]:
@@ -68,47 +76,32 @@ def _value(spelling: str) -> str:
     return str(int(number)) if number.is_integer() else str(number)
 
 
-def _grid(rows: dict[int, _Grid], *, has_floor: bool) -> _Grid:
-    """Blank cells are floor. But where the floor is written out, whole blank rows and columns are padding."""
+def _rectangle(rows: list[_Grid]) -> _Grid:
     checks.whole(len(rows), "the number of rows", least=1, limit=MAX_SIDE)
-    grid = np.zeros((len(rows), max(map(len, rows.values()))), np.uint32)
-    for cells, row in zip(grid, rows.values(), strict=True):
+    grid = np.full((len(rows), max(map(len, rows))), _BLANK, np.uint32)
+    for cells, row in zip(grid, rows, strict=True):
         cells[: len(row)] = row
-    is_used, columns = grid.any(axis=1), np.flatnonzero(grid.any(axis=0))
-    cropped = grid[:, columns[0] : columns[-1] + 1] if len(columns) else grid
-    if has_floor or _is_written_out(cropped):
-        _check_filled(cropped[is_used], np.array(list(rows))[is_used].tolist())
-        return cropped[is_used]
-    ends_with_separator = grid.shape[1] > 1 and grid[:, :-1].all() and not grid[:, -1].any()
-    return grid[:, :-1] if ends_with_separator else grid
+    return grid
 
 
-def _is_written_out(grid: _Grid) -> bool:
-    """Whether its body is full rows of several values, so that one of those must be the floor."""
-    full = np.flatnonzero(grid.all(axis=1))
-    is_body = len(full) > 1 and full[-1] - full[0] == len(full) - 1 and 2 * len(full) > grid.any(axis=1).sum()
-    return bool(is_body and np.ptp(grid[full]))
-
-
-def _check_filled(grid: _Grid, lines: list[int]) -> None:
+def _without_padding(grid: _Grid, lines: list[int]) -> _Grid:
+    """Where the floor is written out, blank rows and outer columns are no cells, and no cell may be blank."""
+    rows, columns = np.flatnonzero(grid.any(axis=1)), np.flatnonzero(grid.any(axis=0))
+    grid = grid[rows, columns[0] : columns[-1] + 1]
     if not grid.all():
-        row, column = divmod(int((grid == _BLANK).argmax()), grid.shape[1])
-        cause = "as the grid writes its floor out. Fill the cell, or remove a title or a stray value"
-        raise InputError(
-            f"line {lines[row]} must have a value in column {column + 1} of {grid.shape[1]}, {cause}"
-        )
+        row, column = divmod(int(grid.argmin()), grid.shape[1])
+        place = f"line {lines[rows[row]]} must have a value in column {columns[0] + column + 1}"
+        raise InputError(f"{place}, as the floor is written out. Fill it, or remove a title or a stray value")
+    return grid
 
 
 def _check_no_headings(grid: _Grid, values: list[str]) -> None:
-    """They would shift the whole map: words beside nothing but numbers, or the numbers of many columns."""
-    is_word = np.array([isinstance(parsed(value or "0"), str) for value in values])
+    """They would shift the whole map: words that are each used once, or the numbers of many columns."""
     for name, first, rest in ("row", grid[0], grid[1:]), ("column", grid[:, 0], grid[:, 1:]):
-        headings = [values[code] for code in first]
-        are_words = (
-            len(set(headings)) == len(headings) > 1 and is_word[first].all() and not is_word[rest].any()
-        )
-        counts = any(headings == [str(n + start) for n in range(len(headings))] for start in (0, 1))
-        if rest.size and (are_words or (counts and len(headings) > 4 and not np.isin(first[-1], rest))):
-            raise InputError(
-                f"the first {name} must be cells, and not headings such as {quoted(headings[-1])}"
-            )
+        headings, is_reused = [values[code] for code in first], np.isin(first, rest)
+        are_words = all(isinstance(parsed(heading or "0"), str) for heading in headings)
+        are_titles = are_words and len(set(headings)) == len(headings) > 1 and not is_reused.any()
+        are_counted = any(headings == [str(n + start) for n in range(len(headings))] for start in (0, 1))
+        if rest.size and (are_titles or (are_counted and len(headings) > 4 and not is_reused.all())):
+            example = quoted(headings[-1])
+            raise InputError(f"the first {name} must be cells, and not headings such as {example}")
