@@ -16,12 +16,16 @@ from pathlib import Path
 import typer
 
 import waymind as wm
+from waymind import envs
 from waymind.cli import main
 from waymind.cli.app import app
 
-MODULES = wm, wm.steering, wm.events, wm.brains, wm.draw
+MODULES = wm, wm.steering, wm.events, wm.brains, wm.brains.tree, wm.draw, envs, envs.hide_and_seek_v0
 # The library makes these and hands them out, so how they are constructed is private.
-HANDED_OUT = wm.Agent, wm.FlowField, wm.Group, wm.Memory, wm.Obstacle, wm.Path, wm.View, wm.Views
+HANDED_OUT = (
+    *(wm.Agent, wm.Area, wm.FlowField, wm.Group, wm.Memory, wm.Obstacle, wm.Path),
+    *(wm.Positions, wm.Reach, wm.Search, wm.View, wm.Views),
+)
 PROTOCOLS = "add bool contains getitem iter len mul neg radd rmul rsub sub truediv"
 LEVEL = """<map orientation="orthogonal" width="7" height="3" tilewidth="16" tileheight="16">
  <layer name="Walls"><data encoding="csv">0,0,0,1,0,0,0, 0,0,0,0,0,0,0, 0,0,0,1,0,0,0</data></layer>
@@ -105,6 +109,9 @@ def library():
 
 
 def flags():
+    yield from (
+        (f"waymind {flag}", True) for each in typer.main.get_command(app).params for flag in each.opts
+    )
     for name, command in typer.main.get_command(app).commands.items():
         arguments = [each for each in command.params if each.param_type_name == "argument"]
         yield f"waymind {name} required", [each.name for each in command.params if each.required]
