@@ -367,7 +367,12 @@ class AnyCampaign(AnyGame):
         group = self.world.agents
         gaps = np.linalg.norm(starts - starts[:, None], axis=2) - group.radii - group.radii[:, None]
         np.fill_diagonal(gaps, np.inf)
-        is_clear = gaps.min(axis=1) > 0
+        # One that lies deep in another moves as if alone, and so may come to lie in a third.
+        buried = group[gaps.min(axis=1) < -0.04 * group.radii]
+        shoves = (
+            np.linalg.norm(buried.positions - starts[:, None], axis=2) < buried.radii + group.radii[:, None]
+        )
+        is_clear = (gaps.min(axis=1) > 0) & ~shoves.any(axis=1)
         for agent, start in zip(group[is_clear], starts[is_clear], strict=True):
             if not agent.body.strafes:
                 ahead, aside = (agent.position - start).rotated(-agent.facing)
