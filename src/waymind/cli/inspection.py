@@ -71,8 +71,7 @@ def inspect(
             output.say_saved(out)
     for note in report.notes[:_MOST_NOTES]:
         output.say(f"warning: {printable(in_options(note))}", stderr=True)
-    if len(report.notes) > _MOST_NOTES:
-        output.say(f"and {len(report.notes) - _MOST_NOTES} more, which --json lists", stderr=True)
+    output.say_how_many_more(len(report.notes) - _MOST_NOTES, stderr=True)
     if report.problem:
         output.say(f"warning: {in_options(report.problem)}", stderr=True)
     elif report.unmatched:

@@ -25,9 +25,9 @@ def say_saved(path: Path) -> None:
     say(f"Saved {path.resolve()}")
 
 
-def say_how_many_more(count: int) -> None:
+def say_how_many_more(count: int, *, stderr: bool = False) -> None:
     if count > 0:
-        say(f"and {count} more, which --json lists")
+        say(f"and {count} more, which --json lists", stderr=stderr)
 
 
 def print_json(report: Mapping[str, Any]) -> None:

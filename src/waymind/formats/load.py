@@ -111,11 +111,11 @@ def _planned(source: Document | WorldDocument, request: Request) -> list[list[Pl
 
 def _built(
     source: Document | WorldDocument, plans: list[list[Plan]], request: Request
-) -> tuple[Level, list[str]]:
+) -> tuple[Level, Iterable[str]]:
     """The level, and notes on the maps that could not stay where they were."""
     if isinstance(source, WorldDocument):
         builder = WorldBuilder(source, plans, request)
-        return builder.build(), list(builder.notes())
+        return builder.build(), builder.notes()
     canvas = Canvas(frame_of(source, grids_of(plans[0]), request.subdivide), Budget())
     return Builder(source, plans[0], request, canvas).build(), []
 

@@ -1,7 +1,7 @@
 """A plain account of a level file, and of what was made of it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -61,13 +61,10 @@ class Report:
 
 
 def report_on(
-    source: Document | WorldDocument, plans: Sequence[Plan], rules: Rules, notes: Sequence[str]
+    source: Document | WorldDocument, plans: Sequence[Plan], rules: Rules, notes: Iterable[str]
 ) -> Report:
-    names, layers, is_world = (
-        names_in(plans),
-        list(map(_layer_report, plans)),
-        isinstance(source, WorldDocument),
-    )
+    names, layers = names_in(plans), [_layer_report(plan) for plan in plans]
+    is_world = isinstance(source, WorldDocument)
     documents = [source] if isinstance(source, Document) else [placed.document for placed in source.maps]
     earlier = [*(document.notes for document in documents), *(plan.notes for plan in plans)]
     return Report(

@@ -23,7 +23,7 @@ from waymind.level.areas.joining import join_at
 from waymind.level.areas.layout import GAP, Layout, lay_out
 from waymind.level.frame import Frame
 from waymind.level.level import Level, set_projection
-from waymind.level.rects import Patch, Rect, around, overlap
+from waymind.level.rects import Rect, around, bounds_of_true, overlap
 
 _DIGITS = 6  # of a place in cells
 
@@ -140,8 +140,7 @@ def _painted(document: Document) -> tuple[Vec2, Vec2]:
         return ZERO, document.size
     corners: list[Vec2] = []
     for tiles in (layer.tiles for layer in document.layers if layer.tiles and layer.tiles.kinds):
-        rows, columns = tiles.grid.shape
-        left, top, right, bottom = Patch(Rect(0, 0, columns, rows), tiles.grid != 0).trimmed().rect
+        left, top, right, bottom = bounds_of_true(tiles.grid != 0)
         to_pixels = Affine.scaling(tiles.size, tiles.origin)
         corners += to_pixels(Vec2(left, top)), to_pixels(Vec2(right, bottom))
     xs, ys = zip(*corners or document.bounds, strict=True)

@@ -41,10 +41,9 @@ class Patch(NamedTuple):
         """The same cells in the smallest rectangle."""
         if self.mask.size and self.mask.all():
             return self
-        rows, columns = np.flatnonzero(self.mask.any(axis=1)), np.flatnonzero(self.mask.any(axis=0))
-        if not len(rows):
-            return Patch(Rect(0, 0, 0, 0), np.zeros((0, 0), np.bool_))
-        inner = Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
+        inner = bounds_of_true(self.mask)
+        if not all(inner.shape):
+            return Patch(inner, np.zeros((0, 0), np.bool_))
         return Patch(inner.shifted(*self.rect[:2]), self.mask[inner.slices].copy())
 
     def flipped(self, rows: int) -> "Patch":
@@ -77,6 +76,14 @@ def around(rects: Iterable[Rect]) -> Rect:
     """The smallest rectangle that holds one or more others."""
     lefts, tops, rights, bottoms = zip(*rects, strict=True)
     return Rect(min(lefts), min(tops), max(rights), max(bottoms))
+
+
+def bounds_of_true(cells: BoolGrid) -> Rect:
+    """The smallest rectangle that holds the true cells of a grid. With none, it is empty."""
+    rows, columns = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
+    if not len(rows):
+        return Rect(0, 0, 0, 0)
+    return Rect(int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1)
 
 
 def runs_of(cells: BoolGrid) -> NDArray[np.intp]:

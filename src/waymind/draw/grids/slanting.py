@@ -5,19 +5,19 @@ from numpy.typing import NDArray
 
 from waymind.draw.canvas import Coordinates
 from waymind.draw.pen import Pen
+from waymind.level.rects import bounds_of_true
 
 _BAND = 2**15  # samples that are taken at once, which fit in the processor's cache
 
 
 def draw_slanted(pen: Pen, colors: NDArray[np.uint8], ends: Coordinates, side: float) -> None:
     """Lay a `[y, x]` grid of squares on the ground from one corner, and cut it off at the opposite one."""
-    is_painted = colors[..., 3] > 0
-    columns, rows = np.flatnonzero(is_painted.any(axis=0)), np.flatnonzero(is_painted.any(axis=1))
-    if not len(rows):
-        return
     # Most overlays are clear but for a patch, and only the pixels round that are sampled.
-    colors = colors[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    first = ends[0] + np.multiply((columns[0], rows[0]), side)
+    painted = bounds_of_true(colors[..., 3] > 0)
+    if not all(painted.shape):
+        return
+    colors = colors[painted.slices]
+    first = ends[0] + np.multiply((painted.left, painted.top), side)
     last = np.minimum(first + np.multiply(colors.shape[1::-1], side), ends[1])
     corners = pen.lens.to_pixels([first, (last[0], first[1]), last, (first[0], last[1])])
     low = np.floor(corners.min(axis=0)).clip(0, pen.canvas.size)

@@ -23,11 +23,8 @@ class AreaTable:
         self._numbers = _numbered(rects, frame.shape) if areas else NO_AREAS
         groups = _adjoining(rects, self._numbers)
         self._bounds = [Rect(0, 0, frame.columns, frame.rows)]  # for each id
-        self.ids = self._numbers if len(groups) == len(areas) else self._numbers.copy()
-        for area_id, group in enumerate(groups, 1):
-            self._bounds.append(around(rects[number - 1] for number in group))
-            for number in group if self.ids is not self._numbers else ():
-                self.ids[rects[number - 1].slices] = area_id
+        self._bounds += [around(rects[number - 1] for number in group) for group in groups]
+        self.ids = self._numbers if len(groups) == len(areas) else _merged(self._numbers, rects, groups)
 
     def at(self, x: float, y: float) -> Area | None:
         number = area_id_at(self._numbers, x, y)
@@ -65,6 +62,15 @@ def _adjoining(rects: list[Rect], numbers: AreaIds) -> list[list[int]]:
                 is_grouped |= found
                 group += sorted(found)
     return groups
+
+
+def _merged(numbers: AreaIds, rects: list[Rect], groups: list[list[int]]) -> AreaIds:
+    """The number of each cell's group, from 1."""
+    ids = numbers.copy()
+    for area_id, group in enumerate(groups, 1):
+        for number in group:
+            ids[rects[number - 1].slices] = area_id
+    return ids
 
 
 def _beside(rect: Rect, numbers: AreaIds) -> set[int]:
